@@ -1,0 +1,1 @@
+"""Finding source files, telling product code from the rest, and reading it."""

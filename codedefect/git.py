@@ -1,0 +1,89 @@
+"""Running git: plumbing commands only, offline, and deaf to settings that would run a checkout's own programs."""
+
+import os
+import subprocess
+from collections.abc import Iterable
+from pathlib import Path
+
+from codedefect.errors import RunError
+
+_COMMAND = ("git", "-c", "core.fsmonitor=false")
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
+# Hooks inherit these, and they would override the folder that we name.
+_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_LITERAL_PATHSPECS")
+
+
+class GitError(RunError):
+    """Git is missing, or a command failed."""
+
+
+def _environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _INHERITED} | _OFFLINE
+
+
+def git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:
+    try:
+        done = subprocess.run([*_COMMAND, *arguments], cwd=folder, env=_environment(), input=stdin, capture_output=True)
+    except OSError as error:
+        raise GitError(f"cannot run git: {error.strerror}") from error
+    if done.returncode:
+        complaints = done.stderr.decode(errors="replace").splitlines()
+        cause = next((line for line in complaints if line.startswith("fatal: ")), f"exit status {done.returncode}")
+        raise GitError(f"git {arguments[0]}: {cause.removeprefix('fatal: ')}")
+    return done.stdout
+
+
+def ask(folder: Path, *arguments: str) -> str:
+    """The answer of a command that fails when there is none."""
+    try:
+        return os.fsdecode(git(folder, *arguments)).strip()
+    except GitError:
+        return ""
+
+
+def fields(output: bytes) -> list[str]:
+    """Split what a command printed under `-z`."""
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+def lines(items: Iterable[str]) -> bytes:
+    return "".join(f"{item}\n" for item in items).encode()
+
+
+def tree_blobs(folder: Path, commit: str) -> dict[str, str]:
+    """The blob of each regular file in a commit."""
+    entries = (entry.split("\t", 1) for entry in fields(git(folder, "ls-tree", "-rz", "--full-tree", commit)))
+    return {path: about.rpartition(" ")[2] for about, path in entries if about.startswith("100")}
+
+
+class Blobs:
+    """Reads blobs through one long-lived process."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def read(self, blob: str) -> bytes | None:
+        """None if the clone lacks it."""
+        if self._process is None:
+            pipe, command = subprocess.PIPE, [*_COMMAND, "cat-file", "--batch"]
+            self._process = subprocess.Popen(
+                command, cwd=self.folder, env=_environment(), stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
+            )
+        requests, answers = self._process.stdin, self._process.stdout
+        assert requests and answers
+        requests.write(lines([blob]))
+        requests.flush()
+        header = answers.readline().split()
+        if len(header) == 3:
+            content = answers.read(int(header[2]))
+            if answers.read(1):
+                return content
+        if header[-1:] != [b"missing"]:  # git gave up, so the next read needs a new process
+            self.close()
+        return None
+
+    def close(self) -> None:
+        if self._process:
+            self._process.communicate()
+            self._process = None

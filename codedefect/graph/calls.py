@@ -1,0 +1,22 @@
+"""Call edges, by name. A graph stops at its file, so calls to anything else have no edge."""
+
+from codedefect.graph.edges import Edge, EdgeType
+from codedefect.graph.names import Mention, Scopes
+from codedefect.languages import Role
+from codedefect.outline import Outline
+
+MOST_OVERLOADS = 4
+
+
+def call_edges(outline: Outline, calls: list[Mention], scopes: Scopes) -> list[Edge]:
+    declared: dict[Mention, list[int]] = {}
+    for node, token in outline.nodes.names.items():
+        if outline.nodes.roles[node] & Role.SCOPE:
+            declared.setdefault((scopes.holder[node], 2 * int(outline.tokens.word[token])), []).append(node)
+    known = {name for _, name in declared}
+    return [
+        (node, callee, EdgeType.CALL)
+        for node, name in calls
+        if name & ~1 in known
+        for callee in scopes.look_up(declared, scopes.holder[node], name)[:MOST_OVERLOADS]
+    ]

@@ -1,0 +1,1 @@
+"""What git says about today's code: who changed it, when, and whether to fix a bug."""

@@ -1,0 +1,87 @@
+"""Historical features (equation 3) of each node and unit, and the counts that reports quote."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from codedefect.arrays import Floats, Ints, count_distinct
+from codedefect.graph import Graph
+from codedefect.history.index import CONTEXT_FEATURES, SIGNALS, WINDOW, Timeline
+from codedefect.history.log import DAY
+from codedefect.history.trace import Trace
+
+_SHARED = [SIGNALS.index(name) for name in ("changes_240", "changes_700", "fixes_240", "fixes_700")]
+HISTORY_FEATURES = (
+    *SIGNALS,
+    *(f"share_of_{SIGNALS[column]}" for column in _SHARED),
+    *(f"cover_of_{SIGNALS[column]}" for column in _SHARED),
+    *("authors", "recency", "fix_recency", "youth"),
+)
+COUNTS = ("changes", "fixes", "changes_last_year", "fixes_last_year", "authors", "days_since_change")
+_WINDOW_DAYS = WINDOW / DAY
+
+
+@dataclass(frozen=True)
+class Past:
+    node_features: Floats  # [nodes, HISTORY_FEATURES], from a node's own lines
+    unit_features: Floats  # [units, HISTORY_FEATURES]
+    context: Floats  # [CONTEXT_FEATURES]
+    counts: Ints | None  # [units, COUNTS], without sweeps; -1 days if there was no change
+
+
+def unknown_past(graph: Graph) -> Past:
+    """The first context feature tells this from a past in which nothing happened."""
+    sizes = len(graph.kind), len(graph.unit_features)
+    nodes, units = (np.zeros((size, len(HISTORY_FEATURES)), np.float32) for size in sizes)
+    return Past(nodes, units, np.zeros(len(CONTEXT_FEATURES), np.float32), None)
+
+
+def past_of(graph: Graph, trace: Trace, timeline: Timeline, context: Floats) -> Past:
+    """Nodes and units are counted alike, as rows of one table: first the nodes, then the units."""
+    nodes, size = len(graph.kind), len(graph.kind) + len(graph.unit_features)
+
+    def rows_of(lines: Ints) -> tuple[Ints, Ints]:
+        """Each line counts for its node, its function and its file. Returns the rows, and indices into `lines`."""
+        node, index = graph.line_owner[lines], np.arange(len(lines))
+        unit = graph.unit[node]
+        rows = np.concatenate([node, nodes + unit[unit > 0], np.full(len(lines), nodes)])
+        return rows, np.concatenate([index, index[unit > 0], index])
+
+    code = np.flatnonzero(graph.line_owner >= 0)
+    rows, index = rows_of(code)
+    lines = np.maximum(np.bincount(rows, minlength=size), 1)
+    youth = np.bincount(rows, _freshness(np.append(timeline.age, _WINDOW_DAYS)[trace.born[code]])[index], size) / lines
+
+    rows, index = rows_of(trace.line)
+    keys = np.append(rows << 32 | trace.change[index], nodes << 32 | np.array(trace.unplaced, np.int64))
+    keys, touched = np.unique(keys, return_counts=True)
+    row, change = keys >> 32, keys & 0xFFFFFFFF
+    signals, age = timeline.signals[change], timeline.age[change]
+    in_file = np.zeros(len(timeline.age))
+    in_file[change[row == nodes]] = touched[row == nodes]
+    share = touched / in_file[change] / timeline.files[change]  # of all the lines that the change touched
+    cover = np.minimum(touched / lines[row], 1)  # of the row's lines
+    shared = signals[:, _SHARED]
+    values = np.hstack([4 * signals, 20 * share[:, None] * shared, 4 * cover[:, None] * shared])
+
+    is_fix, is_counted = timeline.is_fix[change], ~timeline.is_sweep[change]
+    authors = count_distinct(row[is_counted], timeline.author[change[is_counted]], size)
+    last_change, last_fix = np.full((2, size), np.inf)
+    np.minimum.at(last_change, row[is_counted], age[is_counted])
+    np.minimum.at(last_fix, row[is_fix], age[is_fix])
+    sums = np.zeros((size, values.shape[1]))
+    starts = np.flatnonzero(np.diff(row, prepend=-1))
+    sums[row[starts]] = np.add.reduceat(values, starts)
+    features = np.column_stack(
+        [np.log1p(sums), np.log1p(authors), _freshness(last_change), _freshness(last_fix), youth]
+    )
+
+    chosen = is_counted, is_fix, is_counted & (age <= 365), is_fix & (age <= 365)
+    days = np.where(np.isfinite(last_change), last_change, -1).astype(np.int64)
+    counts = np.column_stack([*(np.bincount(row[mask], minlength=size) for mask in chosen), authors, days])
+    return Past(features[:nodes].astype(np.float32), features[nodes:].astype(np.float32), context, counts[nodes:])
+
+
+def _freshness(days: Floats) -> Floats:
+    """From about 2 for today to 0 at the window's far end."""
+    return np.log((_WINDOW_DAYS + 20) / (np.minimum(days, _WINDOW_DAYS) + 20)) / 2

@@ -1,0 +1,73 @@
+"""Carry a file's past edits to the lines that stand there today."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from codedefect.arrays import Ints, Mask
+from codedefect.files.text import MOST_BYTES, to_utf8
+from codedefect.git import Blobs
+from codedefect.history.diff import Diff, compare
+from codedefect.history.index import Edit
+from codedefect.languages import Language
+
+
+class Versions:
+    """Past versions of files, and the differences between them."""
+
+    def __init__(self, blobs: Blobs, remembered_diffs: int = 0) -> None:
+        self.blobs = blobs
+        self.text = lru_cache(8)(self._text)
+        self.diff = lru_cache(remembered_diffs)(self._diff)
+
+    def _text(self, blob: str) -> bytes | None:
+        raw = self.blobs.read(blob) if blob else None
+        return None if raw is None or len(raw) > MOST_BYTES else to_utf8(raw)
+
+    def _diff(self, old: str, new: str, language: Language) -> Diff | None:
+        after, before = self.text(new), self.text(old)
+        return None if before is None or after is None else compare(before, after, language.no_logic)
+
+
+@dataclass(frozen=True)
+class Trace:
+    change: Ints  # pairs of a change and one of today's lines of code that it touched
+    line: Ints
+    unplaced: list[int]  # changes to the file that also touched code which is gone, or that cannot be read
+    born: Ints  # [lines], the change that added each, or -1 if it is older than the history
+
+
+def trace(source: bytes, is_code: Mask, edits: list[Edit], versions: Versions, language: Language) -> Trace:
+    today = np.arange(len(is_code))
+    places: dict[str, Ints] = {}  # blob -> where today's lines stood in it, or -1
+    changes, lines, unplaced = [], [], []
+    born = np.full(len(today), -1)
+    for change, new, olds in edits:
+        at = places.pop(new, None)
+        if at is None and (text := versions.text(new)) is not None:
+            # The newest version, which uncommitted edits may differ from, or the first after a gap in the clone.
+            at = today if text == source else compare(text, source, language.no_logic).older[today]
+        diffs = [versions.diff(old, new, language) for old in olds] if at is not None else []
+        for old, diff in zip(olds, diffs, strict=False):
+            if diff and at is not None:
+                older = diff.older[at]
+                places[old] = np.where(places[old] < 0, older, places[old]) if old in places else older
+        if change < 0:
+            continue
+        if at is None or None in diffs:
+            unplaced.append(change)
+            continue
+        if diffs and (diff := diffs[0]):
+            touched = diff.touched[at].nonzero()[0]
+            born[touched[diff.older[at[touched]] < 0]] = change
+            if diff.unplaced or len(touched) < np.count_nonzero(diff.touched):
+                unplaced.append(change)
+        else:
+            touched = (at >= 0).nonzero()[0]
+            born[touched] = change
+        changes.append(change)
+        lines.append(touched)
+    change_of = np.repeat(np.array(changes, np.intp), list(map(len, lines)))
+    line = np.concatenate([today[:0], *lines])
+    return Trace(change_of[is_code[line]], line[is_code[line]], unplaced, born)

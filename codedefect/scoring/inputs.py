@@ -1,0 +1,58 @@
+"""What the network reads. Training and scanning both go through here."""
+
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from codedefect.arrays import Floats, Ints
+from codedefect.graph import Graph
+from codedefect.graph.features import NODE_FEATURES, UNIT_FEATURES
+from codedefect.history.features import HISTORY_FEATURES, Past
+from codedefect.history.index import CONTEXT_FEATURES
+from codedefect.languages import LANGUAGES
+
+FEATURE_VERSION = 1
+"""Raise it when a feature, token or edge changes its meaning and keeps its name."""
+
+Inputs = dict[str, NDArray[Any]]
+
+
+def input_versions() -> dict[str, Any]:
+    """What weights must have been trained with to mean anything here."""
+    return {
+        "feature_version": FEATURE_VERSION,
+        "features": {
+            "node": list(NODE_FEATURES),
+            "unit": list(UNIT_FEATURES),
+            "history": list(HISTORY_FEATURES),
+            "context": list(CONTEXT_FEATURES),
+        },
+        "grammars": {language.name: version(language.grammar) for language in LANGUAGES},
+    }
+
+
+def network_inputs(graph: Graph, past: Past) -> Inputs:
+    """A batch of one file. Every edge can be followed both ways, so the network adds the reversed ones itself."""
+    return {
+        "kind": graph.kind.astype(np.int64),
+        "holder": graph.holder.astype(np.int64),
+        "unit": graph.unit.astype(np.int64),
+        "file": np.zeros(len(graph.kind), np.int64),
+        "node_static": graph.node_features,
+        "node_history": past.node_features,
+        "unit_static": graph.unit_features,
+        "unit_history": past.unit_features,
+        "file_unit": np.zeros(1, np.int64),
+        "context": past.context[None],
+        "token": graph.token.astype(np.int64),
+        "token_node": graph.token_node.astype(np.int64),
+        "edge_index": graph.edges[:2].astype(np.int64),
+        "edge_type": graph.edges[2].astype(np.int64),
+    }
+
+
+def exposure(lines: Ints) -> Floats:
+    """What a node's rate per line is multiplied by. One that shares its only line with another still counts a little."""
+    return np.maximum(lines, 0.05, dtype=np.float32)

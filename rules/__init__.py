@@ -1,0 +1,1 @@
+"""The built-in rules, one TOML file each. Installed as `codedefect.rules`."""

@@ -1,0 +1,85 @@
+import json
+import os
+import subprocess
+from textwrap import dedent
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, max_examples=150, deadline=None, database=None)
+settings.load_profile("seeded")
+
+DAY = 86400
+START = 1_500_000_000
+
+
+class Repo:
+    """A small git repository with fixed dates."""
+
+    def __init__(self, path):
+        self.path = path
+        self.day = 0
+        path.mkdir(exist_ok=True)
+        self.git("init", "-q", "-b", "trunk")
+
+    def git(self, *arguments, author="a", check=True):
+        date = f"{START + self.day * DAY} +0000"
+        people = {"NAME": author, "EMAIL": f"{author}@example.com", "DATE": date}
+        env = os.environ | {
+            f"GIT_{who}_{key}": value for who in ("AUTHOR", "COMMITTER") for key, value in people.items()
+        }
+        done = subprocess.run(["git", *arguments], cwd=self.path, env=env, capture_output=True, text=True)
+        assert not (check and done.returncode), done.stderr
+        return done.stdout.strip() if check else done
+
+    def write(self, files):
+        for name, text in files.items():
+            (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.path / name).write_bytes(text if isinstance(text, bytes) else dedent(text).encode())
+
+    def edit(self, name, old, new):
+        text = (self.path / name).read_text()
+        assert old in text
+        self.write({name: text.replace(old, new)})
+
+    def commit(self, message, files=None, days=10, author="a"):
+        self.day += days
+        self.write(files or {})
+        self.git("add", "-A")
+        self.git("commit", "-q", "--allow-empty", "-m", message, author=author)
+        return self.git("rev-parse", "HEAD")
+
+
+@pytest.fixture(autouse=True)
+def _isolated(tmp_path_factory, monkeypatch):
+    """From the settings and caches of whoever runs the tests."""
+    for name in [name for name in os.environ if name.startswith(("GIT_", "PRE_COMMIT", "GITHUB_", "CODEDEFECT_"))]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("CODEDEFECT_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.setenv("COLUMNS", "120")
+
+
+@pytest.fixture
+def repo(tmp_path, monkeypatch):
+    made = Repo(tmp_path / "repo")
+    monkeypatch.chdir(made.path)
+    return made
+
+
+def run(*arguments):
+    from codedefect.cli import main
+
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+def scan(*arguments):
+    result = run("scan", "--format", "json", *arguments)
+    assert result.exit_code == 0, result.output
+    return json.loads(result.stdout)
+
+
+def by(key, items):
+    return {item[key]: item for item in items}

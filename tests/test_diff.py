@@ -1,0 +1,75 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from codedefect.history.diff import compare
+from codedefect.languages import JAVA, PYTHON
+
+
+def diff(old, new, language=PYTHON):
+    return compare(old.encode(), new.encode(), language.no_logic)
+
+
+def touched(old, new, language=PYTHON):
+    return np.flatnonzero(diff(old, new, language).touched).tolist()
+
+
+def test_replaced_and_inserted_lines():
+    found = diff("first = 1\nsecond_value = 2\nthird = 3\n", "zero = 0\nfirst = 1\nsecond_value = 2\nthird = 4\n")
+    assert found.older[:4].tolist() == [-1, 0, 1, 2]
+    assert found.touched[[0, 2, 3]].tolist() == [True, False, True]
+
+
+def test_reformatting_is_no_change():
+    assert touched("x = f('a',1)\ny=2\n", 'x = f(\n    "a",\n    1,\n)\ny = 2\n') == []
+
+
+def test_moving_a_bracket_is_a_change():
+    assert touched("x = a * b + c\n", "x = a * (b + c)\n") == [0]
+
+
+def test_comments_and_imports_are_no_change():
+    assert touched("import os\n# old\nx = 1\n", "import os, sys\nfrom a import b\n# new\nx = 1\n") == []
+
+
+def test_a_moved_function_keeps_its_lines():
+    one = "def first_function():\n    a = compute(1)\n    return a + 100\n\n"
+    two = "def second_function():\n    b = compute(2)\n    c = compute(3)\n    return b + c\n\n"
+    found = diff(one + two, two + one)
+    assert found.older[[0, 1, 5, 6]].tolist() == [4, 5, 0, 1]
+    assert not found.touched.any()
+
+
+def test_a_new_method_does_not_touch_its_neighbours():
+    a, b, c = (f"@Override\nvoid {name}() {{\n  call_{name}(argument);\n}}\n\n" for name in "abc")
+    assert touched(a + c, a + b + c, JAVA) == [5, 6, 7, 8]
+
+
+def test_a_removed_line_touches_the_line_above_and_a_removed_function_touches_none():
+    assert touched("def f():\n    a()\n    b()\n    c()\n", "def f():\n    a()\n    c()\n") == [1]
+    found = diff(
+        "def f():\n    a()\n\ndef g():\n    b()\n\ndef h():\n    c()\n", "def f():\n    a()\n\ndef h():\n    c()\n"
+    )
+    assert found.unplaced
+    assert not found.touched.any()
+
+
+LINES = st.lists(st.sampled_from(["", "}", "x = 1", "# note", *(f"statement_number_{n} " * 9 for n in range(12))]))
+
+
+@given(LINES, LINES, LINES, LINES)
+def test_a_statement_is_touched_or_was_there_before(head, old, new, tail):
+    old, new = ([*head, *middle, *tail] or [""] for middle in (old, new))
+    found = diff("\n".join(old), "\n".join(new))
+    assert len(found.older) == len(new) + 1
+    assert all(-1 <= line < len(old) for line in found.older)
+    assert all(found.touched[line] or text in old for line, text in enumerate(new) if text.startswith("statement"))
+
+
+@given(st.integers(0, 60), st.integers(1, 5), st.integers(0, 60))
+def test_lines_around_an_insertion_keep_their_identity(above, count, below):
+    old = [f"existing_statement({n})" for n in range(above + below)]
+    new = [*old[:above], *(f"added({n})" for n in range(count)), *old[above:]]
+    found = diff("".join(f"{line}\n" for line in old), "".join(f"{line}\n" for line in new))
+    assert found.older[: len(new)].tolist() == [*range(above), *[-1] * count, *range(above, above + below)]
+    assert np.flatnonzero(found.touched).tolist() == list(range(above, above + count))

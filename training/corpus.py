@@ -1,0 +1,66 @@
+"""The list of repositories to learn from, and where their clones are."""
+
+import csv
+import subprocess
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from codedefect.errors import RunError
+from codedefect.files.text import to_utf8
+from codedefect.git import git
+from codedefect.languages import LANGUAGES
+
+SPLITS = ("train", "dev", "test")
+
+
+@dataclass(frozen=True)
+class Repository:
+    name: str  # a folder, a URL, or owner/name on GitHub
+    split: str
+    head: str
+    folder: Path | None  # set if `name` is a folder
+
+    @property
+    def slug(self) -> str:
+        parts = (self.folder.as_posix() if self.folder else self.name).replace(":", "/").strip("/").split("/")
+        return "+".join(parts[-2:])
+
+
+def read_corpus(path: Path, splits: Collection[str]) -> list[Repository]:
+    """One repository a line, or a tab-separated table with `repo` and optionally `split`, `head` and `language`."""
+    lines = [line for line in to_utf8(path.read_bytes()).decode().split("\n") if line.strip() and line[0] != "#"]
+    has_header = bool(lines) and "repo" in lines[0].split()
+    supported = {"", *(language.name.lower() for language in LANGUAGES)}
+    repositories = []
+    for cells in csv.DictReader(lines, None if has_header else ["repo"], restval="", delimiter="\t"):
+        row = {name.strip(): value.strip() for name, value in cells.items() if name}
+        if not row.get("repo"):
+            raise RunError(f"{path}: a row has no `repo`; columns are parted by tabs")
+        split = row.get("split") or "train"
+        if split not in SPLITS:
+            raise RunError(f"{path}: the split of {row['repo']} is {split!r}; use one of {', '.join(SPLITS)}")
+        if split in splits and row.get("language", "").lower() in supported:
+            folder = (path.parent / Path(row["repo"]).expanduser()).resolve()
+            repositories.append(
+                Repository(row["repo"], split, row.get("head") or "HEAD", folder if folder.is_dir() else None)
+            )
+    return repositories
+
+
+def clone_of(repository: Repository, clones: Path) -> Path:
+    """The repository's own folder, or `clones/owner+name`, which is cloned if it is not there."""
+    if repository.folder:
+        return repository.folder
+    folder = clones / repository.slug
+    if not folder.exists():
+        url = repository.name if ":" in repository.name else f"https://github.com/{repository.name}.git"
+        done = subprocess.run(["git", "clone", "--quiet", "--bare", "--", url, str(folder)], capture_output=True)
+        if done.returncode:
+            cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+            raise RunError(f"{repository.name} is no folder, and cloning it failed: {cause}")
+    return folder
+
+
+def resolve_head(repository: Repository, clone: Path) -> str:
+    return git(clone, "rev-parse", "--verify", "--end-of-options", f"{repository.head}^{{commit}}").decode().strip()

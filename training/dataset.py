@@ -1,0 +1,108 @@
+"""Labelled snapshots: their shape in memory and on disk, and how files are joined into batches."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from codedefect.arrays import Floats, Ints
+from codedefect.scoring.inputs import Inputs
+
+# Each array of indices, and the array that it points into.
+_POINTERS = {
+    "holder": "kind",
+    "token_node": "kind",
+    "edge_index": "kind",
+    "unit": "unit_static",
+    "file_unit": "unit_static",
+    "file": "context",
+}
+_HISTORY = ("node_history", "unit_history", "context")
+
+
+@dataclass(frozen=True)
+class Example:
+    """One file: the network's inputs, `lines` and `fixes` for each node, and the file's `weight`, all packed small."""
+
+    arrays: Inputs
+
+    @classmethod
+    def of(cls, inputs: Inputs, lines: Ints, fixes: Floats, weight: float) -> "Example":
+        packed = {
+            name: array.astype(np.float16 if array.dtype.kind == "f" else np.min_scalar_type(array.max(initial=0)))
+            for name, array in (inputs | {"lines": lines}).items()
+        }
+        packed["edge_index"] = packed["edge_index"].T
+        return cls(packed | {"fixes": fixes.astype(np.float32), "weight": np.array([weight], np.float32)})
+
+    @property
+    def size(self) -> int:
+        return len(self.arrays["kind"])
+
+    @property
+    def weight(self) -> float:
+        return float(self.arrays["weight"][0])
+
+    @property
+    def is_fixed(self) -> bool:
+        return bool(self.arrays["fixes"].any())
+
+    def without_history(self) -> "Example":
+        return Example(self.arrays | {name: np.zeros_like(self.arrays[name]) for name in _HISTORY})
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    commit: str
+    time: int
+    examples: list[Example]
+
+    @cached_property
+    def fixes(self) -> int:
+        return round(sum(float(example.arrays["fixes"].sum()) for example in self.examples))
+
+    @cached_property
+    def lines(self) -> float:
+        return sum(example.weight * int(example.arrays["lines"].sum()) for example in self.examples)
+
+
+def batch(examples: Sequence[Example]) -> Inputs:
+    """The files side by side as one graph, in the types that the network takes."""
+    joined = {}
+    for name, first in examples[0].arrays.items():
+        parts = [example.arrays[name] for example in examples]
+        joined[name] = np.concatenate(parts, dtype=np.float32 if first.dtype.kind == "f" else np.int64)
+        if target := _POINTERS.get(name):
+            sizes = np.array([len(example.arrays[target]) for example in examples])
+            joined[name].T[...] += np.repeat(sizes.cumsum() - sizes, list(map(len, parts)))
+    joined["edge_index"] = joined["edge_index"].T.copy()
+    return joined
+
+
+def save(snapshots: Sequence[Snapshot], path: Path) -> None:
+    """Plain arrays, so that loading runs no code. The file appears whole or not at all."""
+    examples = [example for snapshot in snapshots for example in snapshot.examples]
+    arrays = {
+        "commits": np.array([snapshot.commit for snapshot in snapshots]),
+        "times": np.array([snapshot.time for snapshot in snapshots]),
+        "counts": np.array([len(snapshot.examples) for snapshot in snapshots]),
+    }
+    for name in examples[0].arrays if examples else ():
+        parts = [example.arrays[name] for example in examples]
+        arrays |= {f"data.{name}": np.concatenate(parts), f"sizes.{name}": np.array(list(map(len, parts)))}
+    unfinished = path.with_suffix(".part.npz")
+    np.savez(unfinished, allow_pickle=False, **arrays)
+    unfinished.replace(path)
+
+
+def load(path: Path) -> list[Snapshot]:
+    with np.load(path) as stored:
+        names = [key.removeprefix("data.") for key in stored if key.startswith("data.")]
+        columns = [np.split(stored[f"data.{name}"], stored[f"sizes.{name}"].cumsum()[:-1]) for name in names]
+        examples = (Example(dict(zip(names, row, strict=True))) for row in zip(*columns, strict=True))
+        return [
+            Snapshot(str(commit), int(time), [next(examples) for _ in range(count)])
+            for commit, time, count in zip(stored["commits"], stored["times"], stored["counts"], strict=True)
+        ]

@@ -1,0 +1,179 @@
+"""HAG-SDP, the hierarchical attention graph network, by the paper's equations 3 to 9.
+
+Every sum over neighbours goes through `sum_by`, and every softmax takes bounded scores and so needs no maximum. The
+exported network then holds only `ScatterND`, which onnxruntime runs eight times as fast as `ScatterElements`.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import dropout, leaky_relu, relu
+from torch_geometric.nn import MessagePassing
+from torch_geometric.nn.aggr import Aggregation
+
+from codedefect.graph.edges import EdgeType
+from codedefect.graph.features import KINDS, NODE_FEATURES, UNIT_FEATURES
+from codedefect.graph.tokens import BUCKETS
+from codedefect.history.features import HISTORY_FEATURES
+from codedefect.history.index import CONTEXT_FEATURES
+
+_LARGEST_SCORE = 8.0
+
+
+@dataclass(frozen=True)
+class Shape:
+    width: int = 32
+    layers: int = 2
+    heads: int = 4
+    token_width: int = 16
+    edge_width: int = 8
+    dropout: float = 0.1
+
+
+def sum_by(values: Tensor, index: Tensor, size: int) -> Tensor:
+    return values.new_zeros(size, *values.shape[1:]).index_add(0, index, values)
+
+
+def rows(values: Tensor, index: Tensor) -> Tensor:
+    """`values[index]`, with a much faster gradient."""
+    return values.index_select(0, index)
+
+
+def unnormalised(scores: Tensor) -> Tensor:
+    return scores.clamp(-_LARGEST_SCORE, _LARGEST_SCORE).exp()
+
+
+class Sum(Aggregation):  # type: ignore[misc]
+    def forward(self, x: Tensor, index: Tensor, ptr: Tensor | None = None, dim_size: int = 0, dim: int = 0) -> Tensor:
+        return sum_by(x, index, dim_size)
+
+    __call__ = nn.Module.__call__  # without checks of the index, which cannot be exported
+
+
+class EdgeAttention(MessagePassing):  # type: ignore[misc]
+    """Equations 5 and 6: multi-head attention over a node's neighbours that also reads the edges between them.
+
+    `x` is [nodes, width], `edge_index` is [2, edges] and `edge_attr` is [edges, edge width]; the result is like `x`.
+    """
+
+    def __init__(self, shape: Shape) -> None:
+        if shape.width % shape.heads:
+            raise ValueError(f"a width of {shape.width} cannot be split over {shape.heads} heads")
+        super().__init__(aggr=Sum(), node_dim=0)
+        self.heads = shape.heads
+        self.value = nn.Linear(shape.width, shape.width)
+        # a^T [W_c e || W_h h_u || W_h h_v] is a sum of three terms, so each is computed where it is cheapest.
+        self.score_edge = nn.Linear(shape.edge_width, shape.heads)
+        self.score_source = nn.Linear(shape.width, shape.heads, bias=False)
+        self.score_target = nn.Linear(shape.width, shape.heads, bias=False)
+        self.head_weight = nn.Parameter(torch.zeros(shape.heads, 1))  # alpha
+        self.mix = nn.Linear(shape.width, shape.width)  # the W_k, side by side
+        self.norm = nn.LayerNorm(shape.width)
+
+    def forward(self, x: Tensor, edge_index: Tensor, edge_attr: Tensor) -> Tensor:
+        source, target = edge_index[0], edge_index[1]
+        scores = self.score_edge(edge_attr) + rows(self.score_source(x), source) + rows(self.score_target(x), target)
+        attention = unnormalised(leaky_relu(scores, 0.2))  # [edges, heads]
+        value = self.value(x).unflatten(1, (self.heads, -1))  # [nodes, heads, width / heads]
+        received = self.propagate(edge_index, value=value, attention=attention)
+        scale = self.heads * self.head_weight.softmax(0) / (sum_by(attention, target, x.size(0))[..., None] + 1e-6)
+        updated: Tensor = self.norm(x + relu(self.mix((received * scale).flatten(1))))
+        return updated
+
+    def message(self, value_j: Tensor, attention: Tensor) -> Tensor:
+        return value_j * attention[..., None]
+
+
+class AttentionPool(nn.Module):
+    """Equation 7: each parent gets a weighted mean of its children."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.score = nn.Linear(width, 1)
+
+    def forward(self, x: Tensor, parent: Tensor, size: int) -> Tensor:
+        attention = unnormalised(self.score(x))
+        return sum_by(x * attention, parent, size) / (sum_by(attention, parent, size) + 1e-6)
+
+
+class Standardise(nn.Module):
+    """Centres features by their means in training, so that no score depends on the rest of its batch."""
+
+    mean: Tensor
+    spread: Tensor
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(size))
+        self.register_buffer("spread", torch.ones(size))
+
+    def fit(self, sample: Tensor) -> None:
+        self.mean.copy_(sample.mean(0))
+        self.spread.copy_(sample.std(0, correction=0).clamp(min=0.25))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return ((x - self.mean) / self.spread).clamp(-8, 8)
+
+
+class HagSdp(nn.Module):
+    """Gives each node its rate of fixes per line, as a logarithm, relative to its repository's mean."""
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        self.shape = shape
+        width, history = shape.width, len(HISTORY_FEATURES)
+        sizes = len(NODE_FEATURES) + history, len(UNIT_FEATURES) + history
+        sizes += (sizes[1] + len(CONTEXT_FEATURES),)
+        self.standardise = nn.ModuleList(Standardise(size) for size in sizes)
+        self.embed_numbers = nn.ModuleList(nn.Linear(size, 2 * width) for size in sizes)
+        self.embed_kind = nn.Embedding(KINDS, 2 * width)
+        self.embed_token = nn.Embedding(BUCKETS, shape.token_width)
+        self.pool_tokens = AttentionPool(shape.token_width)
+        self.embed_tokens = nn.Linear(shape.token_width, 2 * width)
+        self.embed = nn.Linear(2 * width, width)
+        self.edge_type = nn.Embedding(2 * EdgeType.COUNT, shape.edge_width)
+        self.edge_source = nn.Linear(width, shape.edge_width, bias=False)
+        self.edge_target = nn.Linear(width, shape.edge_width, bias=False)
+        self.layers = nn.ModuleList(EdgeAttention(shape) for _ in range(shape.layers))
+        self.pool_blocks, self.pool_methods, self.pool_file = (AttentionPool(width) for _ in range(3))
+        self.read_out = nn.Sequential(nn.Linear(4 * width, 2 * width), nn.ReLU(), nn.Linear(2 * width, 1))
+        nn.init.normal_(self.embed_token.weight, std=0.05)
+        nn.init.normal_(self.embed_kind.weight, std=0.1)
+
+    @staticmethod
+    def numbers(graph: Mapping[str, Tensor]) -> list[Tensor]:
+        """The static and historical features of nodes, of units and of files."""
+        unit = torch.cat([graph["unit_static"], graph["unit_history"]], 1)
+        file = torch.cat([rows(unit, graph["file_unit"]), graph["context"]], 1)
+        return [torch.cat([graph["node_static"], graph["node_history"]], 1), unit, file]
+
+    def forward(self, graph: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
+        """The log rates [nodes], and the nodes' last hidden states [nodes, width]."""
+        size, holder, file = graph["kind"].size(0), graph["holder"], graph["file"]
+
+        # Equation 3: static, semantic and historical features.
+        levels = zip(self.embed_numbers, self.standardise, self.numbers(graph), strict=True)
+        of_node, of_unit, of_file = (embed(standardise(numbers)) for embed, standardise, numbers in levels)
+        tokens = self.pool_tokens(rows(self.embed_token.weight, graph["token"]), graph["token_node"], size)
+        x = of_node + rows(of_unit, graph["unit"]) + rows(of_file, file) + rows(self.embed_kind.weight, graph["kind"])
+        x = self.embed(relu(x + self.embed_tokens(dropout(tokens, self.shape.dropout, self.training))))
+
+        # Equation 4, for each edge and its reverse.
+        edge_index = torch.cat([graph["edge_index"], graph["edge_index"].flip(0)], 1)
+        edge_type = torch.cat([graph["edge_type"], graph["edge_type"] + EdgeType.COUNT])
+        ends = rows(self.edge_source(x), edge_index[0]) + rows(self.edge_target(x), edge_index[1])
+        edge_attr = torch.tanh(ends + rows(self.edge_type.weight, edge_type))
+
+        for layer in self.layers:
+            x = layer(x, edge_index, edge_attr)
+
+        # Equation 7: blocks into methods, methods into classes, and everything into the file's context vector.
+        methods = self.pool_blocks(x, holder, size)
+        pooled = self.pool_methods(x + methods, holder, size)
+        context = self.pool_file(x + pooled, file, graph["context"].size(0))
+
+        # Equations 8 and 9. A block has no children, so it also reads the pool that it is part of.
+        joined = torch.cat([x, pooled, rows(pooled, holder), rows(context, file)], 1)
+        return self.read_out(joined)[:, 0], x

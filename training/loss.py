@@ -1,0 +1,67 @@
+"""The compound loss (the paper's equations 9 and 10), with a Poisson term for the statements."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from torch.nn.functional import softplus
+
+from .hag_sdp import rows, sum_by
+
+
+@dataclass(frozen=True)
+class LossWeights:
+    """Each beside a weight of 1 for the binary cross-entropy."""
+
+    focal: float = 0.5
+    structure: float = 0.01
+    poisson: float = 2.0
+    focal_alpha: float = 0.75
+    focal_gamma: float = 2.0
+
+
+def by_unit(values: Tensor, graph: Mapping[str, Tensor]) -> Tensor:
+    """Sum over each function's nodes, and over all of each file's."""
+    files = graph["file_unit"]
+    sums = sum_by(values, graph["unit"], graph["unit_static"].size(0))
+    return sums.index_copy(0, files, sum_by(values, graph["file"], files.size(0)))
+
+
+def unit_files(graph: Mapping[str, Tensor]) -> Tensor:
+    units = torch.arange(graph["unit_static"].size(0), device=graph["unit"].device)
+    return torch.bucketize(units, graph["file_unit"], right=True) - 1
+
+
+def log_chance(expected: Tensor) -> Tensor:
+    """Of at least one event: log(1 - exp(-expected))."""
+    return torch.log(-torch.expm1(-expected.clamp(min=1e-9)))
+
+
+def prediction_loss(log_rate: Tensor, graph: Mapping[str, Tensor], weights: LossWeights, spill: Tensor) -> Tensor:
+    """Summed over the batch. `log_rate` is absolute, in fixes per line.
+
+    A fix is shared out over the lines it touches, so more functions and files meet one than their shares add up to.
+    `spill` holds the logarithms of those two factors.
+    """
+    weight, fixes = graph["weight"], graph["fixes"]
+    rate = log_rate.exp() * graph["exposure"]
+    poisson = (rows(weight, graph["file"]) * (rate - fixes * log_rate)).sum()
+
+    is_file = torch.zeros_like(graph["unit_static"][:, 0], dtype=torch.long).index_fill(0, graph["file_unit"], 1)
+    expected = by_unit(rate, graph) * rows(spill, is_file).exp()
+    is_fixed = by_unit(fixes, graph) > 0
+    log_right = torch.where(is_fixed, log_chance(expected), -expected)  # log p_t
+    alpha = torch.where(is_fixed, weights.focal_alpha, 1 - weights.focal_alpha)
+    focal = -alpha * (1 - log_right.exp()) ** weights.focal_gamma * log_right
+    return weights.poisson * poisson + (rows(weight, unit_files(graph)) * (weights.focal * focal - log_right)).sum()
+
+
+def structure_loss(hidden: Tensor, edge_index: Tensor, sample: int = 2048) -> Tensor:
+    """Edge reconstruction: the two ends of an edge should look more alike than two nodes that merely stand nearby."""
+    if not edge_index.size(1):
+        return hidden.new_zeros(())
+    source, target = edge_index[:, torch.randint(edge_index.size(1), (sample,), device=hidden.device)]
+    stranger = (target + torch.randint_like(target, 5, 50)) % hidden.size(0)
+    margin = (rows(hidden, source) * (rows(hidden, target) - rows(hidden, stranger))).sum(1)
+    return softplus(-margin / hidden.size(1) ** 0.5).mean()

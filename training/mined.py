@@ -1,0 +1,50 @@
+"""Mine many repositories at once into a cache, so that an interrupted run carries on where it stopped."""
+
+import hashlib
+import json
+import multiprocessing
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from dataclasses import asdict
+from pathlib import Path
+
+from codedefect import __version__
+from codedefect.errors import RunError
+from codedefect.scoring.inputs import input_versions
+
+from .corpus import Repository, clone_of, resolve_head
+from .dataset import save
+from .mining import MiningSettings, mine
+
+
+def mine_all(
+    repositories: Sequence[Repository],
+    clones: Path,
+    cache: Path,
+    settings: MiningSettings,
+    jobs: int,
+    report: Callable[[str], None],
+) -> dict[Repository, Path]:
+    """Where each repository's snapshots are stored. One that cannot be mined is reported and left out."""
+    cache.mkdir(parents=True, exist_ok=True)
+    stored = {}
+    with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn")) as pool:
+        futures = {pool.submit(_mine_one, item, clones, cache, settings): item for item in repositories}
+        for done, future in enumerate(as_completed(futures), 1):
+            repository = futures[future]
+            try:
+                stored[repository] = future.result()
+                report(f"mined {repository.name} ({done}/{len(futures)})")
+            except RunError as error:
+                report(f"left out {repository.name}: {error}")
+    return {repository: stored[repository] for repository in repositories if repository in stored}
+
+
+def _mine_one(repository: Repository, clones: Path, cache: Path, settings: MiningSettings) -> Path:
+    clone = clone_of(repository, clones)
+    head = resolve_head(repository, clone)
+    key = json.dumps([head, asdict(settings), input_versions(), __version__])
+    path = cache / f"{repository.slug}-{hashlib.sha256(key.encode()).hexdigest()[:16]}.npz"
+    if not path.exists():
+        save(list(mine(clone, head, settings)), path)
+    return path

@@ -1,0 +1,123 @@
+"""Turn a repository into labelled snapshots: its files as they stood at past commits, and the fixes that followed."""
+
+import random
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from codedefect.analysis import analyse
+from codedefect.errors import Unscannable
+from codedefect.files.kinds import is_product
+from codedefect.files.text import source_text
+from codedefect.git import Blobs, tree_blobs
+from codedefect.graph import Graph
+from codedefect.history.features import past_of
+from codedefect.history.fixes import fix_test
+from codedefect.history.index import WINDOW, Index
+from codedefect.history.log import DAY, YEAR, Commit, read_commits, read_file_changes
+from codedefect.history.repository import LEAST_SHALLOW_SPAN, ignored_commits
+from codedefect.history.trace import Versions, trace
+from codedefect.languages import language_of
+from codedefect.scoring.inputs import network_inputs
+
+from .dataset import Example, Snapshot
+from .labels import Future, Place
+
+_CUT_EVERY = 8
+"""One snapshot in so many sees only the last stretch of its history, as a shallow clone would."""
+
+
+@dataclass(frozen=True)
+class MiningSettings:
+    months_apart: int = 6
+    most_snapshots: int = 20
+    clean_files: int = 100
+    """How many files without a fix are drawn from a snapshot. Each stands for its share of those left out."""
+    fix_pattern: str | None = None
+
+
+def mine(clone: Path, head: str, settings: MiningSettings) -> Iterator[Snapshot]:
+    """Newest first. The newest is a year before the head, so that every label has had its year."""
+    miner = _Miner(clone, head, settings)
+    try:
+        for number, base in enumerate(_bases(miner.future.commits, settings)):
+            if snapshot := miner.snapshot(base, cut=number % _CUT_EVERY == _CUT_EVERY - 1):
+                yield snapshot
+    finally:
+        miner.versions.blobs.close()
+
+
+def _bases(commits: list[Commit], settings: MiningSettings) -> Iterator[Commit]:
+    by_hash = {commit.hash: commit for commit in commits}
+    commit, due = by_hash.get(commits[0].hash), commits[0].time - YEAR
+    count = 0
+    while commit and count < settings.most_snapshots:
+        if commit.time <= due:
+            yield commit
+            count, due = count + 1, commit.time - settings.months_apart * YEAR // 12
+        commit = by_hash.get(commit.parents[0]) if commit.parents else None
+
+
+class _Miner:
+    def __init__(self, clone: Path, head: str, settings: MiningSettings) -> None:
+        self.clone = clone
+        self.settings = settings
+        self.is_fix = lru_cache(None)(fix_test(settings.fix_pattern))
+        commits = read_commits(clone, head, 0)
+        oldest = min((base.time for base in _bases(commits, settings)), default=commits[0].time) - WINDOW
+        files = read_file_changes(
+            clone, [commit.hash for commit in commits if commit.time >= oldest and commit.parents]
+        )
+        self.future = Future(commits, files, self.is_fix)
+        self.versions = Versions(Blobs(clone), remembered_diffs=20_000)
+        self.read = lru_cache(3000)(self._read)
+
+    def _read(self, path: str, blob: str) -> tuple[bytes, Graph] | None:
+        raw, language = self.versions.blobs.read(blob), language_of(path)
+        if raw is None or language is None:
+            return None
+        try:
+            source = source_text(raw)
+            return source, analyse(source, language).graph
+        except Unscannable:
+            return None
+
+    def snapshot(self, base: Commit, cut: bool) -> Snapshot | None:
+        chance = random.Random(base.hash)
+        window = chance.randrange(LEAST_SHALLOW_SPAN, 500 * DAY) if cut else WINDOW
+        commits = [commit for commit in self.future.ancestry(base.hash) if commit.time >= base.time - window]
+        tree = tree_blobs(self.clone, base.hash)
+        index = Index(commits, self.future.files, tree, self.is_fix, ignored_commits(self.clone, base.hash))
+        shares = self._shares(self.future.fixes_after(base, tree, self.versions), tree)
+        clean = [path for path in tree if is_product(path) and path not in shares]
+        drawn = chance.sample(clean, min(len(clean), self.settings.clean_files))
+        weights = dict.fromkeys(shares, 1.0) | {path: len(clean) / len(drawn) for path in drawn}
+        examples = []
+        for path, weight in sorted(weights.items()):
+            if (read := self.read(path, tree[path])) and (language := language_of(path)):
+                source, graph = read
+                edits, context = index.history_of(path)
+                touches = trace(source, graph.line_owner >= 0, edits, self.versions, language)
+                past = past_of(graph, touches, index.timeline, context)
+                fixes = shares.get(path, np.zeros(len(graph.kind)))
+                examples.append(Example.of(network_inputs(graph, past), graph.lines, fixes, weight))
+        return Snapshot(base.hash, base.time, examples) if examples else None
+
+    def _shares(self, fixes: list[set[Place]], tree: Mapping[str, str]) -> dict[str, np.ndarray]:
+        """Each fix counts 1, spread over the lines that it touched and summed by node."""
+        shares: dict[str, np.ndarray] = {}
+        for places in fixes:
+            lines = {}
+            for path, line, is_gap in sorted(places):
+                if read := self.read(path, tree[path]):
+                    owner = read[1].line_owner
+                    code = np.flatnonzero(owner >= 0)
+                    nearest = code[np.abs(code - line).argmin()]
+                    if is_gap or nearest == line:
+                        lines[path, nearest] = owner[nearest], len(read[1].kind)
+            for (path, _), (node, size) in lines.items():
+                shares.setdefault(path, np.zeros(size))[node] += 1 / len(lines)
+        return shares

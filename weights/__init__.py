@@ -1,0 +1,1 @@
+"""The shipped networks, one folder each. Installed as `codedefect.weights`."""
