@@ -12,7 +12,7 @@ Mask = NDArray[np.bool_]
 
 def ranges(starts: Ints, counts: Ints) -> Ints:
     """`range(start, start + count)` for each pair, joined end to end."""
-    offsets = np.repeat(starts - counts.cumsum() + counts, counts)
+    offsets: Ints = np.repeat(starts - counts.cumsum() + counts, counts)
     return offsets + np.arange(len(offsets))
 
 

@@ -17,13 +17,23 @@ class GitError(RunError):
     """Git is missing, or a command failed."""
 
 
-def _environment() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name not in _INHERITED} | _OFFLINE
+def _environment(index: str | None = None) -> dict[str, str]:
+    kept = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    return kept | _OFFLINE | ({"GIT_INDEX_FILE": index} if index else {})
 
 
-def git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:
+def hook_index(root: Path) -> str | None:
+    """The index that git hands to a hook, if it is this repository's. Under `commit -a` it is a temporary one."""
+    if not (named := os.environ.get("GIT_INDEX_FILE")):
+        return None
+    index = (root / named).resolve()
+    return str(index) if index.parent == Path(ask(root, "rev-parse", "--absolute-git-dir")).resolve() else None
+
+
+def git(folder: Path, *arguments: str, stdin: bytes = b"", index: str | None = None) -> bytes:
+    command, environment = [*_COMMAND, *arguments], _environment(index)
     try:
-        done = subprocess.run([*_COMMAND, *arguments], cwd=folder, env=_environment(), input=stdin, capture_output=True)
+        done = subprocess.run(command, cwd=folder, env=environment, input=stdin, capture_output=True)
     except OSError as error:
         raise GitError(f"cannot run git: {error.strerror}") from error
     if done.returncode:
@@ -39,6 +49,11 @@ def ask(folder: Path, *arguments: str) -> str:
         return os.fsdecode(git(folder, *arguments)).strip()
     except GitError:
         return ""
+
+
+def commit_named(folder: Path, name: str) -> str:
+    """Empty if there is none."""
+    return ask(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
 
 
 def fields(output: bytes) -> list[str]:

@@ -83,3 +83,9 @@ def scan(*arguments):
 
 def by(key, items):
     return {item[key]: item for item in items}
+
+
+def branchy(name, branches, variable="x"):
+    """A function whose McCabe number is `branches + 1`."""
+    tests = "".join(f"    if {variable} == {name}_{n}:\n        {variable} += 1\n" for n in range(branches))
+    return f"def {name}({variable}):\n{tests}    return {variable}\n"

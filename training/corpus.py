@@ -8,7 +8,7 @@ from pathlib import Path
 
 from codedefect.errors import RunError
 from codedefect.files.text import to_utf8
-from codedefect.git import git
+from codedefect.git import commit_named
 from codedefect.languages import LANGUAGES
 
 SPLITS = ("train", "dev", "test")
@@ -22,13 +22,25 @@ class Repository:
     folder: Path | None  # set if `name` is a folder
 
     @property
+    def title(self) -> str:
+        """For the model card, so without a machine's paths or a URL's password."""
+        return self.slug.replace("+", "/")
+
+    @property
     def slug(self) -> str:
-        parts = (self.folder.as_posix() if self.folder else self.name).replace(":", "/").strip("/").split("/")
+        parts = (
+            (self.folder.as_posix() if self.folder else self.name.rpartition("@")[2])
+            .replace(":", "/")
+            .strip("/")
+            .split("/")
+        )
         return "+".join(parts[-2:])
 
 
 def read_corpus(path: Path, splits: Collection[str]) -> list[Repository]:
-    """One repository a line, or a tab-separated table with `repo` and optionally `split`, `head` and `language`."""
+    """A clone, a file with one repository a line, or a table with `repo` and perhaps `split`, `head` and `language`."""
+    if path.is_dir():
+        return [Repository(str(path), "train", "HEAD", path.resolve())]
     lines = [line for line in to_utf8(path.read_bytes()).decode().split("\n") if line.strip() and line[0] != "#"]
     has_header = bool(lines) and "repo" in lines[0].split()
     supported = {"", *(language.name.lower() for language in LANGUAGES)}
@@ -63,4 +75,6 @@ def clone_of(repository: Repository, clones: Path) -> Path:
 
 
 def resolve_head(repository: Repository, clone: Path) -> str:
-    return git(clone, "rev-parse", "--verify", "--end-of-options", f"{repository.head}^{{commit}}").decode().strip()
+    if head := commit_named(clone, repository.head):
+        return head
+    raise RunError(f"{clone} is not a git repository with the commit {repository.head}")

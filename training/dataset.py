@@ -70,7 +70,7 @@ class Snapshot:
 
 def batch(examples: Sequence[Example]) -> Inputs:
     """The files side by side as one graph, in the types that the network takes."""
-    joined = {}
+    joined: Inputs = {}
     for name, first in examples[0].arrays.items():
         parts = [example.arrays[name] for example in examples]
         joined[name] = np.concatenate(parts, dtype=np.float32 if first.dtype.kind == "f" else np.int64)

@@ -4,12 +4,13 @@ import copy
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from codedefect.errors import RunError
 from codedefect.scoring.inputs import exposure
 
 from .dataset import Example, Snapshot, batch
@@ -45,6 +46,13 @@ class Item(NamedTuple):
         return self.example.size
 
 
+def choose_device(name: str | None) -> torch.device:
+    try:
+        return torch.zeros(1, device=name or ("cuda" if torch.cuda.is_available() else "cpu")).device
+    except (RuntimeError, AssertionError) as error:
+        raise RunError(f"cannot train on {name}: {str(error).splitlines()[0]}") from error
+
+
 def tensors(examples: Sequence[Example], device: torch.device) -> dict[str, Tensor]:
     arrays = batch(examples)
     arrays["exposure"] = exposure(arrays["lines"])
@@ -78,7 +86,7 @@ def fit(
         assert isinstance(layer, Standardise)
         layer.fit(numbers)
     spill = nn.Parameter(torch.zeros(2, device=device))
-    groups = [{"params": list(network.parameters())}, {"params": [spill], "weight_decay": 0}]
+    groups: list[dict[str, Any]] = [{"params": list(network.parameters())}, {"params": [spill], "weight_decay": 0}]
     optimiser = torch.optim.AdamW(groups, weight_decay=settings.weight_decay, fused=True)
 
     def loss_of(part: Sequence[Item]) -> tuple[Tensor, Tensor]:

@@ -124,8 +124,8 @@ class HagSdp(nn.Module):
         super().__init__()
         self.shape = shape
         width, history = shape.width, len(HISTORY_FEATURES)
-        sizes = len(NODE_FEATURES) + history, len(UNIT_FEATURES) + history
-        sizes += (sizes[1] + len(CONTEXT_FEATURES),)
+        unit = len(UNIT_FEATURES) + history
+        sizes = len(NODE_FEATURES) + history, unit, unit + len(CONTEXT_FEATURES)
         self.standardise = nn.ModuleList(Standardise(size) for size in sizes)
         self.embed_numbers = nn.ModuleList(nn.Linear(size, 2 * width) for size in sizes)
         self.embed_kind = nn.Embedding(KINDS, 2 * width)

@@ -1,7 +1,7 @@
 """Turn a repository into labelled snapshots: its files as they stood at past commits, and the fixes that followed."""
 
 import random
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from codedefect.analysis import analyse
+from codedefect.cache import Cache
 from codedefect.errors import Unscannable
 from codedefect.files.kinds import is_product
 from codedefect.files.text import source_text
@@ -33,7 +34,7 @@ _CUT_EVERY = 8
 @dataclass(frozen=True)
 class MiningSettings:
     months_apart: int = 6
-    most_snapshots: int = 20
+    snapshots: int = 20  # at most
     clean_files: int = 100
     """How many files without a fix are drawn from a snapshot. Each stands for its share of those left out."""
     fix_pattern: str | None = None
@@ -50,11 +51,11 @@ def mine(clone: Path, head: str, settings: MiningSettings) -> Iterator[Snapshot]
         miner.versions.blobs.close()
 
 
-def _bases(commits: list[Commit], settings: MiningSettings) -> Iterator[Commit]:
+def _bases(commits: Sequence[Commit], settings: MiningSettings) -> Iterator[Commit]:
     by_hash = {commit.hash: commit for commit in commits}
     commit, due = by_hash.get(commits[0].hash), commits[0].time - YEAR
     count = 0
-    while commit and count < settings.most_snapshots:
+    while commit and count < settings.snapshots:
         if commit.time <= due:
             yield commit
             count, due = count + 1, commit.time - settings.months_apart * YEAR // 12
@@ -68,11 +69,10 @@ class _Miner:
         self.is_fix = lru_cache(None)(fix_test(settings.fix_pattern))
         commits = read_commits(clone, head, 0)
         oldest = min((base.time for base in _bases(commits, settings)), default=commits[0].time) - WINDOW
-        files = read_file_changes(
-            clone, [commit.hash for commit in commits if commit.time >= oldest and commit.parents]
-        )
+        wanted = [commit.hash for commit in commits if commit.time >= oldest and commit.parents]
+        files = read_file_changes(clone, wanted, Cache())
         self.future = Future(commits, files, self.is_fix)
-        self.versions = Versions(Blobs(clone), remembered_diffs=20_000)
+        self.versions = Versions(Blobs(clone), Cache(), remembered_diffs=20_000)
         self.read = lru_cache(3000)(self._read)
 
     def _read(self, path: str, blob: str) -> tuple[bytes, Graph] | None:

@@ -1,0 +1,16 @@
+"""The command line. Commands import the scanner only when they run, so that `--help` and completion start at once."""
+
+import click
+
+from codedefect import __version__
+from codedefect.cli.baseline import baseline
+from codedefect.cli.console import Program
+from codedefect.cli.hook import hook
+from codedefect.cli.rules import rules
+from codedefect.cli.scan import scan
+
+
+@click.group(cls=Program, commands=[scan, baseline, rules, hook])
+@click.version_option(__version__, prog_name="codedefect", message="%(prog)s %(version)s")
+def main() -> None:
+    """Find where a repository's next bugs will be."""

@@ -2,44 +2,66 @@
 
 import os
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
+from codedefect.config import Config
 from codedefect.files.kinds import GENERATED, TEST, VENDORED, kind_of
 from codedefect.files.project import Project
-from codedefect.files.text import to_utf8
+from codedefect.files.walk import walk
 from codedefect.git import fields, git
 from codedefect.languages import UNSUPPORTED_SUFFIXES, language_of, suffix_of
 
-UNSUPPORTED = "unsupported language"
+EXCLUDED, UNSUPPORTED = "excluded", "unsupported language"
 _ATTRIBUTES = {"linguist-generated": GENERATED, "linguist-vendored": VENDORED}
 
 
 @dataclass
 class Found:
     paths: list[str] = field(default_factory=list)
-    named: set[str] = field(default_factory=set)  # those that were given on the command line
+    wanted: set[str] = field(default_factory=set)  # to be scanned even if their text looks generated
     skipped: dict[str, str] = field(default_factory=dict)  # path -> reason
 
 
-def find_files(project: Project, include_tests: bool, excluded: Callable[[str], bool]) -> Found:
-    found = Found(named={target for target in project.targets if not (project.root / target).is_dir()})
-    listed: set[str] = set()
-    if folders := [target for target in project.targets if target not in found.named]:
-        listed.update((_walk if project.no_git else _ask_git)(project, folders, found.skipped))
-    sources = [path for path in listed - found.named if language_of(path) or suffix_of(path) in UNSUPPORTED_SUFFIXES]
-    marked = {} if project.no_git else _marked(project, sources)
-    for path in sorted([*sources, *found.named]):
-        kind = None if path in found.named else "excluded" if excluded(path) else marked.get(path) or kind_of(path)
-        if kind and not (kind == TEST and include_tests):
-            found.skipped[path] = kind
-        elif not language_of(path):
-            found.skipped[path] = UNSUPPORTED
-        elif obstacle := _obstacle(project, path):
-            found.skipped[path] = obstacle
+def find_files(project: Project, config: Config) -> Found:
+    listed: list[str] = []
+    unlisted: dict[str, str] = {}
+    if folders := [target for target in project.targets if target not in project.named_files]:
+        listed += (walk if project.no_git else _ask_git)(project, folders, unlisted)
+    found = sort_out(project, [*listed, *project.named_files], config)
+    found.skipped |= unlisted
+    return found
+
+
+def sort_out(project: Project, paths: Iterable[str], config: Config, in_work_tree: bool = True) -> Found:
+    named = project.named_files
+    sources = sorted(
+        {path for path in paths if language_of(path) or suffix_of(path) in UNSUPPORTED_SUFFIXES or path in named}
+    )
+    marks = {} if project.no_git else _marks(project, sources)
+    found = Found(wanted={*named, *(path for (path, kind), is_so in marks.items() if kind == GENERATED and not is_so)})
+
+    def cause_to_leave(path: str) -> str | None:
+        if config.is_excluded(path):
+            return EXCLUDED
+        kind = next((kind for kind in _ATTRIBUTES.values() if marks.get((path, kind))), None) or kind_of(path)
+        return (
+            None if not kind or (kind == TEST and config.include_tests) or not marks.get((path, kind), True) else kind
+        )
+
+    for path in sources:
+        reason = None if path in named else cause_to_leave(path)
+        reason = reason or (None if language_of(path) else UNSUPPORTED)
+        reason = reason or (None if _is_utf8(path) else "name is not UTF-8")
+        if reason := reason or (_obstacle(project, path) if in_work_tree else None):
+            found.skipped[path] = reason
         else:
             found.paths.append(path)
     return found
+
+
+def _is_utf8(path: str) -> bool:
+    return path.encode(errors="ignore").decode() == path
 
 
 def _obstacle(project: Project, path: str) -> str | None:
@@ -53,56 +75,30 @@ def _obstacle(project: Project, path: str) -> str | None:
 
 
 def _ask_git(project: Project, folders: list[str], skipped: dict[str, str]) -> Iterator[str]:
-    def ls_files(*options: str) -> list[str]:
-        return fields(git(project.root, "ls-files", "-z", *options, "--", *(f":(literal){path}" for path in folders)))
-
-    for entry in ls_files("--stage"):
+    for entry in _ls_files(project, folders, "--stage"):
         path = entry.partition("\t")[2]
         if entry.startswith("160000"):
             skipped[path] = "submodule"
         else:
             yield path
-    for path in ls_files("--others", "--exclude-standard"):
+    for path in untracked(project, folders):
         if path.endswith("/"):
             skipped[path[:-1]] = "nested repository"
         else:
             yield path
 
 
-def _marked(project: Project, paths: list[str]) -> dict[str, str]:
-    """What `.gitattributes` marks for GitHub's language statistics."""
+def untracked(project: Project, folders: Collection[str]) -> list[str]:
+    return _ls_files(project, folders, "--others", "--exclude-standard")
+
+
+def _ls_files(project: Project, folders: Collection[str], *options: str) -> list[str]:
+    return fields(git(project.root, "ls-files", "-z", *options, "--", *(f":(literal){path}" for path in folders)))
+
+
+def _marks(project: Project, paths: list[str]) -> dict[tuple[str, str], bool]:
+    """Whether `.gitattributes` says that a path is, or is not, of a kind."""
     question = b"".join(os.fsencode(path) + b"\0" for path in paths)
     answer = fields(git(project.root, "check-attr", "-z", "--stdin", *_ATTRIBUTES, stdin=question))
     rows = zip(answer[0::3], answer[1::3], answer[2::3], strict=True)
-    return {path: _ATTRIBUTES[name] for path, name, value in rows if value in ("set", "true")}
-
-
-def _walk(project: Project, folders: list[str], skipped: dict[str, str]) -> Iterator[str]:
-    """Without git, `.gitignore` files are read here."""
-    from pathspec import GitIgnoreSpec
-
-    def within(path: str, folder: str) -> bool:
-        return folder == "." or f"{path}/".startswith(f"{folder}/")
-
-    pending: list[tuple[str, list[tuple[str, GitIgnoreSpec]]]] = [("", [])]
-    while pending:
-        prefix, ignores = pending.pop()
-        try:
-            entries = list(os.scandir(project.root / prefix))
-            if any(entry.name == ".gitignore" and entry.is_file(follow_symlinks=False) for entry in entries):
-                text = to_utf8((project.root / prefix / ".gitignore").read_bytes()).decode()
-                ignores = [(prefix, GitIgnoreSpec.from_lines(text.split("\n"))), *ignores]
-        except (OSError, ValueError) as error:
-            skipped[prefix.rstrip("/") or "."] = f"unreadable ({getattr(error, 'strerror', error)})"
-            continue
-        for entry in entries:
-            path, is_folder = prefix + entry.name, entry.is_dir(follow_symlinks=False)
-            if entry.name == ".git" or not any(within(path, folder) or within(folder, path) for folder in folders):
-                continue
-            verdicts = (spec.check_file(path[len(base) :] + "/" * is_folder).include for base, spec in ignores)
-            if next((verdict for verdict in verdicts if verdict is not None), False):
-                continue
-            if is_folder:
-                pending.append((f"{path}/", ignores))
-            else:
-                yield path
+    return {(path, _ATTRIBUTES[name]): value in ("set", "true") for path, name, value in rows if value != "unspecified"}

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from codedefect.errors import RunError
@@ -12,8 +12,21 @@ from codedefect.git import GitError, git
 @dataclass(frozen=True)
 class Project:
     root: Path
-    targets: tuple[str, ...]  # from the root, with "/"; "." is the root itself
+    targets: frozenset[str]  # from the root, with "/"; "." is the root itself
+    named_files: frozenset[str]  # the targets that are scanned whatever they look like
     no_git: str = ""  # why git cannot be used here, if it cannot
+
+    def narrowed_to(self, files: Sequence[Path]) -> "Project":
+        """To files that a program passed, which are sorted out like any others. They need not exist."""
+        paths = (Path(os.path.relpath(file.parent.resolve() / file.name, self.root)).as_posix() for file in files)
+        return replace(self, targets=frozenset(paths), named_files=frozenset())
+
+    def covers(self, path: str) -> bool:
+        return path in self.targets or any(parent.as_posix() in self.targets for parent in Path(path).parents)
+
+
+def is_within(path: str, folder: str) -> bool:
+    return folder == "." or f"{path}/".startswith(f"{folder}/")
 
 
 def locate(paths: Sequence[Path]) -> Project:
@@ -22,21 +35,19 @@ def locate(paths: Sequence[Path]) -> Project:
         resolved = [Path(os.path.realpath(path, strict=True)) for path in paths or [Path()]]
     except OSError as error:
         raise RunError(f"{error.filename}: {error.strerror}") from error
-    folders = [path if path.is_dir() else path.parent for path in resolved]
-    common = Path(os.path.commonpath(folders))
+    folders = {path if path.is_dir() else path.parent for path in resolved}
+    common = Path(os.path.commonpath(list(folders)))
     try:
         root, no_git = _work_tree(common), ""
     except GitError as error:
-        if any((parent / ".git").exists() for folder in folders for parent in _below(common, folder)):
+        between = (parent for folder in folders for parent in (folder, *folder.parents) if common in parent.parents)
+        if any((folder / ".git").exists() for folder in between):
             raise RunError("the paths lie in different repositories; scan them one at a time") from error
         root = Path.cwd().resolve() if common.is_relative_to(Path.cwd().resolve()) else common
         no_git = "not a git repository" if "not a git repository" in str(error) else str(error)
-    return Project(root, tuple(path.relative_to(root).as_posix() for path in resolved), no_git)
+    is_folder = {path.relative_to(root).as_posix(): path.is_dir() for path in resolved}
+    return Project(root, frozenset(is_folder), frozenset(path for path in is_folder if not is_folder[path]), no_git)
 
 
 def _work_tree(folder: Path) -> Path:
     return Path(os.fsdecode(git(folder, "rev-parse", "--show-toplevel").removesuffix(b"\n"))).resolve()
-
-
-def _below(top: Path, folder: Path) -> list[Path]:
-    return [path for path in (folder, *folder.parents) if top in path.parents]

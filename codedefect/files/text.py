@@ -11,14 +11,15 @@ MOST_BYTES = 4 << 20
 MINIFIED_LINE = 500
 """A file is minified if its lines are longer than this on average."""
 
-_COMMENT = rb"^[ \t]*(?:#|//|/?\*|[ru]?\"\"\")"
-_GENERATED = re.compile(
-    _COMMENT + rb"[^\n]{0,200}?(?-i:@generated\b)|" + _COMMENT + rb"\W*(?:"
-    rb"(?:this|the following) (?:\w+ ){0,2}(?:file|code|module|class) (?:is|was|has been) (?:\w+[ -]){0,2}(?:auto)?generated"
-    rb"|(?:code |file )?(?:auto-?|automatically )?generated (?:automatically )?(?:by|from|with|file|code)\b"
-    rb"|auto-?generated(?! method| constructor| catch)|(?-i:DO NOT EDIT)\W*$|do not (?:edit|modify)\b.*generated)",
-    re.IGNORECASE | re.MULTILINE,
+_MARKS = (
+    rb"[^\n]{0,200}?(?-i:@generated\b)",
+    rb"(?:this|the following) (?:\w+ ){0,2}(?:file|code|module|class) (?:is|was|has been) (?:\w+[ -]){0,2}\w*generated",
+    rb"(?:code |file )?(?:auto-?|automatically )?generated (?:automatically )?(?:by|from|with|file|code)\b",
+    rb"auto-?generated(?! method| constructor| catch)",
+    rb"(?-i:DO NOT EDIT)\W*$",
+    rb"do not (?:edit|modify)\b.*generated",
 )
+_GENERATED = re.compile(rb"(?im)^[ \t]*(?:#|//|/?\*|r?\"\"\")\W{0,20}(?:" + b"|".join(_MARKS) + b")")
 _HEADER_BYTES = 1500
 
 
@@ -49,7 +50,7 @@ def source_text(raw: bytes, named: bool = False) -> bytes:
     if not named:
         if len(source) > MINIFIED_LINE * (source.count(b"\n") + 4):
             raise Unscannable("minified")
-        if b"generated" in (header := source[:_HEADER_BYTES].lower()) or b"do not edit" in header:
-            if _GENERATED.search(source, 0, _HEADER_BYTES):
-                raise Unscannable("generated")
+        header = source[:_HEADER_BYTES]
+        if (b"generated" in header.lower() or b"DO NOT EDIT" in header) and _GENERATED.search(header):
+            raise Unscannable("generated")
     return source

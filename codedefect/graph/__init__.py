@@ -1,4 +1,4 @@
-"""HAG-SDP's graph of one file (equations 1 to 3): file, class, method, block and token nodes, and four kinds of edge."""
+"""HAG-SDP's graph of one file (equations 1 to 3): class, method, block and token nodes, and four kinds of edge."""
 
 from dataclasses import dataclass
 from itertools import chain

@@ -15,8 +15,8 @@ MOST_BRANCH_COMMITS = 20
 """A longer branch is a line of development, and its commits stand for themselves."""
 
 _PULL_REQUEST = re.compile(
-    r"Merge pull request #\d+ .*\s+(?P<github>\S[\s\S]*)"
-    r"|Merge branch .*\s+(?P<gitlab>\S[\s\S]*?)\s+See merge request"
+    r"Merge pull request #\d+ .*\n\s*(?P<github>\S[\s\S]*)"
+    r"|Merge branch .*\n\s*(?P<gitlab>\S[\s\S]*?)\s+See merge request"
     r"|Merged in .*\(pull request #\d+\)\s+(?P<bitbucket>\S[\s\S]*)"
     r"|Merged PR \d+: (?P<azure>[\s\S]+)"
     r"|(?!Merge )(?P<titled>.+\(#\d+\)\s[\s\S]*)"
@@ -49,9 +49,8 @@ def group_changes(
         index.update((member.hash, number) for member in members)
         if number == len(changes):
             count = sum(map(is_product, paths))
-            fix = 0 < count <= MOST_FIX_FILES and (
-                is_fix(message) or (len(members) == 1 and is_fix(members[0].message))
-            )
+            is_narrow = count <= MOST_FIX_FILES and any(kind_of(path) != TEST for path in paths)
+            fix = is_narrow and (is_fix(message) or (len(members) == 1 and is_fix(members[0].message)))
             has_tests = any(kind_of(path) == TEST for path in paths)
             changes.append(Change(landing.hash, landing.time, members[-1].author, subject, fix, count, has_tests))
     return changes, index

@@ -6,9 +6,11 @@ White space, quotes, line wrapping, moved lines, comments and imports are no cha
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+import orjson
 from rapidfuzz.distance import Indel
 from rapidfuzz.process import extractOne
 
@@ -31,6 +33,18 @@ class Diff(NamedTuple):
     old_touched: list[int]  # the old lines replaced or removed
     old_gaps: list[int]  # the old lines after which something was inserted
     unplaced: bool  # something was removed that no remaining line answers for
+
+    def to_bytes(self) -> bytes:
+        """The arrays go as runs of lines that moved by the same amount and have the same marks."""
+        state = (self.older - np.arange(len(self.older))) << 2 | self.touched << 1 | self.rewritten
+        ends = np.append((state[1:] != state[:-1]).nonzero()[0], len(state) - 1)
+        return orjson.dumps([ends.tolist(), state[ends].tolist(), self.old_touched, self.old_gaps, self.unplaced])
+
+    @classmethod
+    def from_bytes(cls, stored: bytes) -> "Diff":
+        ends, states, *rest = orjson.loads(stored)
+        state = np.repeat(states, [end - before for before, end in pairwise([-1, *ends])])
+        return cls((state >> 2) + np.arange(len(state)), state & 2 > 0, state & 1 > 0, *rest)
 
 
 def compare(old: bytes, new: bytes, no_logic: re.Pattern[bytes]) -> Diff:
@@ -123,7 +137,7 @@ def _hunks(before: list[bytes], after: list[bytes]) -> Iterator[_Hunk]:
 
 
 def _slide(lines: list[bytes], start: int, stop: int, room: int) -> int:
-    """How far up to move lines that were only added or only removed, to end on a blank line and so be whole functions."""
+    """How far up to move a pure insertion or removal, so that it ends on a blank line and holds whole functions."""
     for up in range(room + 1):
         if up and lines[start - up] != lines[stop - up]:
             break

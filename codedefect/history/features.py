@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from codedefect.arrays import Floats, Ints, count_distinct
+from codedefect.arrays import Floats, Ints, Mask, count_distinct
 from codedefect.graph import Graph
 from codedefect.history.index import CONTEXT_FEATURES, SIGNALS, WINDOW, Timeline
 from codedefect.history.log import DAY
@@ -56,7 +56,7 @@ def past_of(graph: Graph, trace: Trace, timeline: Timeline, context: Floats) -> 
     keys = np.append(rows << 32 | trace.change[index], nodes << 32 | np.array(trace.unplaced, np.int64))
     keys, touched = np.unique(keys, return_counts=True)
     row, change = keys >> 32, keys & 0xFFFFFFFF
-    signals, age = timeline.signals[change], timeline.age[change]
+    signals = timeline.signals[change]
     in_file = np.zeros(len(timeline.age))
     in_file[change[row == nodes]] = touched[row == nodes]
     share = touched / in_file[change] / timeline.files[change]  # of all the lines that the change touched
@@ -66,22 +66,26 @@ def past_of(graph: Graph, trace: Trace, timeline: Timeline, context: Floats) -> 
 
     is_fix, is_counted = timeline.is_fix[change], ~timeline.is_sweep[change]
     authors = count_distinct(row[is_counted], timeline.author[change[is_counted]], size)
-    last_change, last_fix = np.full((2, size), np.inf)
-    np.minimum.at(last_change, row[is_counted], age[is_counted])
-    np.minimum.at(last_fix, row[is_fix], age[is_fix])
+
+    def latest(chosen: Mask, days: Floats) -> Floats:
+        least = np.full(size, np.inf)
+        np.minimum.at(least, row[chosen], days[change[chosen]])
+        return least
+
+    recency = [_freshness(latest(chosen, timeline.age)) for chosen in (is_counted, is_fix)]
     sums = np.zeros((size, values.shape[1]))
     starts = np.flatnonzero(np.diff(row, prepend=-1))
     sums[row[starts]] = np.add.reduceat(values, starts)
-    features = np.column_stack(
-        [np.log1p(sums), np.log1p(authors), _freshness(last_change), _freshness(last_fix), youth]
-    )
+    features = np.column_stack([np.log1p(sums), np.log1p(authors), *recency, youth])
 
-    chosen = is_counted, is_fix, is_counted & (age <= 365), is_fix & (age <= 365)
-    days = np.where(np.isfinite(last_change), last_change, -1).astype(np.int64)
+    is_recent = timeline.days[change] <= 365
+    chosen = is_counted, is_fix, is_counted & is_recent, is_fix & is_recent
+    days = np.nan_to_num(latest(is_counted, timeline.days), posinf=-1).astype(np.int64)
     counts = np.column_stack([*(np.bincount(row[mask], minlength=size) for mask in chosen), authors, days])
     return Past(features[:nodes].astype(np.float32), features[nodes:].astype(np.float32), context, counts[nodes:])
 
 
 def _freshness(days: Floats) -> Floats:
     """From about 2 for today to 0 at the window's far end."""
-    return np.log((_WINDOW_DAYS + 20) / (np.minimum(days, _WINDOW_DAYS) + 20)) / 2
+    freshness: Floats = np.log((_WINDOW_DAYS + 20) / (np.minimum(days, _WINDOW_DAYS) + 20)) / 2
+    return freshness

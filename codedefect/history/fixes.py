@@ -17,7 +17,8 @@ _SYMPTOM = _any_of(
     r"regressions?(?! test)|corrupt\w*|broken?|incorrect(?:ly)?|wrong(?:ly)?|erroneous(?:ly)?|improper(?:ly)?",
     r"properly|correctly|mistake\w*|accidental(?:ly)?|spurious|bogus|faulty|false (?:posi|nega)tives?|cve-\d+",
     r"fails|(?:not|\w+n't|no longer) (?:work|fail|crash|throw|raise)\w*|throws \w+(?:exception|error)",
-    r"(?:avoid|prevent|resolve|solve|handle|catch|cause)\w* (?:\S+ ){0,3}\w*(?:error|exception|problem|issue|failure)s?",
+    r"(?:avoid|prevent|resolve|solve|handle|catch|cause)\w* (?:\S+ ){0,3}"
+    r"\w*(?:error|exception|problem|issue|failure)s?",
 )
 _HINT = _any_of(r"missing|missed|prevent\w*|failures?|races?|(?:null|bounds?) check\w*|should(?: not|n't)")
 _HOUSEKEEPING = (

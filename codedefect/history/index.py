@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,8 @@ CONTEXT_FEATURES = (
     "folder_files",
 )
 _NEWCOMER_CHANGES = 3
+_SETTLING = 30 * DAY
+_FULL_SPAN = 2.5  # years; how much further the oldest commit in the window lies is chance
 
 
 class Edit(NamedTuple):
@@ -37,7 +40,8 @@ class Edit(NamedTuple):
 class Timeline:
     """Columns with a row for each change, which every file's edits refer to."""
 
-    age: Floats  # in days before the head
+    days: Floats  # before the head
+    age: Floats  # in days before the anchor, and 0 for what came later
     author: Ints
     files: Floats
     is_fix: Mask
@@ -65,20 +69,22 @@ class Index:
             change_of.pop(commit, None)
         self.tree = tree
         self.changes = changes
-        self.timeline = _timeline(changes, commits[0].time)
+        anchor = _anchor(changes, commits[0].time)
+        self.timeline = _timeline(changes, commits[0].time, anchor)
         self.edits = _follow(commits, files, tree, change_of)
 
         products = [path for path in tree if is_product(path)]
-        activity = self.timeline.signals[:, : len(_ACTIVITY)]
+        is_settled = np.array([change.time <= anchor for change in changes], bool)
+        activity = self.timeline.signals[:, : len(_ACTIVITY)] * is_settled[:, None]
         self._folders: dict[str, Floats] = {}  # the sum of its files' activity, and their number
         for path in products:
             sums = self._folders.setdefault(path.rpartition("/")[0], np.zeros(len(_ACTIVITY) + 1))
             sums[-1] += 1
             if counted := sorted({edit.change for edit in self.edits.get(path, ())} - {-1}):
                 sums[:-1] += activity[counted].sum(0)
-        in_products = [number for number, change in enumerate(changes) if change.files]
+        in_products = [number for number, change in enumerate(changes) if change.files and change.time <= anchor]
         authors = len({changes[number].author for number in in_products})
-        span = min(commits[0].time - commits[-1].time, WINDOW) / YEAR
+        span = min((anchor - commits[-1].time) / YEAR, _FULL_SPAN)
         per_file = sum(self._folders.values(), np.zeros(len(_ACTIVITY) + 1))[:-1] / max(len(products), 1)
         counts = np.log1p([len(products), authors, *activity[in_products].sum(0)])
         self._repository = np.array([1, span, *counts, *_log_rate(per_file)])
@@ -93,7 +99,18 @@ def _log_rate(per_file: Floats) -> Floats:
     return np.log1p(30 * per_file)
 
 
-def _timeline(changes: list[Change], now: int) -> Timeline:
+def _anchor(changes: list[Change], now: int) -> int:
+    """The moment that features look back from: the end of the longest pause in the month before the head.
+
+    It moves about twice a month, and does not depend on the calendar. Were it the head's own time, every commit would
+    nudge the risk of all other code, and alerts near a threshold would flicker.
+    """
+    times = sorted(change.time for change in changes)
+    pauses = [(time - before, time) for before, time in pairwise(times) if now - _SETTLING < time <= now]
+    return max(pauses, default=(0, now))[1]
+
+
+def _timeline(changes: list[Change], now: int, anchor: int) -> Timeline:
     seen: dict[str, int] = {}
     is_newcomer = np.zeros(len(changes))
     for number in sorted(range(len(changes)), key=lambda number: changes[number].time):
@@ -105,11 +122,11 @@ def _timeline(changes: list[Change], now: int) -> Timeline:
     rows = [(change.time, max(change.files, 1), change.is_fix, change.has_tests) for change in changes]
     time, files, fix, tested = np.array(rows, float).reshape(-1, 4).T
     weight = np.minimum(MOST_FIX_FILES / files, 1)
-    age = np.maximum(now - time, 0) / DAY
+    days, age = (np.maximum(moment - time, 0) / DAY for moment in (now, anchor))
     decayed = weight * 0.5 ** (age / np.array(HALF_LIVES)[:, None])  # [half lives, changes]
     slow = decayed[-1]
     signals = np.array([*decayed, *(decayed * fix), slow * (1 - tested), slow * is_newcomer, slow * fix * tested]).T
-    return Timeline(age, authors, files, fix > 0, files > SWEEP_FILES, signals.astype(np.float32))
+    return Timeline(days, age, authors, files, fix > 0, files > SWEEP_FILES, signals.astype(np.float32))
 
 
 def _follow(

@@ -1,11 +1,13 @@
 """Commits, and the source files that each one changed."""
 
 import contextlib
+import json
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
+from codedefect.cache import Cache
 from codedefect.git import GitError, fields, git, lines
 from codedefect.languages import LANGUAGES
 
@@ -14,11 +16,11 @@ YEAR = 365 * DAY
 Version = tuple[str, str]  # a path and a blob
 
 _SOURCES = [f"*{suffix}" for language in LANGUAGES for suffix in language.suffixes]
-_RENAMES = ("-M", "-l1000")
+_FEW_COMMITS = 200  # not worth a second process
 
 
 class FileChange(NamedTuple):
-    new: Version
+    new: Version  # with an empty blob if the file was deleted
     old: tuple[Version, ...]  # one for each parent that has the file
 
 
@@ -48,33 +50,50 @@ def read_commits(folder: Path, head: str, since: int) -> list[Commit]:
     return commits
 
 
-def read_file_changes(folder: Path, commits: Sequence[str], jobs: int = 1) -> dict[str, list[FileChange]]:
-    """Of a merge, only the files that differ from every parent. Deleted files are left out: nothing descends from them."""
-    step = max(200, -(-len(commits) // jobs))
-    parts = [commits[start : start + step] for start in range(0, len(commits), step)]
+def read_file_changes(folder: Path, commits: Sequence[str], cache: Cache, jobs: int = 1) -> dict[str, list[FileChange]]:
+    """Of a merge, only the files that differ from every parent. No deleted files: nothing descends from them."""
     changes: dict[str, list[FileChange]] = {}
+    for commit in commits:
+        if stored := cache.get(f"commit {commit}"):
+            changes[commit] = [FileChange(tuple(new), tuple(map(tuple, old))) for new, old in json.loads(stored)]
+    unread = [commit for commit in commits if commit not in changes]
+    count = min(jobs, -(-len(unread) // _FEW_COMMITS))
     with ThreadPoolExecutor(jobs) as pool:
-        for output in pool.map(lambda part: _diff_trees(folder, part), parts):
-            changes |= parse_raw(output)
+        for found, is_whole in pool.map(lambda start: _diff_trees(folder, unread[start::count]), range(count)):
+            changes |= found
+            for commit, files in found.items() if is_whole else ():
+                cache.put(f"commit {commit}", json.dumps(files).encode())
     return changes
 
 
-def _diff_trees(folder: Path, commits: Sequence[str]) -> bytes:
-    """Telling a renamed and edited file takes its blobs. In a clone that lacks some, exact renames have to do."""
-    command = ("diff-tree", "--stdin", "--always", "--root", "-r", "-z", "-c", "--combined-all-paths", "--no-abbrev")
+def _diff_trees(folder: Path, commits: Sequence[str]) -> tuple[dict[str, list[FileChange]], bool]:
+    options = ("--stdin", "--always", "--root", "-r", "-c", "--combined-all-paths")
+    found, is_whole = raw_diff(folder, "diff-tree", *options, stdin=lines(commits))
+    return {commit: [change for change in found.get(commit, ()) if change.new[1]] for commit in commits}, is_whole
+
+
+def raw_diff(
+    folder: Path, *command: str, stdin: bytes = b"", index: str | None = None
+) -> tuple[dict[str, list[FileChange]], bool]:
+    """The changes to source files by commit, and whether all renames could be told.
+
+    Telling a file that was both renamed and edited takes its blobs. In a clone that lacks some, exact renames must do.
+    """
+
+    def run(*renames: str) -> dict[str, list[FileChange]]:
+        options = (command[0], "-z", "--no-abbrev", *renames, *command[1:], "--", *_SOURCES)
+        return parse_raw(git(folder, *options, stdin=stdin, index=index))
+
     with contextlib.suppress(GitError):
-        return git(folder, *command, *_RENAMES, "--", *_SOURCES, stdin=lines(commits))
-    return git(folder, *command, "-M100%", "--", *_SOURCES, stdin=lines(commits))
-
-
-def staged_renames(folder: Path, head: str) -> dict[str, str]:
-    """The path at `head` of each file that has been moved since."""
-    output = git(folder, "diff-index", "--cached", "-z", *_RENAMES, "--diff-filter=R", head, "--", *_SOURCES)
-    return {change.new[0]: change.old[0][0] for change in parse_raw(output).get("", ())}
+        return run("-M", "-l1000"), True
+    return run("-M100%"), False
 
 
 def parse_raw(output: bytes) -> dict[str, list[FileChange]]:
-    """Git's raw format under `-z`: a commit, then `:modes blobs status` and the paths for each of its files."""
+    """Git's raw format under `-z`: a commit, then `:modes blobs status` and the paths for each of its files.
+
+    Files that follow no commit are listed under "".
+    """
     changes: dict[str, list[FileChange]] = {"": []}
     current = changes[""]
     items = iter(fields(output))
@@ -86,6 +105,9 @@ def parse_raw(output: bytes) -> dict[str, list[FileChange]]:
         count = len(about) // 2  # the parents, and the commit itself
         paths = [next(items) for _ in range(count)] if count > 2 or status[0] == "R" else [next(items)] * 2
         *old, new = zip(paths, about[count:], strict=True)
+        olds = tuple(version for version in old if version[1].strip("0"))
         if about[count - 1].startswith("100"):
-            current.append(FileChange(new, tuple(version for version in old if version[1].strip("0"))))
+            current.append(FileChange(new, olds))
+        elif status == "D":
+            current.append(FileChange((new[0], ""), olds))
     return changes

@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from codedefect.arrays import Ints, Mask
+from codedefect.cache import Cache
 from codedefect.files.text import MOST_BYTES, to_utf8
 from codedefect.git import Blobs
 from codedefect.history.diff import Diff, compare
@@ -16,8 +17,9 @@ from codedefect.languages import Language
 class Versions:
     """Past versions of files, and the differences between them."""
 
-    def __init__(self, blobs: Blobs, remembered_diffs: int = 0) -> None:
+    def __init__(self, blobs: Blobs, cache: Cache, remembered_diffs: int = 0) -> None:
         self.blobs = blobs
+        self.cache = cache
         self.text = lru_cache(8)(self._text)
         self.diff = lru_cache(remembered_diffs)(self._diff)
 
@@ -26,8 +28,16 @@ class Versions:
         return None if raw is None or len(raw) > MOST_BYTES else to_utf8(raw)
 
     def _diff(self, old: str, new: str, language: Language) -> Diff | None:
+        key = f"diff {old} {new} {language.name}"
+        if stored := self.cache.get(key):
+            return Diff.from_bytes(stored)
         after, before = self.text(new), self.text(old)
-        return None if before is None or after is None else compare(before, after, language.no_logic)
+        if before is None or after is None:
+            return None
+        diff = compare(before, after, language.no_logic)
+        if self.cache.path:
+            self.cache.put(key, diff.to_bytes())
+        return diff
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,7 @@ PYTHON = Language(
         Role.THROW: "raise_statement",
         Role.BREAK: "break_statement",
         Role.CONTINUE: "continue_statement",
+        Role.DECORATOR: "decorator",
         Role.NAME: "function_definition.name class_definition.name",
         Role.BODY: "function_definition.body",
         Role.PARAMETERS: "function_definition.parameters",

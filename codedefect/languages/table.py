@@ -35,29 +35,30 @@ class Role:
     BODY_FIRST = 1 << 20  # a LOOP that tests after its body
     BREAKABLE = 1 << 21  # a SWITCH that BREAK leaves
     FALLS_THROUGH = 1 << 22  # a CASE that runs on into the next
+    DECORATOR = 1 << 23  # a STATEMENT that belongs to the declaration after it
 
     # Parts of statements.
-    NAME = 1 << 23  # of a FUNCTION, CLASS or LABEL, or the label that a jump goes to
-    BODY = 1 << 24
-    PARAMETERS = 1 << 25
-    PARAMETER = 1 << 26  # counted when its parent is PARAMETERS
-    DECISION = 1 << 27  # adds one to McCabe's number, as IF, LOOP, CATCH and CASE do by themselves
-    CALLEE = 1 << 28  # ends with the name being called
-    DEFINES = 1 << 29  # ends with the variable being written
-    UPDATES = 1 << 30  # ends with a variable being read and written
-    NOT_VARIABLE = 1 << 31  # an IDENTIFIER that names something else
+    NAME = 1 << 24  # of a FUNCTION, CLASS or LABEL, or the label that a jump goes to
+    BODY = 1 << 25
+    PARAMETERS = 1 << 26
+    PARAMETER = 1 << 27  # counted when its parent is PARAMETERS
+    DECISION = 1 << 28  # adds one to McCabe's number, as IF, LOOP, CATCH and CASE do by themselves
+    CALLEE = 1 << 29  # ends with the name being called
+    DEFINES = 1 << 30  # ends with the variable being written
+    UPDATES = 1 << 31  # ends with a variable being read and written
+    NOT_VARIABLE = 1 << 32  # an IDENTIFIER that names something else
 
     # Tokens.
-    IDENTIFIER = 1 << 32
-    STRING = 1 << 33  # one operand, whatever it holds
-    NUMBER = 1 << 34
-    DOCSTRING = 1 << 35  # a comment when it is a whole statement
-    COMMENT = 1 << 36
-    NOT_TOKEN = 1 << 37  # the pieces of a STRING, line continuations
-    ACCESS = 1 << 38  # stands between an object and its member
-    CLOSER = 1 << 39  # a pair of brackets is one operator
-    PUNCTUATION = 1 << 40  # an operator that says nothing about the statement
-    COMPOUND = 1 << 41  # an assignment operator that also reads the variable before it
+    IDENTIFIER = 1 << 33
+    STRING = 1 << 34  # one operand, whatever it holds
+    NUMBER = 1 << 35
+    DOCSTRING = 1 << 36  # a comment when it is a whole statement
+    COMMENT = 1 << 37
+    NOT_TOKEN = 1 << 38  # the pieces of a STRING, line continuations
+    ACCESS = 1 << 39  # stands between an object and its member
+    CLOSER = 1 << 40  # a pair of brackets is one operator
+    PUNCTUATION = 1 << 41  # an operator that says nothing about the statement
+    COMPOUND = 1 << 42  # an assignment operator that also reads the variable before it
 
     SCOPE = FUNCTION | CLASS
     CLAUSE = ELSE | CASE | CATCH | FINALLY

@@ -1,0 +1,23 @@
+"""Renderers. Each module's `render` turns a scan into the text of one format."""
+
+import re
+from dataclasses import dataclass
+
+FORMATS = ("table", "json", "sarif", "markdown", "github", "gitlab")
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class View:
+    """How much of the ranking to show, and how. Findings are always shown in full."""
+
+    top: int = 0  # 0: everything
+    sort: str = "risk"
+    by_folder: bool = False
+    width: int = 100
+    colour: bool = False
+
+
+def printable(text: str) -> str:
+    """Control characters in a path or a name are spelt out, so that they cannot steer a terminal."""
+    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)

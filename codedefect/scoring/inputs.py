@@ -54,5 +54,5 @@ def network_inputs(graph: Graph, past: Past) -> Inputs:
 
 
 def exposure(lines: Ints) -> Floats:
-    """What a node's rate per line is multiplied by. One that shares its only line with another still counts a little."""
+    """What a node's rate per line is multiplied by. One whose only line is another's still counts a little."""
     return np.maximum(lines, 0.05, dtype=np.float32)

@@ -1,0 +1,4 @@
+from codedefect.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="codedefect")

@@ -1,0 +1,88 @@
+"""A store of results that can be rebuilt. Whatever goes wrong with it costs time and nothing else.
+
+It lies in the user's cache folder and never in a checkout, and holds JSON and plain arrays only. SQLite makes writes
+atomic and safe between processes, and zlib's checksum catches a damaged value.
+"""
+
+import contextlib
+import hashlib
+import os
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+MOST_BYTES = 512 << 20
+"""A larger cache is deleted, and starts again."""
+
+
+def default_path() -> Path:
+    return Path(os.environ.get("CODEDEFECT_CACHE_DIR") or user_cache_path("codedefect")) / "cache.sqlite"
+
+
+@cache
+def _code_version() -> bytes:
+    """Two installs from git can share a version number, so the source itself is part of every key."""
+    sources = sorted(Path(__file__).parent.rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).digest()
+
+
+class Cache:
+    """Without a path it remembers nothing. Values reach the disk on `close`, after which it can be used again."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        self.path = path
+        self._database: sqlite3.Connection | None = None
+        self._pending: list[tuple[bytes, bytes]] = []
+
+    def get(self, key: str) -> bytes | None:
+        with self._forgiving():
+            if self.path and (row := self._open(self.path).execute(_SELECT, [_digest(key)]).fetchone()):
+                with contextlib.suppress(zlib.error, TypeError):
+                    return zlib.decompress(row[0])
+        return None
+
+    def put(self, key: str, value: bytes) -> None:
+        if self.path:
+            self._pending.append((_digest(key), zlib.compress(value, 1)))
+
+    def close(self) -> None:
+        """A connection must not cross a fork, so close before one."""
+        pending, self._pending = self._pending, []
+        with self._forgiving():
+            if self.path and pending:
+                with self._open(self.path) as database:
+                    database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?)", pending)
+        if self._database:
+            self._database.close()
+            self._database = None
+
+    def _open(self, path: Path) -> sqlite3.Connection:
+        if self._database is None:
+            path.parent.mkdir(0o700, parents=True, exist_ok=True)
+            if path.exists() and path.stat().st_size > MOST_BYTES:
+                path.unlink()
+            self._database = sqlite3.connect(path, timeout=2)
+            self._database.execute("PRAGMA synchronous = OFF")
+            self._database.execute("CREATE TABLE IF NOT EXISTS entries (key BLOB PRIMARY KEY, value BLOB)")
+        return self._database
+
+    @contextlib.contextmanager
+    def _forgiving(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError) as error:
+            if self.path and type(error) is sqlite3.DatabaseError:  # corrupt, and not just locked or read-only
+                with contextlib.suppress(OSError):
+                    self.path.unlink()
+            self.path = None
+
+
+_SELECT = "SELECT value FROM entries WHERE key = ?"
+
+
+def _digest(key: str) -> bytes:
+    return hashlib.sha256(_code_version() + os.fsencode(key)).digest()[:16]

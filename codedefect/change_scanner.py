@@ -1,0 +1,93 @@
+"""A scan of a change: score its files before and after, and report only what it touched and made new or worse."""
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import closing
+
+from codedefect.checks.findings import unit_findings
+from codedefect.checks.known import Known, entries_of
+from codedefect.checks.matching import match
+from codedefect.checks.of_change import change_findings
+from codedefect.checks.review import OLDER
+from codedefect.checks.touches import FileEdit
+from codedefect.files.changed import Changed
+from codedefect.files.find import sort_out
+from codedefect.files.kinds import is_product
+from codedefect.files.text import read_file, to_utf8
+from codedefect.git import Blobs, tree_blobs
+from codedefect.history.partners import Partner, partners_of
+from codedefect.history.repository import History, no_history
+from codedefect.results import Finding, Scan, ScoredFile, Touched, Unit
+from codedefect.scanner import Scanner
+from codedefect.scoring.scorer import Task
+
+
+def scan_change(scanner: Scanner, changed: Changed) -> Scan:
+    """Each side is scored with the history that it had, so the side after agrees with a full scan."""
+    project, config = scanner.project, scanner.config
+    found = sort_out(project, filter(project.covers, changed.files), config, in_work_tree=not changed.is_staged)
+    if not found.paths:
+        return scanner.conclude(no_history(), {}, found.skipped, [], touched=[])
+    head = scanner.head()
+    history = scanner.history_at(head)
+    earlier = history if changed.base == head else scanner.history_at(changed.base)
+
+    def task_after(path: str) -> Task:
+        blob, old = changed.files[path]
+        is_moved = old and history.index and path not in history.index.tree
+        return Task(path, blob, path in found.wanted, history.of(old[0] if old and is_moved else path))
+
+    after, skipped = scanner.score(list(map(task_after, found.paths)), history)
+    # Earlier versions go under today's paths. Deleted files come too, since functions may have moved out of them.
+    olds = {old[0]: old for old in changed.deleted if is_product(old[0])}
+    olds |= {path: old for path in after if (old := changed.files[path].old)}
+    before = scanner.score([Task(path, old[1], True, earlier.of(old[0])) for path, old in olds.items()], earlier)[0]
+
+    units, old_units = _units(after), _units(before)
+    was = {key: old_units[number] for key, number in match(units, old_units).items()}
+    partners = _partners_left_out(after, changed, earlier)
+    touched: list[Touched] = []
+    findings: list[Finding] = []
+    for path, edit in _edits(scanner, changed, before, after):
+        here, rules = edit.touched(was), config.rules_for(path)
+        touched += here
+        given = (*unit_findings([item.after for item in here], rules), *change_findings(here, rules, partners[path]))
+        findings += map(edit.on_changed_line, given)
+
+    starts = [before, *([_being_merged(scanner, changed.merging, after)] if changed.merging else [])]
+    known = [(OLDER, _known(scanner, units, files)) for files in starts]
+    return scanner.conclude(history, after, found.skipped | skipped, findings, known, touched)
+
+
+def _units(files: Mapping[str, ScoredFile]) -> list[Unit]:
+    return [unit for file in files.values() for unit in file.units]
+
+
+def _known(scanner: Scanner, units: list[Unit], files: Mapping[str, ScoredFile]) -> Known:
+    return Known.among(units, entries_of(scanner.findings_in(files), _units(files)))
+
+
+def _being_merged(scanner: Scanner, commit: str, paths: Collection[str]) -> dict[str, ScoredFile]:
+    """What the other branch already had is not the merge's doing."""
+    tree = tree_blobs(scanner.project.root, commit)
+    return scanner.score([Task(path, tree[path], True, None) for path in paths if path in tree], no_history())[0]
+
+
+def _edits(
+    scanner: Scanner, changed: Changed, before: Mapping[str, ScoredFile], after: Mapping[str, ScoredFile]
+) -> Iterator[tuple[str, FileEdit]]:
+    with closing(Blobs(scanner.project.root)) as blobs:
+        for path, file in after.items():
+            blob, old = changed.files[path]
+            new_text = blobs.read(blob) if blob else read_file(scanner.project.root / path)
+            old_text = blobs.read(old[1]) if old and path in before else b""
+            yield path, FileEdit(to_utf8(old_text or b""), to_utf8(new_text or b""), before.get(path), file)
+
+
+def _partners_left_out(paths: Collection[str], changed: Changed, history: History) -> dict[str, dict[str, Partner]]:
+    old_paths = {path: file.old[0] if file.old else path for path, file in changed.files.items()}
+    partners = partners_of([old_paths[path] for path in paths], history.index) if history.index else {}
+    included = {*old_paths.values(), *(path for path, _ in changed.deleted)}
+    return {
+        path: {other: how for other, how in partners.get(old_paths[path], {}).items() if other not in included}
+        for path in paths
+    }

@@ -1,0 +1,1 @@
+"""Rules, the findings that they give, and which of those are news."""

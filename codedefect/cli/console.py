@@ -1,0 +1,95 @@
+"""The edge of the program: messages, progress, errors and where reports go."""
+
+import contextlib
+import os
+import shutil
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from codedefect.errors import RunError
+from codedefect.reports import View, printable
+
+FAILED_GATE, FAILED_RUN = 1, 2
+_QUIET_SECONDS, _SECONDS_BETWEEN_LINES = 1, 15
+
+
+class Program(click.Group):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.context_settings["help_option_names"] = ["-h", "--help"]
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """Click would exit with 1 on Ctrl-C or a closed pipe, and that means findings here."""
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except KeyboardInterrupt:
+            say("interrupted")
+        except OSError as error:
+            say(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error.strerror or error}")
+        except RunError as error:
+            say(f"error: {error}")
+        ctx.exit(FAILED_RUN)
+
+
+def say(message: str) -> None:
+    click.echo(f"codedefect: {printable(message)}", err=True)
+
+
+def terminal_view() -> View:
+    """Colour goes to a terminal, or where FORCE_COLOR asks, and never against NO_COLOR."""
+    wanted = os.environ.get("FORCE_COLOR") or (sys.stdout.isatty() and os.environ.get("TERM") != "dumb")
+    return View(
+        width=shutil.get_terminal_size((View.width, 0)).columns, colour=bool(wanted) and not os.environ.get("NO_COLOR")
+    )
+
+
+def write(text: str, path: Path | None = None) -> None:
+    """Always UTF-8. A file appears whole or not at all."""
+    data = text.encode(errors="backslashreplace")
+    if path is None:
+        click.echo(data, nl=False)
+    elif path.exists() and not path.is_file():  # such as /dev/stdout
+        path.write_bytes(data)
+    else:
+        target = path.resolve()
+        unfinished = target.with_name(f".{target.name}.{os.getpid()}")
+        try:
+            unfinished.write_bytes(data)
+            unfinished.replace(target)
+        except OSError as error:
+            raise RunError(f"cannot write {path}: {error.strerror}") from error
+        finally:
+            with contextlib.suppress(OSError):
+                unfinished.unlink()
+
+
+@contextlib.contextmanager
+def progress() -> Iterator[Callable[[int, int], None]]:
+    """Nothing for a short scan. For a long one, a bar on a terminal, and a line now and then in a log."""
+    is_live = sys.stderr.isatty()
+    due = time.monotonic() + (_QUIET_SECONDS if is_live else _SECONDS_BETWEEN_LINES)
+    shown = ""
+
+    def report(done: int, total: int) -> None:
+        nonlocal due, shown
+        if time.monotonic() < due:
+            return
+        if is_live:
+            shown = f"Scoring {'#' * (20 * done // total):.<20} {done:,}/{total:,} files"
+            click.echo(f"\r{shown}", nl=False, err=True)
+        else:
+            say(f"scored {done:,} of {total:,} files")
+            due = time.monotonic() + _SECONDS_BETWEEN_LINES
+
+    try:
+        yield report
+    finally:
+        if shown:
+            click.echo(f"\r{' ' * len(shown)}\r", nl=False, err=True)

@@ -1,0 +1,59 @@
+"""`codedefect hook`: what pre-commit runs."""
+
+import os
+from dataclasses import replace
+from typing import Any
+
+import click
+
+from codedefect.cli import console
+from codedefect.cli.options import Options, scanning_options, select_option
+from codedefect.errors import RunError
+
+
+@click.command()
+@click.option("--gate", is_flag=True, help="Fail on new or worse findings. Without it, this only advises.")
+@select_option
+@scanning_options
+@click.pass_context
+def hook(ctx: click.Context, /, gate: bool, **given: Any) -> None:
+    """Check the files that pre-commit passes, and say nothing if there is nothing to say.
+
+    Compares with PRE_COMMIT_FROM_REF if that is set, with HEAD if all the files are staged, and else with the baseline.
+    """
+    try:
+        is_blocked = _check(Options(**given), gate)
+    except RunError as error:
+        if gate:
+            raise
+        console.say(f"error: {error}")
+    else:
+        ctx.exit(console.FAILED_GATE if is_blocked else 0)
+
+
+def _check(options: Options, gate: bool) -> bool:
+    with console.progress() as progress:
+        # A staged file may be missing from the work tree, and none of them was picked by the user.
+        scanner = replace(options, paths=()).scanner(progress)
+        from codedefect.change_scanner import scan_change
+        from codedefect.files.changed import change_since, staged_change
+        from codedefect.reports.table import render_findings
+        from codedefect.reports.words import skipped_notices
+
+        project = scanner.project.narrowed_to(options.paths) if options.paths else scanner.project
+        scanner = replace(scanner, project=project)
+        if ref := os.environ.get("PRE_COMMIT_FROM_REF"):
+            result = scan_change(scanner, change_since(project, ref))
+        else:
+            staged = staged_change(project)
+            is_commit = not options.paths or project.targets <= staged.files.keys()
+            result = scan_change(scanner, staged) if is_commit else scanner.scan()
+    console.write(render_findings(result, console.terminal_view()))
+    for notice in skipped_notices(result):
+        console.say(notice)
+    is_blocked = gate and result.blocking(scanner.config.fail_on or "warning")
+    if result.findings and result.touched is None and not scanner.baseline:
+        console.say("there is no baseline, so old findings are listed too; run `codedefect baseline` to accept them")
+    elif is_blocked:
+        console.say("`codedefect rules ID` says what to do; a `codedefect: ignore[ID]` comment accepts a finding")
+    return is_blocked

@@ -1,0 +1,38 @@
+"""`codedefect rules`."""
+
+import textwrap
+from pathlib import Path
+
+import click
+
+from codedefect.cli import console
+from codedefect.cli.options import complete_rule, config_option
+from codedefect.reports import printable
+
+
+@click.command()
+@click.argument("rule_id", metavar="[ID]", required=False, shell_complete=complete_rule)
+@click.option("--format", "format_name", type=click.Choice(["text", "markdown"]), default="text", show_default=True)
+@config_option
+def rules(rule_id: str | None, format_name: str, config: Path | None) -> None:
+    """List the rules as this project has set them, or explain one."""
+    from codedefect.config import load_config
+    from codedefect.files.project import locate
+    from codedefect.reports.rule_help import help_text, rules_page, trigger
+    from codedefect.schema import require_known
+
+    settings = load_config(locate([]).root, config)
+    if rule_id:
+        require_known(rule_id, settings.rules, "rule", "rules")
+    chosen = [rule for rule in settings.rules.values() if rule_id in (None, rule.id)]
+    if format_name == "markdown":
+        console.write(rules_page(chosen))
+    elif rule_id:
+        paragraphs = [f"{rule_id}: {chosen[0].name}", *help_text(chosen[0]).split("\n\n")]
+        width = min(console.terminal_view().width, 100)
+        console.write("\n\n".join(textwrap.fill(printable(text), width) for text in paragraphs) + "\n")
+    else:
+        width = max(len(rule.id) for rule in chosen)
+        for rule in chosen:
+            state = "off" if rule.id not in settings.selected else "blocks" if rule.blocks else "advises"
+            console.write(f"{rule.id:{width}}  {rule.level:7}  {state:7}  {trigger(rule)}\n")

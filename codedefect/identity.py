@@ -1,0 +1,42 @@
+"""What lets a function be recognised again after its lines have moved or its name has changed.
+
+Baseline files store both values, so their definitions must not change.
+"""
+
+import zlib
+
+import numpy as np
+
+from codedefect.arrays import distinct
+from codedefect.languages import Role
+from codedefect.outline import Outline
+
+ALIKE_BITS = 14
+"""Sketches that differ in at most so many of their 64 bits come from much the same code."""
+
+
+def signatures(outline: Outline) -> list[str]:
+    """For each unit, a hash of its parameter list."""
+    syntax = outline.syntax
+    lists = np.flatnonzero(syntax.having(Role.PARAMETERS))
+    nodes = outline.owner[lists]
+    spans = zip(nodes.tolist(), syntax.start[lists].tolist(), syntax.end[lists].tolist(), strict=True)
+    hashes = {node: zlib.crc32(syntax.source[start:end].translate(None, b" \t\n,")) for node, start, end in spans}
+    return ["", *(f"{hashes.get(node, 0):08x}" for node in outline.units[1:].tolist())]
+
+
+def sketches(outline: Outline) -> list[int]:
+    """For each unit, the SimHash of the set of its operands."""
+    tokens = outline.tokens
+    hashes = np.fromiter(map(zlib.crc32, tokens.words), np.uint64, len(tokens.words))
+    for _ in range(2):  # spread the 32 bits over 64
+        hashes *= np.uint64(0x9E3779B97F4A7C15)
+        hashes ^= hashes >> np.uint64(29)
+    votes = np.unpackbits(hashes.astype("<u8").view(np.uint8)).reshape(-1, 64).astype(np.int32) * 2 - 1
+    pairs = distinct(outline.nodes.unit[tokens.node[tokens.is_operand]] << 32 | tokens.word[tokens.is_operand])
+    starts = np.flatnonzero(np.diff(pairs >> 32, prepend=-1))
+    sums = np.zeros((len(outline.units), 64), np.int32)
+    sums[pairs[starts] >> 32] = np.add.reduceat(votes[pairs & 0xFFFFFFFF], starts)
+    sums[0] = votes.sum(0)
+    found: list[int] = np.packbits(sums > 0).view("<u8").tolist()
+    return found

@@ -1,0 +1,27 @@
+"""GitHub Actions' workflow commands, which show findings as annotations and need no permission."""
+
+from codedefect.reports import View, printable
+from codedefect.results import Finding, Scan
+
+_COMMAND = {"note": "notice", "warning": "warning", "error": "error"}
+
+
+def render(scan: Scan, view: View) -> str:
+    return "".join(map(_annotation, scan.findings))
+
+
+def _annotation(finding: Finding) -> str:
+    properties = {
+        "file": finding.unit.path,
+        "line": str(finding.start_line),
+        "endLine": str(finding.end_line),
+        "title": f"codedefect {finding.rule.id}",
+    }
+    listed = ",".join(
+        f"{name}={_data(value).replace(':', '%3A').replace(',', '%2C')}" for name, value in properties.items()
+    )
+    return f"::{_COMMAND[finding.rule.level]} {listed}::{_data(finding.message)}\n"
+
+
+def _data(text: str) -> str:
+    return printable(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))

@@ -1,0 +1,22 @@
+"""GitLab's Code Quality report."""
+
+from codedefect.reports import View, printable, words
+from codedefect.reports.json import dumps
+from codedefect.results import Scan
+
+_SEVERITY = {"note": "info", "warning": "minor", "error": "major"}
+
+
+def render(scan: Scan, view: View) -> str:
+    return dumps(
+        [
+            {
+                "description": printable(finding.message),
+                "check_name": finding.rule.id,
+                "fingerprint": words.fingerprint(finding),
+                "severity": _SEVERITY[finding.rule.level],
+                "location": {"path": finding.unit.path, "lines": {"begin": finding.start_line}},
+            }
+            for finding in scan.findings
+        ]
+    )

@@ -1,0 +1,91 @@
+"""The JSON report, written field by field because its shape is a promise."""
+
+from typing import Any
+
+import orjson
+
+from codedefect import __version__
+from codedefect.checks.matching import key_of
+from codedefect.reports import View, ranking
+from codedefect.results import Finding, Scan, Unit
+
+SCHEMA_VERSION = 1
+
+
+def render(scan: Scan, view: View) -> str:
+    files = {file.units[0].path: file for file in scan.files}
+    earlier = ranking.earlier_selves(scan)
+
+    def scores(unit: Unit) -> dict[str, Any]:
+        shown = {
+            **_measures(unit),
+            "history": unit.history,
+            "reasons": unit.reasons,
+            "hottest_lines": unit.hottest_lines,
+            "blocks": [{"start_line": first, "end_line": last, "density": heat} for first, last, heat in unit.blocks],
+        }
+        if scan.touched is not None:
+            before = earlier[key_of(unit)]
+            shown["before"] = before and _measures(before)
+        return shown
+
+    report = {
+        "schema_version": SCHEMA_VERSION,
+        "version": __version__,
+        "weights": scan.weights,
+        "history": {"state": scan.history.state, "head": scan.history.head or None, "note": scan.history.note or None},
+        "files": [
+            {
+                "path": unit.path,
+                "language": files[unit.path].language,
+                "syntax_error": files[unit.path].has_syntax_error,
+                "classification": None,
+                **scores(unit),
+            }
+            for unit in ranking.ranked_files(scan, view)
+        ],
+        "functions": [
+            {
+                "path": unit.path,
+                "name": unit.name,
+                "start_line": unit.start_line,
+                "end_line": unit.end_line,
+                **scores(unit),
+            }
+            for unit in ranking.ranked_functions(scan, view)
+        ],
+        "findings": list(map(_finding, scan.findings)),
+        "hidden_findings": scan.hidden,
+        "skipped": [{"path": path, "reason": reason} for path, reason in scan.skipped],
+    }
+    if view.by_folder:
+        report["folders"] = [folder._asdict() for folder in ranking.ranked_folders(scan, view)]
+    return dumps(report)
+
+
+def dumps(document: object) -> str:
+    return orjson.dumps(document, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE).decode()
+
+
+def _measures(unit: Unit) -> dict[str, Any]:
+    return {
+        "risk": unit.risk,
+        "band": unit.band,
+        "density": unit.density,
+        "expected_fixes": unit.expected_fixes,
+        "metrics": unit.metrics,
+    }
+
+
+def _finding(finding: Finding) -> dict[str, Any]:
+    return {
+        "rule": finding.rule.id,
+        "level": finding.rule.level,
+        "blocks": finding.rule.blocks,
+        "path": finding.unit.path,
+        "function": finding.unit.name or None,
+        "start_line": finding.start_line,
+        "end_line": finding.end_line,
+        "value": finding.value,
+        "message": finding.message,
+    }

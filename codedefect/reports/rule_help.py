@@ -1,0 +1,44 @@
+"""What `codedefect rules`, the help in SARIF and the page of rules say, all from the rules' own files."""
+
+from collections.abc import Iterable
+
+from codedefect.checks.findings import amount
+from codedefect.checks.rule import Rule
+
+_PAGE_TOP = """\
+# Rules
+
+<!-- Written by `codedefect rules --format markdown > docs/rules.md`. Edit the files in rules/ instead. -->
+
+[Configuration](configuration.md) says how to select rules, change their limits, silence them and add your own.
+"""
+
+
+def trigger(rule: Rule) -> str:
+    if rule.limit is None:
+        return f"Finds a {rule.scope} whose risk is in the high band."
+    return (
+        f"Finds a {rule.scope} with `{rule.metric}` {'above' if rule.below is None else 'below'} {amount(rule.limit)}."
+    )
+
+
+def _paragraphs(rule: Rule) -> list[tuple[str, str]]:
+    effect = "can fail a run under `--fail-on`" if rule.blocks else "only advises"
+    worse = f" Clearly worse means by more than {amount(rule.worse_by)}." if rule.blocks and rule.limit else ""
+    parts = [("Why it matters", rule.why), ("What to do", rule.advice), ("False alarms", rule.false_alarms)]
+    return [
+        ("", f"{trigger(rule)} Its level is {rule.level}, and it {effect}.{worse}"),
+        *(part for part in parts if part[1]),
+    ]
+
+
+def help_text(rule: Rule) -> str:
+    return "\n\n".join(f"{title}: {text}" if title else text for title, text in _paragraphs(rule))
+
+
+def help_markdown(rule: Rule) -> str:
+    return "\n\n".join(f"**{title}.** {text}" if title else text for title, text in _paragraphs(rule))
+
+
+def rules_page(rules: Iterable[Rule]) -> str:
+    return "\n".join([_PAGE_TOP, *(f"## {rule.id}\n\n{help_markdown(rule)}\n" for rule in rules)])

@@ -1,0 +1,69 @@
+"""SARIF 2.1.0, as GitHub code scanning takes it: one run, with no category of its own."""
+
+import re
+from typing import Any
+from urllib.parse import quote
+
+from codedefect import __version__
+from codedefect.checks.rule import Rule
+from codedefect.reports import View, printable, words
+from codedefect.reports.json import dumps
+from codedefect.reports.rule_help import help_markdown, help_text, trigger
+from codedefect.results import Finding, Scan
+
+_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+_SEVERITY = {"note": "recommendation", "warning": "warning", "error": "error"}
+_LONGEST_DESCRIPTION, _LONGEST_NAME = 1024, 255
+
+
+def render(scan: Scan, view: View) -> str:
+    index = {rule.id: number for number, rule in enumerate(scan.rules)}
+    driver = {"name": "codedefect", "semanticVersion": __version__, "rules": list(map(_rule, scan.rules))}
+    notifications = [{"level": "warning", "message": _message(notice)} for notice in words.notices(scan)]
+    run = {
+        "tool": {"driver": driver},
+        "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notifications}],
+        "columnKind": "utf16CodeUnits",
+        "results": [_result(finding, index[finding.rule.id]) for finding in scan.findings],
+    }
+    return dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
+
+
+def _rule(rule: Rule) -> dict[str, Any]:
+    return {
+        "id": rule.id,
+        "name": ("".join(re.findall(r"[^\W_]+", rule.name.title())) or "Rule")[:_LONGEST_NAME],
+        "shortDescription": {"text": (rule.name or rule.id)[:_LONGEST_DESCRIPTION]},
+        "fullDescription": {"text": f"{trigger(rule)} {rule.why}".strip()[:_LONGEST_DESCRIPTION]},
+        "help": {"text": help_text(rule), "markdown": help_markdown(rule)},
+        "defaultConfiguration": {"level": rule.level},
+        "properties": {
+            "tags": ["maintainability" if rule.blocks else "reliability"],
+            "precision": "high" if rule.blocks else "medium",
+            "problem.severity": _SEVERITY[rule.level],
+        },
+    }
+
+
+def _result(finding: Finding, rule_index: int) -> dict[str, Any]:
+    region = {
+        "startLine": finding.start_line,
+        "startColumn": 1,
+        "endLine": finding.end_line,
+        "endColumn": finding.end_column,
+    }
+    location = {"artifactLocation": {"uri": quote(finding.unit.path), "uriBaseId": "%SRCROOT%"}, "region": region}
+    return {
+        "ruleId": finding.rule.id,
+        "ruleIndex": rule_index,
+        "level": finding.rule.level,
+        "message": _message(finding.message or finding.rule.id),
+        "locations": [{"physicalLocation": location}],
+        "partialFingerprints": {"primaryLocationLineHash": f"{words.fingerprint(finding)}:1"},
+    }
+
+
+def _message(text: str) -> dict[str, str]:
+    """In a message, square brackets would make a link and braces a placeholder."""
+    escaped = re.sub(r"[\[\]\\]", r"\\\g<0>", printable(text))
+    return {"text": re.sub(r"[{}]", r"\g<0>\g<0>", escaped)}
