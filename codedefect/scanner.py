@@ -93,7 +93,6 @@ class Scanner:
             ]
             findings = findings if self.baseline.weights == weights else advising_on_risk(findings)
         kept, hidden = sift(findings, list(known))
-        notes = [history.state.note, *misspelt_ignores([file.units[0] for file in files.values()], self.config.rules)]
         return Scan(
             history=history.state,
             weights=weights,
@@ -105,5 +104,5 @@ class Scanner:
             findings=kept,
             hidden=hidden,
             touched=touched,
-            notes=list(filter(None, notes)),
+            notes=list(misspelt_ignores([file.units[0] for file in files.values()], self.config.rules)),
         )

@@ -1,6 +1,8 @@
 import json
 import os
+import shutil
 import subprocess
+from pathlib import Path
 from textwrap import dedent
 
 import pytest
@@ -89,3 +91,24 @@ def branchy(name, branches, variable="x"):
     """A function whose McCabe number is `branches + 1`."""
     tests = "".join(f"    if {variable} == {name}_{n}:\n        {variable} += 1\n" for n in range(branches))
     return f"def {name}({variable}):\n{tests}    return {variable}\n"
+
+
+def found(*arguments):
+    """The findings that can block, which do not depend on the weights."""
+    return [f"{item['rule']} {item['function']}" for item in scan(*arguments)["findings"] if item["blocks"]]
+
+
+def assert_one_line(result, words):
+    assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (2, "", 1)
+    assert words in result.stderr
+
+
+@pytest.fixture(scope="session")
+def published(tmp_path_factory):
+    """The checkout as it stands, committed to a repository of its own, for pip and pre-commit to install from."""
+    root, copy = Path(__file__).parents[1], tmp_path_factory.mktemp("published")
+    for name in "codedefect", "rules", "training", "weights":
+        shutil.copytree(root / name, copy / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in "pyproject.toml", "README.md", ".pre-commit-hooks.yaml", ".gitignore":
+        shutil.copy(root / name, copy)
+    return copy, Repo(copy).commit("Publish")

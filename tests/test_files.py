@@ -60,7 +60,9 @@ def test_gitattributes_have_the_last_word(repo):
 
 
 def test_a_named_file_is_scanned(repo):
-    repo.write({"tests/test_a.py": CODE, "gen.py": f"# @generated\n{CODE}", "x.py": CODE, ".gitignore": "x.py", "a.md": ""})
+    repo.write(
+        {"tests/test_a.py": CODE, "gen.py": f"# @generated\n{CODE}", "x.py": CODE, ".gitignore": "x.py", "a.md": ""}
+    )
     assert outcome("tests/test_a.py", "gen.py", "x.py", "a.md", "--exclude", "*.py") == {
         **dict.fromkeys(["tests/test_a.py", "gen.py", "x.py"], "scanned"),
         "a.md": "unsupported language",

@@ -226,7 +226,7 @@ def test_no_git_program(fixed, monkeypatch):
 
 def test_the_users_git_settings_change_nothing(fixed):
     before = scan()
-    for setting in "diff.noprefix color.ui log.showSignature diff.renames core.quotepath".split():
+    for setting in ["diff.noprefix", "color.ui", "log.showSignature", "diff.renames", "core.quotepath"]:
         fixed.git("config", setting, "true")
     fixed.git("config", "core.fsmonitor", "touch ran #")
     assert scan("--no-cache") == before

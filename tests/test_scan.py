@@ -7,7 +7,7 @@ import sys
 from importlib.resources import files
 
 import pytest
-from conftest import branchy, by, run, scan
+from conftest import assert_one_line, branchy, by, run, scan
 
 
 @pytest.fixture
@@ -28,7 +28,12 @@ def test_the_shape_of_the_json(project):
     assert {"rule", "level", "path", "start_line", "end_line", "message"} <= set(report["findings"][0])
     function = by("name", report["functions"])["f1"]
     assert (function["start_line"], function["end_line"]) == (1, 4)
-    assert [(block["start_line"], block["end_line"]) for block in function["blocks"]] == [(1, 1), (2, 3), (3, 3), (4, 4)]
+    assert [(block["start_line"], block["end_line"]) for block in function["blocks"]] == [
+        (1, 1),
+        (2, 3),
+        (3, 3),
+        (4, 4),
+    ]
     assert {"lines", "cyclomatic", "parameters", "halstead_volume"} <= set(function["metrics"])
 
 
@@ -73,13 +78,10 @@ def test_folders_sum_their_files(project):
 
 @pytest.mark.parametrize("report", ["table", "json", "sarif", "markdown", "github", "gitlab"])
 def test_the_exit_code_is_the_same_in_every_format(project, report):
-    codes = [run("scan", "--format", report, *more).exit_code for more in ([], ["--fail-on=warning"], ["--fail-on=error"])]
+    codes = [
+        run("scan", "--format", report, *more).exit_code for more in ([], ["--fail-on=warning"], ["--fail-on=error"])
+    ]
     assert codes == [0, 1, 0]
-
-
-def assert_one_line(result, words):
-    assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (2, "", 1)
-    assert words in result.stderr
 
 
 def test_bad_paths(project, tmp_path):

@@ -20,6 +20,7 @@ class Repository:
     split: str
     head: str
     folder: Path | None  # set if `name` is a folder
+    language: str = ""
 
     @property
     def title(self) -> str:
@@ -54,9 +55,8 @@ def read_corpus(path: Path, splits: Collection[str]) -> list[Repository]:
             raise RunError(f"{path}: the split of {row['repo']} is {split!r}; use one of {', '.join(SPLITS)}")
         if split in splits and row.get("language", "").lower() in supported:
             folder = (path.parent / Path(row["repo"]).expanduser()).resolve()
-            repositories.append(
-                Repository(row["repo"], split, row.get("head") or "HEAD", folder if folder.is_dir() else None)
-            )
+            head, language = row.get("head") or "HEAD", row.get("language", "")
+            repositories.append(Repository(row["repo"], split, head, folder if folder.is_dir() else None, language))
     return repositories
 
 

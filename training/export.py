@@ -42,7 +42,7 @@ class Calibrated(nn.Module):
         self.register_buffer("slopes", torch.tensor(calibration.slopes, dtype=torch.float32))
 
     def forward(self, graph: Mapping[str, Tensor]) -> Tensor:
-        log_density: Tensor = self.network(graph)[0] + self.intercept + (graph["context"] * self.slopes).sum()
+        log_density: Tensor = self.network(graph)[0][:, 0] + self.intercept + (graph["context"] * self.slopes).sum()
         return log_density.clamp(-20, 3).exp()
 
 

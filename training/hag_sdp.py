@@ -6,6 +6,7 @@ exported network then holds only `ScatterND`, which onnxruntime runs eight times
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import cast
 
 import torch
 from torch import Tensor, nn
@@ -27,9 +28,11 @@ class Shape:
     width: int = 32
     layers: int = 2
     heads: int = 4
+    vocabulary: int = 256
     token_width: int = 16
     edge_width: int = 8
     dropout: float = 0.1
+    noise: float = 0.0
 
 
 def sum_by(values: Tensor, index: Tensor, size: int) -> Tensor:
@@ -104,8 +107,9 @@ class Standardise(nn.Module):
     mean: Tensor
     spread: Tensor
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, noise: float) -> None:
         super().__init__()
+        self.noise = noise
         self.register_buffer("mean", torch.zeros(size))
         self.register_buffer("spread", torch.ones(size))
 
@@ -114,11 +118,14 @@ class Standardise(nn.Module):
         self.spread.copy_(sample.std(0, correction=0).clamp(min=0.25))
 
     def forward(self, x: Tensor) -> Tensor:
-        return ((x - self.mean) / self.spread).clamp(-8, 8)
+        x = ((x - self.mean) / self.spread).clamp(-8, 8)
+        return x + self.noise * torch.randn_like(x) if self.training and self.noise else x
 
 
 class HagSdp(nn.Module):
     """Gives each node its rate of fixes per line, as a logarithm, relative to its repository's mean."""
+
+    slot: Tensor
 
     def __init__(self, shape: Shape) -> None:
         super().__init__()
@@ -126,10 +133,13 @@ class HagSdp(nn.Module):
         width, history = shape.width, len(HISTORY_FEATURES)
         unit = len(UNIT_FEATURES) + history
         sizes = len(NODE_FEATURES) + history, unit, unit + len(CONTEXT_FEATURES)
-        self.standardise = nn.ModuleList(Standardise(size) for size in sizes)
+        self.standardise = nn.ModuleList(
+            Standardise(size, shape.noise * share) for size, share in zip(sizes, (0, 0.5, 1), strict=True)
+        )
         self.embed_numbers = nn.ModuleList(nn.Linear(size, 2 * width) for size in sizes)
         self.embed_kind = nn.Embedding(KINDS, 2 * width)
-        self.embed_token = nn.Embedding(BUCKETS, shape.token_width)
+        self.embed_token = nn.Embedding(shape.vocabulary + 1, shape.token_width)
+        self.register_buffer("slot", torch.zeros(BUCKETS, dtype=torch.long))
         self.pool_tokens = AttentionPool(shape.token_width)
         self.embed_tokens = nn.Linear(shape.token_width, 2 * width)
         self.embed = nn.Linear(2 * width, width)
@@ -138,9 +148,16 @@ class HagSdp(nn.Module):
         self.edge_target = nn.Linear(width, shape.edge_width, bias=False)
         self.layers = nn.ModuleList(EdgeAttention(shape) for _ in range(shape.layers))
         self.pool_blocks, self.pool_methods, self.pool_file = (AttentionPool(width) for _ in range(3))
-        self.read_out = nn.Sequential(nn.Linear(4 * width, 2 * width), nn.ReLU(), nn.Linear(2 * width, 1))
+        self.read_out = nn.Sequential(nn.Linear(4 * width, 2 * width), nn.ReLU(), nn.Linear(2 * width, 2))
         nn.init.normal_(self.embed_token.weight, std=0.05)
         nn.init.normal_(self.embed_kind.weight, std=0.1)
+
+    def adapt(self, sample: Mapping[str, Tensor], commonness: Tensor) -> None:
+        """Before training: scale the numbers, and give the commonest tokens an embedding. The rest share one."""
+        for layer, numbers in zip(self.standardise, self.numbers(sample), strict=True):
+            cast(Standardise, layer).fit(numbers)
+        common = commonness.argsort(descending=True, stable=True)[: self.shape.vocabulary]
+        self.slot[common] = torch.arange(1, len(common) + 1, device=self.slot.device)
 
     @staticmethod
     def numbers(graph: Mapping[str, Tensor]) -> list[Tensor]:
@@ -150,13 +167,15 @@ class HagSdp(nn.Module):
         return [torch.cat([graph["node_static"], graph["node_history"]], 1), unit, file]
 
     def forward(self, graph: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
-        """The log rates [nodes], and the nodes' last hidden states [nodes, width]."""
+        """The log rates of fixes and of other changes [nodes, 2], and the nodes' last hidden states [nodes, width]."""
         size, holder, file = graph["kind"].size(0), graph["holder"], graph["file"]
 
         # Equation 3: static, semantic and historical features.
         levels = zip(self.embed_numbers, self.standardise, self.numbers(graph), strict=True)
         of_node, of_unit, of_file = (embed(standardise(numbers)) for embed, standardise, numbers in levels)
-        tokens = self.pool_tokens(rows(self.embed_token.weight, graph["token"]), graph["token_node"], size)
+        tokens = self.pool_tokens(
+            rows(self.embed_token.weight, rows(self.slot, graph["token"])), graph["token_node"], size
+        )
         x = of_node + rows(of_unit, graph["unit"]) + rows(of_file, file) + rows(self.embed_kind.weight, graph["kind"])
         x = self.embed(relu(x + self.embed_tokens(dropout(tokens, self.shape.dropout, self.training))))
 
@@ -176,4 +195,4 @@ class HagSdp(nn.Module):
 
         # Equations 8 and 9. A block has no children, so it also reads the pool that it is part of.
         joined = torch.cat([x, pooled, rows(pooled, holder), rows(context, file)], 1)
-        return self.read_out(joined)[:, 0], x
+        return self.read_out(joined), x

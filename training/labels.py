@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 import numpy as np
 
 from codedefect.files.kinds import is_product
-from codedefect.history.changes import group_changes
+from codedefect.history.changes import MOST_FIX_FILES, group_changes
 from codedefect.history.log import YEAR, Commit, FileChange
 from codedefect.history.trace import Versions
 from codedefect.languages import language_of
 
-Place = tuple[str, int, bool]  # a path, a line, and whether the fix added code after the line and left it alone
+Place = tuple[str, int, bool]  # a path, a line, and whether the change added code after the line and left it alone
 
 
 class Future:
@@ -32,32 +32,34 @@ class Future:
                 wanted.update(commit.parents)
         return found
 
-    def fixes_after(self, base: Commit, tree: Mapping[str, str], versions: Versions) -> list[set[Place]]:
-        """For each fix within a year of `base`, the places that it touched, of those that already stood there."""
+    def touched_after(self, base: Commit, tree: Mapping[str, str], versions: Versions, fixes: bool) -> list[set[Place]]:
+        """The places in `tree` that each fix, or each other narrow change, touched within a year of `base`."""
         known = {commit.hash for commit in self.ancestry(base.hash)}
-        origin = {path: path for path in tree}
-        fixes: dict[int, set[Place]] = {}
+        wanted = {
+            number
+            for number, change in enumerate(self.changes)
+            if change.is_fix == fixes and change.files <= MOST_FIX_FILES and base.time < change.time <= base.time + YEAR
+        }
+        origin = {path: path for path in tree if is_product(path)}
+        touched: dict[int, set[Place]] = {}
         for commit in reversed(self.commits):
             if commit.hash in known:
                 continue
-            number = self.change_of.get(commit.hash)
-            change = None if number is None else self.changes[number]
-            counts = change and change.is_fix and base.time < change.time <= base.time + YEAR
+            number = self.change_of.get(commit.hash, -1)
             for (path, blob), olds in self.files.get(commit.hash, ()):
-                then = origin.get(olds[0][0]) if olds else None
-                if then and path not in tree:
-                    origin[path] = then
-                if then and counts and number is not None and is_product(then):
-                    fixes.setdefault(number, set()).update(_places(then, tree[then], olds[0][1], blob, versions))
-        return [places for places in fixes.values() if places]
+                if olds and (then := origin.get(olds[0][0])):
+                    origin.setdefault(path, then)
+                    if number in wanted:
+                        touched.setdefault(number, set()).update(_places(then, tree[then], olds[0][1], blob, versions))
+        return [places for places in touched.values() if places]
 
 
 def _places(path: str, base: str, before: str, after: str, versions: Versions) -> Iterator[Place]:
     language = language_of(path)
     assert language
-    fix = versions.diff(before, after, language)
+    edit = versions.diff(before, after, language)
     drift = versions.diff(base, before, language)
-    if fix and drift:
-        for lines, is_gap in (fix.old_touched, False), (fix.old_gaps, True):
+    if edit and drift:
+        for lines, is_gap in (edit.old_touched, False), (edit.old_gaps, True):
             at = np.array(lines, np.intp)
             yield from ((path, line, is_gap) for line in drift.older[at[~drift.rewritten[at]]].tolist() if line >= 0)

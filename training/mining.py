@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from codedefect.analysis import analyse
+from codedefect.arrays import Floats
 from codedefect.cache import Cache
 from codedefect.errors import Unscannable
 from codedefect.files.kinds import is_product
@@ -34,8 +35,8 @@ _CUT_EVERY = 8
 @dataclass(frozen=True)
 class MiningSettings:
     months_apart: int = 6
-    snapshots: int = 20  # at most
-    clean_files: int = 100
+    snapshots: int = 26  # at most
+    clean_files: int = 70
     """How many files without a fix are drawn from a snapshot. Each stands for its share of those left out."""
     fix_pattern: str | None = None
 
@@ -91,10 +92,12 @@ class _Miner:
         commits = [commit for commit in self.future.ancestry(base.hash) if commit.time >= base.time - window]
         tree = tree_blobs(self.clone, base.hash)
         index = Index(commits, self.future.files, tree, self.is_fix, ignored_commits(self.clone, base.hash))
-        shares = self._shares(self.future.fixes_after(base, tree, self.versions), tree)
+        shares = self._shares(self.future.touched_after(base, tree, self.versions, fixes=True), tree)
         clean = [path for path in tree if is_product(path) and path not in shares]
         drawn = chance.sample(clean, min(len(clean), self.settings.clean_files))
         weights = dict.fromkeys(shares, 1.0) | {path: len(clean) / len(drawn) for path in drawn}
+        chosen = {path: tree[path] for path in weights}
+        other_shares = self._shares(self.future.touched_after(base, chosen, self.versions, fixes=False), tree)
         examples = []
         for path, weight in sorted(weights.items()):
             if (read := self.read(path, tree[path])) and (language := language_of(path)):
@@ -102,14 +105,14 @@ class _Miner:
                 edits, context = index.history_of(path)
                 touches = trace(source, graph.line_owner >= 0, edits, self.versions, language)
                 past = past_of(graph, touches, index.timeline, context)
-                fixes = shares.get(path, np.zeros(len(graph.kind)))
-                examples.append(Example.of(network_inputs(graph, past), graph.lines, fixes, weight))
+                fixes, changes = (labels.get(path, np.zeros(len(graph.kind))) for labels in (shares, other_shares))
+                examples.append(Example.of(network_inputs(graph, past), graph.lines, fixes, changes, weight))
         return Snapshot(base.hash, base.time, examples) if examples else None
 
-    def _shares(self, fixes: list[set[Place]], tree: Mapping[str, str]) -> dict[str, np.ndarray]:
-        """Each fix counts 1, spread over the lines that it touched and summed by node."""
-        shares: dict[str, np.ndarray] = {}
-        for places in fixes:
+    def _shares(self, touched: list[set[Place]], tree: Mapping[str, str]) -> dict[str, Floats]:
+        """Each change counts 1, spread over the lines that it touched and summed by node."""
+        shares: dict[str, Floats] = {}
+        for places in touched:
             lines = {}
             for path, line, is_gap in sorted(places):
                 if read := self.read(path, tree[path]):

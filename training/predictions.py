@@ -7,8 +7,8 @@ import torch
 
 from codedefect.arrays import Floats, Ints, Mask
 
+from .batches import in_batches, tensors
 from .dataset import Snapshot
-from .fit import in_batches, tensors
 from .hag_sdp import HagSdp
 from .loss import by_unit, unit_files
 
@@ -38,7 +38,7 @@ def predict(network: HagSdp, snapshot: Snapshot, with_history: bool) -> Predicti
     parts, done = [], 0
     for part in in_batches([example.size for example in examples], 12_000):
         graph = tensors(examples[part], device)
-        amounts = network(graph)[0].exp() * graph["exposure"], graph["fixes"], graph["lines"].float()
+        amounts = network(graph)[0][:, 0].exp() * graph["exposure"], graph["fixes"], graph["lines"].float()
         files = unit_files(graph)
         sums = (by_unit(amount, graph) for amount in amounts)
         parts.append([done + graph["file_unit"][files], *sums, graph["weight"][files], graph["unit_history"]])

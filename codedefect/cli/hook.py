@@ -38,7 +38,7 @@ def _check(options: Options, gate: bool) -> bool:
         from codedefect.change_scanner import scan_change
         from codedefect.files.changed import change_since, staged_change
         from codedefect.reports.table import render_findings
-        from codedefect.reports.words import skipped_notices
+        from codedefect.reports.words import urgent_notices
 
         project = scanner.project.narrowed_to(options.paths) if options.paths else scanner.project
         scanner = replace(scanner, project=project)
@@ -49,7 +49,7 @@ def _check(options: Options, gate: bool) -> bool:
             is_commit = not options.paths or project.targets <= staged.files.keys()
             result = scan_change(scanner, staged) if is_commit else scanner.scan()
     console.write(render_findings(result, console.terminal_view()))
-    for notice in skipped_notices(result):
+    for notice in urgent_notices(result):
         console.say(notice)
     is_blocked = gate and result.blocking(scanner.config.fail_on or "warning")
     if result.findings and result.touched is None and not scanner.baseline:

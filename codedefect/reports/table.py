@@ -4,8 +4,7 @@ Columns are laid out here, because a path must never be cut or wrapped, and beca
 every thousand rows.
 """
 
-import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from click import style
@@ -44,7 +43,7 @@ def render(scan: Scan, view: View) -> str:
         page.section("Riskiest functions", meaning, list(map(_function, functions)))
     page.findings(scan)
     for line in words.summary(scan):
-        page.lines += page.wrapped((line, "plain"), 0)
+        page.flow([(line, "prose")], 0, 0)
     return "\n".join(page.lines) + "\n"
 
 
@@ -61,12 +60,12 @@ def _gauge(share: float, look: str) -> Cell:
 
 
 def _file(unit: Unit) -> list[Cell]:
-    return [_gauge(unit.risk, unit.band), (unit.path, "place"), (", ".join(unit.reasons[:3]), "plain")]
+    return [_gauge(unit.risk, unit.band), (unit.path, "place"), (", ".join(unit.reasons[:3]), "prose")]
 
 
 def _function(unit: Unit) -> list[Cell]:
-    why = f"{', '.join(unit.reasons[:3])}; hottest at {words.hottest(unit)}"
-    return [_gauge(unit.risk, unit.band), (unit.name, "strong"), (words.place(unit), "place"), (why, "plain")]
+    why = f"{', '.join(unit.reasons[:3])}; hottest: {words.hottest(unit)}"
+    return [_gauge(unit.risk, unit.band), (unit.name, "strong"), (words.place(unit), "place"), (why, "prose")]
 
 
 def _touched(scan: Scan, functions: Sequence[Unit]) -> list[list[Cell]]:
@@ -88,7 +87,7 @@ def _touched(scan: Scan, functions: Sequence[Unit]) -> list[list[Cell]]:
 def _folder(folder: ranking.Folder) -> list[Cell]:
     sizes = f"{counted(folder.files, 'file')}, {counted(folder.lines, 'line')}"
     sums = f"{folder.expected_fixes:.1f} expected fixes, {sizes}"
-    return [_gauge(folder.share, "plain"), (folder.path, "place"), (sums, "plain")]
+    return [_gauge(folder.share, "plain"), (folder.path, "place"), (sums, "prose")]
 
 
 class _Page:
@@ -96,51 +95,44 @@ class _Page:
         self.view = view
         self.lines: list[str] = []
 
-    def painted(self, text: str, look: str) -> str:
-        return style(text, **_LOOKS[look]) if self.view.colour and look in _LOOKS else text
-
-    def wrapped(self, cell: Cell, indent: int) -> list[str]:
-        room = max(self.view.width - indent, 20)
-        parts = textwrap.wrap(printable(cell[0]), room, break_long_words=False, break_on_hyphens=False)
-        return [" " * indent + self.painted(part, cell[1]) for part in parts]
-
     def section(self, title: str, meaning: str, rows: Sequence[Sequence[Cell]]) -> None:
-        if rows:
-            heading = [[(title, "strong"), (meaning, "faint")]]
-            self.lines += [*self._aligned(heading, 0), *self._aligned(rows, 2), ""]
+        """In columns if they fit. If not, each row flows on under its second cell."""
+        if not rows:
+            return
+        self.flow([(title, "strong"), (meaning, "faint")], 0, 0)
+        widths = [max(cell_len(printable(text)) for text, _ in column) for column in zip(*rows, strict=True)]
+        fits = sum(width + 2 for width in widths) <= self.view.width
+        for row in rows:
+            padded = [_padded(cell, width) for cell, width in zip(row, widths[: -1 if fits else 1], strict=False)]
+            self.flow([*padded, *row[len(padded) :]], 2, min(4 + widths[0], self.view.width // 4), apart=not fits)
+        self.lines.append("")
 
     def findings(self, scan: Scan) -> None:
-        groups = ranking.grouped_findings(scan)
-        if groups:
-            self.lines.append(self.painted("Findings", "strong"))
-        for group in groups:
-            unit = group[0].unit
-            self.lines += self._aligned([[(f"{unit.path}:{group[0].start_line}", "place"), (unit.name, "strong")]], 2)
-            rows = [
-                [(f"{item.rule.level:7}", item.rule.level), (item.message, "plain"), (f"[{item.rule.id}]", "faint")]
-                for item in group
-            ]
-            self.lines += (line for row in rows for line in self._aligned([row], 4))
-        if groups:
-            self.lines.append("")
+        if not scan.findings:
+            return
+        self.flow([("Findings", "strong")], 0, 0)
+        for group in ranking.grouped_findings(scan):
+            self.flow([(f"{group[0].unit.path}:{group[0].start_line}", "place"), (group[0].unit.name, "strong")], 2, 4)
+            for finding in group:
+                level = finding.rule.level
+                self.flow([(f"{level:7}", level), (finding.message, "prose"), (f"[{finding.rule.id}]", "faint")], 4, 13)
+        self.lines.append("")
 
-    def _aligned(self, rows: Sequence[Sequence[Cell]], indent: int) -> Iterator[str]:
-        """As many columns as fit side by side; each of the others goes on lines of its own."""
-        rows = [[(printable(text), look) for text, look in row] for row in rows]
-        widths = [max(cell_len(text) for text, _ in column) + 2 for column in zip(*rows, strict=True)]
-        fitting = max(
-            count
-            for count in range(1, len(widths) + 1)
-            if count == 1 or indent + sum(widths[:count]) - 2 <= self.view.width
-        )
-        below = indent + (widths[0] if fitting > 1 else 2)
-        for row in rows:
-            cells = zip(row[:fitting], widths, strict=False)
-            yield (
-                " " * indent
-                + "".join(self.painted(text, look) + " " * (width - cell_len(text)) for (text, look), width in cells)
-            ).rstrip()
-            for text, look in row[fitting:]:
-                yield from (
-                    [" " * below + self.painted(text, look)] if look == "place" else self.wrapped((text, look), below)
-                )
+    def flow(self, cells: Sequence[Cell], indent: int, hang: int, apart: bool = False) -> None:
+        """Only prose breaks between its words. With `apart`, it starts a line of its own."""
+        line, used, is_empty = " " * indent, indent, True
+        for text, look in cells:
+            parts = printable(text).split(" ") if look == "prose" else [printable(text)]
+            for number, part in enumerate(filter(None, parts)):
+                gap = 0 if is_empty else 1 if number else 2
+                starts_line = apart and look == "prose" and not number
+                if not is_empty and (starts_line or used + gap + cell_len(part) > self.view.width):
+                    self.lines.append(line)
+                    line, used, gap = " " * hang, hang, 0
+                line += " " * gap + (style(part, **_LOOKS[look]) if self.view.colour and look in _LOOKS else part)
+                used, is_empty = used + gap + cell_len(part), False
+        self.lines.append(line)
+
+
+def _padded(cell: Cell, width: int) -> Cell:
+    return cell[0] + " " * (width - cell_len(printable(cell[0]))), cell[1]

@@ -11,8 +11,8 @@ from codedefect.files.kinds import GENERATED, TEST, VENDORED
 from codedefect.results import Finding, Scan, Unit
 from codedefect.scoring.reasons import counted
 
-_EXPECTED = (TEST, VENDORED, GENERATED, EXCLUDED, UNSUPPORTED, "no code", "not in the work tree")
-_MOST_NAMED = 10
+_EXPECTED = (TEST, VENDORED, GENERATED, EXCLUDED, UNSUPPORTED, "no code", "not in the work tree", "submodule")
+_MOST_NAMED = 5
 
 
 def scope_line(scan: Scan) -> str:
@@ -43,19 +43,19 @@ def summary(scan: Scan) -> list[str]:
 
 def notices(scan: Scan) -> list[str]:
     """For stderr: what went less than fully right."""
-    trouble = skipped_notices(scan)
-    trouble += [
-        f"{file.units[0].path} has a syntax error, and was scored as far as it parses"
-        for file in scan.files
-        if file.has_syntax_error
-    ]
-    if len(trouble) > _MOST_NAMED:
-        trouble[_MOST_NAMED:] = [f"and {len(trouble) - _MOST_NAMED} more like these, which --format json lists"]
-    return [*scan.notes, *trouble]
+    broken = [file.units[0].path for file in scan.files if file.has_syntax_error]
+    unparsed = _few([f"{path} has a syntax error, and was scored as far as it parses" for path in broken])
+    return [*filter(None, [scan.history.note]), *urgent_notices(scan), *unparsed]
 
 
-def skipped_notices(scan: Scan) -> list[str]:
-    return [f"skipped {path}: {reason}" for path, reason in scan.skipped if reason not in _EXPECTED]
+def urgent_notices(scan: Scan) -> list[str]:
+    """Those that even a hook should pass on."""
+    return scan.notes + _few([f"skipped {path}: {reason}" for path, reason in scan.skipped if reason not in _EXPECTED])
+
+
+def _few(lines: list[str]) -> list[str]:
+    more = len(lines) - _MOST_NAMED
+    return lines if more <= 1 else [*lines[:_MOST_NAMED], f"and {more} more like these, which --format json lists"]
 
 
 def place(unit: Unit) -> str:

@@ -18,7 +18,8 @@ def reasons_for(metrics: Mapping[str, float], history: Mapping[str, int] | None)
         elif history["fixes"]:
             found.append(f"{counted(history['fixes'], 'fix')} in 3 years")
         if history["changes_last_year"] > history["fixes_last_year"]:
-            found.append(f"{counted(history['changes_last_year'], 'change')} in the past year")
+            period = "" if history["fixes_last_year"] else " in the past year"  # said once for both
+            found.append(counted(history["changes_last_year"], "change") + period)
     if metrics["cyclomatic"] > 5:
         found.append(counted(metrics["cyclomatic"] - 1, "branch"))
     if metrics["lines"] >= 50 or not found:

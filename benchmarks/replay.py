@@ -1,0 +1,110 @@
+"""Replay the last 100 commits on a clone's main line: what the gate blocks, and whether alerts stay put.
+
+    python benchmarks/replay.py CLONE...
+
+Every tenth commit is also tried with a regression planted in a function picked at random.
+"""
+
+import random
+import sys
+from collections import Counter
+from itertools import groupby, pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from harness import checkout, switch
+
+from codedefect.cache import default_path
+from codedefect.change_scanner import scan_change
+from codedefect.config import Config
+from codedefect.files.changed import change_since, staged_change
+from codedefect.files.project import locate
+from codedefect.git import git
+from codedefect.reports.words import fingerprint
+from codedefect.results import Scan
+from codedefect.scanner import Scanner
+
+COMMITS = 100
+PLANTS = {
+    "Python": (
+        "ok = " + " or ".join(["flag"] * 27),
+        "".join("\t" * n + "if flag:\n" for n in range(7)) + "\t" * 7 + "pass",
+    ),
+    "Java": ("boolean ok = " + " || ".join(["flag"] * 27) + ";", "if (flag) " * 7 + "run();"),
+}
+
+
+class State(NamedTuple):
+    alerts: dict[str, tuple[str, str]]  # fingerprint -> rule and path
+    changed: set[str]  # the paths that the commit touched
+
+
+def plant(scanner: Scanner, whole: Scan, chance: random.Random) -> bool:
+    """Whether the gate blocks a function that gains 26 branches or seven levels."""
+    root = scanner.project.root
+    while True:
+        file = chance.choice(whole.files)
+        unit, lines = chance.choice(file.units), (root / file.units[0].path).read_text(errors="replace").split("\n")
+        returns = [first - 1 for first, _, _ in unit.blocks if lines[first - 1].lstrip().startswith("return ")]
+        if unit.name and returns and unit.metrics["nesting"] <= 6:
+            break
+    indent = lines[returns[0]].partition("return")[0]
+    lines[returns[0] : returns[0]] = [
+        indent + line.expandtabs(4) for line in chance.choice(PLANTS[file.language]).split("\n")
+    ]
+    (root / unit.path).write_text("\n".join(lines))
+    git(root, "add", unit.path)
+    return scan_change(scanner, staged_change(scanner.project)).blocking("warning")
+
+
+def steadiness(states: list[State]) -> str:
+    """Of alerts in files that a commit left alone: how often they came or went, and how often they did so twice."""
+    alerts = {key: about for state in states for key, about in state.alerts.items()}
+    turns: Counter[str] = Counter()
+    returns = 0
+    for key, (rule, path) in alerts.items():
+        steps = [
+            "touched" if path in now.changed else "turned"
+            for before, now in pairwise(states)
+            if path in now.changed or (key in before.alerts) != (key in now.alerts)
+        ]
+        runs = [len(list(run)) for step, run in groupby(steps) if step == "turned"]
+        turns[rule] += sum(runs)
+        returns += sum(length - 1 for length in runs)
+    return f"{len(alerts)} alerts; on untouched files, came or went: {dict(+turns)}; turned back: {returns}"
+
+
+def replay(root: Path) -> None:
+    scanner = Scanner(locate([root]), Config(), cache=default_path())
+    commits = git(root, "rev-list", "--first-parent", "--reverse", f"-{COMMITS + 1}", "HEAD").decode().split()
+    chance, states, planted = random.Random(0), [], []
+    blocked = advised = 0
+    for number, commit in enumerate(commits):
+        switch(root, commit)
+        whole = scanner.scan()
+        changed = git(root, "diff-tree", "-r", "--name-only", f"{commit}^", commit).decode().splitlines()
+        states.append(State({fingerprint(x): (x.rule.id, x.unit.path) for x in whole.findings}, set(changed)))
+        if number == 0:
+            continue
+        change = scan_change(scanner, change_since(scanner.project, f"{commit}^"))
+        blocked += change.blocking("warning")
+        advised += bool(change.findings)
+        for finding in change.findings:
+            if finding.rule.blocks:
+                print(f"  {commit[:9]} {finding.unit.path}: {finding.message}", flush=True)
+        if number % 10 == 0:
+            planted.append(plant(scanner, whole, chance))
+    print(f"  blocked {blocked} and spoke on {advised} of {len(commits) - 1} commits")
+    print(f"  blocked {sum(planted)} of {len(planted)} planted regressions")
+    print(f"  {steadiness(states)}")
+
+
+def main() -> None:
+    for clone in map(Path, sys.argv[1:]):
+        print(clone.name, flush=True)
+        with checkout(clone) as root:
+            replay(root)
+
+
+if __name__ == "__main__":
+    main()

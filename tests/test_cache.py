@@ -1,0 +1,74 @@
+import json
+import os
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+from conftest import branchy, scan
+
+from codedefect.cache import default_path
+from codedefect.history import trace
+from codedefect.scoring import scorer
+
+
+@pytest.fixture
+def project(repo):
+    repo.commit("Start", {f"m{n}.py": branchy(f"f{n}", n) for n in range(16)})
+    for _ in range(3):
+        repo.edit("m3.py", "return x", "return x + 1")
+        repo.commit("Fix a wrong sum")
+    return repo
+
+
+def test_a_warm_scan_is_the_same_and_parses_nothing(project, monkeypatch):
+    cold = scan()
+    assert cold == scan("--no-cache")
+    monkeypatch.delattr(scorer, "analyse")
+    assert scan("--jobs", 1) == cold
+    assert project.git("status", "--porcelain", "--ignored") == ""
+
+
+def test_a_new_commit_compares_no_old_version_again(project, monkeypatch):
+    scan()
+    project.commit("Add", {"other.py": "x = 1\n"})
+    expected = scan("--no-cache")
+    monkeypatch.delattr(trace, "compare")
+    assert scan("--jobs", 1) == expected
+
+
+def test_content_commit_and_settings_are_in_the_key(project):
+    steps = [
+        lambda: project.edit("m3.py", "+ 1", "- 1"),
+        lambda: project.commit("Fix a wrong sign"),
+        lambda: project.write({".codedefect.toml": "fix-pattern = 'sign'"}),
+        lambda: project.git("commit", "--amend", "-qm", "Flip it"),
+    ]
+    for step in steps:
+        before = scan()
+        step()
+        assert before != scan() == scan("--no-cache")
+    assert scan("--no-history") == scan("--no-history", "--no-cache")
+
+
+def test_a_corrupt_cache_is_harmless_and_heals(project):
+    expected = scan()
+    with closing(sqlite3.connect(default_path())) as database, database:
+        database.execute("UPDATE entries SET value = substr(value, 1, 12) || 'x' || substr(value, 14)")
+    assert scan() == expected
+    default_path().write_bytes(b"not a database" * 999)
+    assert scan() == expected
+    assert default_path().read_bytes().startswith(b"SQLite")
+
+
+def test_a_cache_that_cannot_be_written_is_harmless(project, monkeypatch):
+    expected = scan()
+    monkeypatch.setenv("CODEDEFECT_CACHE_DIR", f"{os.devnull}/cache")
+    assert scan() == expected
+
+
+def test_runs_at_once_agree(project):
+    command = [sys.executable, "-m", "codedefect", "scan", "--format", "json"]
+    runs = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(3)]
+    assert [json.loads(run.communicate()[0]) for run in runs] == [scan("--no-cache")] * 3

@@ -1,0 +1,137 @@
+"""The real pre-commit on real commits, with the hooks installed from a git URL as a user's would be."""
+
+import subprocess
+import sys
+
+import pytest
+from conftest import Repo, branchy, run
+
+SMALL, TANGLE = branchy("small", 2), branchy("tangle", 30)
+GROWN = branchy("small", 26) + TANGLE
+BASELINE = ".codedefect-baseline.json"
+
+
+@pytest.fixture
+def hooked(repo, published, tmp_path_factory, monkeypatch):
+    def install(*hooks):
+        listed = ", ".join(f"{{id: {hook}}}" for hook in hooks)
+        config = f"repos:\n- repo: {published[0].as_uri()}\n  rev: {published[1]}\n  hooks: [{listed}]\n"
+        repo.write({".pre-commit-config.yaml": config})
+        repo.git("add", "-A")
+        assert pre_commit(repo, "install", "--install-hooks").returncode == 0
+
+    monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path_factory.getbasetemp() / "pre-commit"))
+    return install
+
+
+@pytest.fixture
+def gated(repo, hooked):
+    repo.commit("Start", {"lib/a.py": SMALL + TANGLE, "lib/b.py": branchy("knot", 40)})
+    hooked("codedefect-gate")
+    repo.commit("Add the hook")
+    return repo
+
+
+def pre_commit(repo, *arguments):
+    return subprocess.run(
+        [sys.executable, "-m", "pre_commit", *arguments], cwd=repo.path, capture_output=True, text=True
+    )
+
+
+def commit(repo, *options):
+    """Whether it went through, and what the hooks said."""
+    done = repo.git("commit", "-qm", "Change", *options, check=False)
+    return done.returncode == 0, done.stdout + done.stderr
+
+
+def test_the_gate_passes_old_findings_and_blocks_new_ones(gated):
+    gated.write({"lib/a.py": branchy("tangle", 31) + SMALL, "tests/test_a.py": TANGLE})
+    gated.git("add", "-A")
+    assert commit(gated)[0]
+    gated.write({"lib/a.py": GROWN})
+    gated.git("add", "-A")
+    passed, said = commit(gated)
+    assert not passed
+    assert "small has a cyclomatic complexity of 27" in said
+    assert "tangle" not in said
+
+
+@pytest.mark.parametrize("options", [["-a"], ["lib/a.py"]])
+def test_a_commit_with_a_temporary_index(gated, options):
+    gated.write({"lib/a.py": GROWN})
+    passed, said = commit(gated, *options)
+    assert (passed, "small has" in said, "tangle" in said) == (False, True, False)
+
+
+@pytest.mark.parametrize(
+    ("staged", "unstaged", "passes"), [(GROWN, SMALL, False), (SMALL, GROWN, True)], ids=["bad", "good"]
+)
+def test_only_the_staged_part_counts(gated, staged, unstaged, passes):
+    gated.write({"lib/a.py": staged})
+    gated.git("add", "-A")
+    gated.write({"lib/a.py": unstaged})
+    assert commit(gated)[0] == passes
+    assert (gated.path / "lib/a.py").read_text() == unstaged
+
+
+def test_the_first_commit(repo, hooked):
+    repo.write({"a.py": TANGLE})
+    hooked("codedefect-gate")
+    assert "tangle has a cyclomatic complexity" in commit(repo)[1]
+    run("baseline")
+    repo.git("add", "-A")
+    assert commit(repo)[0]
+
+
+def test_a_linked_worktree_has_the_same_paths_and_history(repo, hooked):
+    for number in 1, 2, 3:
+        repo.commit("Fix a wrong step", {"lib/a.py": f"def step(x):\n    return x + {number}\n"})
+    hooked("codedefect")
+    repo.commit("Add the hook")
+    repo.git("worktree", "add", "-q", "../linked")
+    advice = []
+    for place in repo, Repo(repo.path.parent / "linked"):
+        place.edit("lib/a.py", "3", "4")
+        passed, said = commit(place, "-a")
+        assert passed
+        advice.append(said.partition("Findings")[2])
+    assert advice[0] == advice[1]
+    assert "lib/a.py:2" in advice[0]
+    assert "3 bug fixes have touched" in advice[0]
+
+
+def test_the_advisory_hook_is_silent_or_advises_and_never_blocks(repo, hooked):
+    repo.commit("Start", {"a.py": SMALL + TANGLE})
+    hooked("codedefect")
+    repo.edit("a.py", "return x", "return -x")
+    passed, said = commit(repo, "-a")
+    assert passed
+    assert [line for line in said.splitlines() if line and not line.startswith(("codedefect...", "- "))] == []
+    repo.write({"a.py": GROWN})
+    passed, said = commit(repo, "-a")
+    assert (passed, "small has" in said) == (True, True)
+    repo.write({"a.py": SMALL, ".codedefect.toml": "oops = 1"})
+    passed, said = commit(repo, "-a")
+    assert (passed, "unknown key" in said) == (True, True)
+
+
+def test_a_range(gated):
+    gated.write({"lib/a.py": GROWN})
+    commit(gated, "-a", "--no-verify")
+    gated.edit("lib/b.py", "return x", "return -x")
+    commit(gated, "-a")
+    codes = [pre_commit(gated, "run", "--from-ref", ref, "--to-ref", "HEAD").returncode for ref in ("HEAD~1", "HEAD~2")]
+    assert codes == [0, 1]
+
+
+def test_all_files_are_compared_with_the_baseline(gated):
+    done = pre_commit(gated, "run", "--all-files")
+    assert all(word in done.stdout for word in ("tangle", "knot", "`codedefect baseline`"))
+    run("baseline")
+    gated.commit("Accept")
+    accepted = (gated.path / BASELINE).read_bytes()
+    gated.write({"lib/a.py": f"\n{SMALL}{TANGLE}"})
+    assert [pre_commit(gated, "run", *how).returncode for how in (["--files", "lib/a.py"], ["--all-files"])] == [0, 0]
+    assert (gated.path / BASELINE).read_bytes() == accepted
+    gated.write({"lib/a.py": GROWN})
+    assert pre_commit(gated, "run", "--all-files").returncode == 1

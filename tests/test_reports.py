@@ -1,0 +1,123 @@
+import json
+import os
+import re
+
+import pytest
+from conftest import branchy, run
+
+CONFIG = "[rules.big-file]\nscope = 'file'\nmetric = 'lines'\nabove = 50\n[rules.long-function]\nabove = 50"
+SELECT = "--select", "complexity,big-file,long-function"
+
+
+@pytest.fixture
+def project(repo):
+    source = f"{branchy('first', 30)}\n\n{branchy('last', 26)}".rstrip()
+    repo.commit("Start", {"my lib/é.py": source, ".codedefect.toml": CONFIG})
+    return repo
+
+
+def report(name, *options):
+    return run("scan", "--format", name, *SELECT, *options).stdout
+
+
+def sarif():
+    return json.loads(report("sarif"))["runs"][0]
+
+
+def test_sarif_has_what_github_requires(project):
+    log = json.loads(report("sarif"))
+    assert (log["version"], len(log["runs"]), "sarif" in log["$schema"]) == ("2.1.0", 1, True)
+    assert "automationDetails" not in sarif()
+    rules = sarif()["tool"]["driver"]["rules"]
+    assert sorted(rule["id"] for rule in rules) == ["big-file", "complexity", "long-function"]
+    for rule in rules:
+        assert all(0 < len(rule[key]["text"]) <= 1024 for key in ("shortDescription", "fullDescription"))
+        assert rule["help"]["text"]
+        assert len(set(rule["properties"]["tags"])) == len(rule["properties"]["tags"])
+    for result in sarif()["results"]:
+        assert rules[result["ruleIndex"]]["id"] == result["ruleId"]
+        assert result["message"]["text"]
+        assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "my%20lib/%C3%A9.py"
+
+
+def test_sarif_regions_start_at_1_and_end_within_a_file_that_has_no_final_newline(project):
+    regions = [(x["ruleId"], *x["locations"][0]["physicalLocation"]["region"].values()) for x in sarif()["results"]]
+    assert [region for region in regions if region[0] != "long-function"] == [
+        ("big-file", 1, 1, 118, 13),
+        ("complexity", 1, 1, 62, 13),
+        ("complexity", 65, 1, 118, 13),
+    ]
+
+
+def test_fingerprints_differ_between_findings_and_survive_edits(project):
+    def fingerprints():
+        of_sarif = [result["partialFingerprints"]["primaryLocationLineHash"] for result in sarif()["results"]]
+        return of_sarif, [item["fingerprint"] for item in json.loads(report("gitlab"))]
+
+    before = fingerprints()
+    assert [len(set(each)) for each in before] == [5, 5]
+    project.edit("my lib/é.py", "def first(x):\n", "import os\n\n\ndef first(x):\n    x = x or 1\n")
+    assert fingerprints() == before
+
+
+def test_sarif_leaves_out_what_a_comment_ignores_and_is_valid_when_empty(project):
+    project.write({"my lib/é.py": f"# codedefect: ignore[complexity, long-function, big-file]\n{branchy('f', 30)}"})
+    assert sarif()["results"] == []
+    assert (report("github"), json.loads(report("gitlab"))) == ("", [])
+
+
+def test_gitlab_and_github(project):
+    item = json.loads(report("gitlab"))[-2]
+    assert (item["check_name"], item["severity"]) == ("complexity", "minor")
+    assert item["location"] == {"path": "my lib/é.py", "lines": {"begin": 65}}
+    assert report("github").splitlines()[-2] == (
+        "::warning file=my lib/é.py,line=65,endLine=118,title=codedefect complexity"
+        "::last has a cyclomatic complexity of 27 (limit 25)."
+    )
+
+
+def test_findings_on_one_function_are_one_item(project):
+    assert report("table").partition("Findings\n")[2].splitlines()[2:5] == [
+        "  my lib/é.py:1  first",
+        "    warning  first has a cyclomatic complexity of 31 (limit 25).  [complexity]",
+        "    warning  first has 62 lines of code (limit 50).  [long-function]",
+    ]
+    assert report("markdown").count("| `my lib/é.py:65` | **warning**") == 1
+
+
+def test_colour_only_where_it_is_wanted(project, monkeypatch):
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    monkeypatch.delenv("FORCE_COLOR", raising=False)
+    plain = report("table")
+    assert "\x1b" not in plain
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    assert re.sub(r"\x1b\[\d+m", "", coloured := report("table")) == plain != coloured
+    monkeypatch.setenv("NO_COLOR", "1")
+    assert report("table") == plain
+
+
+def test_a_narrow_terminal_loses_no_word(project, monkeypatch):
+    wide = report("table")
+    monkeypatch.setenv("COLUMNS", "44")
+    narrow = report("table")
+    assert narrow.split() == wide.split()
+    assert max(map(len, narrow.splitlines())) <= 44
+
+
+def test_a_hostile_path_stays_text(project):
+    path = "a\x1b[31m\n::error::x,`|<b>[y](z){0}.py"
+    project.write({path: branchy("f", 30)})
+    for name in "table", "markdown", "github", "sarif", "gitlab":
+        assert "\x1b" not in report(name)
+        assert "\n::error" not in report(name)
+    assert "file=a\\x1b[31m%0A%3A%3Aerror%3A%3Ax%2C`" in report("github")
+    assert "`` a\\x1b[31m\\n::error::x,`\\|<b>[y](z){0}.py ``" in report("markdown")
+    assert "\\<b\\>\\[y\\](z)" in report("markdown")
+    assert "\\[y\\](z){{0}}" in sarif()["results"][0]["message"]["text"]
+    assert path in [file["path"] for file in json.loads(report("json"))["files"]]
+
+
+def test_output_goes_to_a_file_or_a_device(project):
+    assert report("json", "--output", "out.json") == report("json", "--output", os.devnull) == ""
+    assert (project.path / "out.json").read_text() == report("json")
+    assert not list(project.path.glob(".out*"))

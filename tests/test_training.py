@@ -1,0 +1,175 @@
+"""Labels, and a tiny run from mining to a scan."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from click.testing import CliRunner
+from codedefect_train import pipeline
+from codedefect_train.batches import Group, group_tensors
+from codedefect_train.cli import main
+from codedefect_train.corpus import read_corpus
+from codedefect_train.dataset import load, save
+from codedefect_train.fit import Settings, fit, learning_rate
+from codedefect_train.hag_sdp import HagSdp, Shape
+from codedefect_train.loss import LossWeights, fix_loss
+from codedefect_train.mining import MiningSettings, mine
+from conftest import Repo, assert_one_line, branchy, scan
+
+from codedefect.analysis import analyse
+from codedefect.history.features import unknown_past
+from codedefect.languages import JAVA, PYTHON
+from codedefect.scoring.inputs import network_inputs
+from codedefect.scoring.model import load_model
+
+CODE = "def first(a):\n    b = a + 1\n    return b\n\n\ndef second(c):\n    return c\n"
+
+
+def train(*arguments):
+    return CliRunner().invoke(main, ["hag-sdp", *map(str, arguments)], catch_exceptions=False)
+
+
+def test_labels_are_the_next_years_fixes_on_the_lines_that_stood_there(repo):
+    base = repo.commit("Start", {"a.py": CODE})
+    repo.commit("Grow", {"a.py": f"def later():\n    return 0\n\n\n{CODE}"}, days=200)
+    repo.git("mv", "a.py", "b.py")
+    repo.commit("Rename")
+    for message, edits in [
+        ("Fix a wrong sum", [("a + 1", "a + 2"), ("return b", "return -b")]),  # half for each line
+        ("Fix a crash", [("    return c", "    assert c\n    return c")]),  # the line above an insertion
+        ("Fix a crash in later", [("return 0", "return 1")]),  # not there yet
+        ("Tidy", [("first(a)", "first(a=0)")]),  # no fix
+    ]:
+        for edit in edits:
+            repo.edit("b.py", *edit)
+        repo.commit(message)
+    repo.edit("b.py", "return c", "return -c")
+    repo.commit("Fix a wrong sign", days=130)  # too late
+    (snapshot,) = mine(repo.path, "HEAD", MiningSettings())
+    (example,) = snapshot.examples
+    assert snapshot.commit == base
+    # The file, first, its two statements, second, and its statement.
+    assert example.arrays["fixes"].tolist() == [0, 0, 0.5, 0.5, 1, 0]
+    # Growing and tidying both count for the first line, as the nearest to what they added.
+    assert example.arrays["changes"].tolist() == [0, 2, 0, 0, 0, 0]
+
+
+@pytest.fixture(scope="module")
+def history(tmp_path_factory):
+    """Four years in which one function is fixed again and again."""
+    repo = Repo(tmp_path_factory.mktemp("history"))
+    repo.commit("Start", {f"m{n}.py": branchy(f"f{n}", 1 + n % 4) for n in range(8)})
+    for number in range(24):
+        repo.edit("m1.py", "return x", "return x + 1")
+        repo.commit(f"Fix wrong sum {number}", days=60)
+    return repo
+
+
+def test_features_never_see_the_future(history, tmp_path):
+    whole = {snapshot.commit: snapshot for snapshot in mine(history.path, "HEAD", MiningSettings(months_apart=1))}
+    # This past ends a year after its newest snapshot, and so has not seen the last fixes.
+    earlier = next(mine(history.path, "HEAD~5", MiningSettings()))
+    save([earlier], tmp_path / "stored.npz")
+    for ours, theirs in zip(load(tmp_path / "stored.npz")[0].examples, whole[earlier.commit].examples, strict=True):
+        assert all(np.array_equal(ours.arrays[name], theirs.arrays[name]) for name in theirs.arrays)
+
+
+@pytest.fixture(scope="module")
+def trained(history, tmp_path_factory):
+    """The weights folder that the command wrote, and the torch model behind it."""
+    folder, models, export = tmp_path_factory.mktemp("trained"), [], pipeline.export
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(pipeline, "export", lambda model, *rest: (models.append(model), export(model, *rest)))
+        result = train(
+            history.path, "--output", folder, "--cache", folder / "mined", "--epochs", 40, "--months-apart", 2
+        )
+    assert result.exit_code == 0, result.output
+    return folder, models[0]
+
+
+def test_mine_train_export_scan(history, trained):
+    report = scan(history.path, "--weights", trained[0])
+    first, second = report["functions"][:2]
+    assert (first["name"], first["hottest_lines"]) == ("f1", [6, 6])
+    assert first["risk"] > 0.5 > second["risk"]
+    assert report["weights"] != scan(history.path)["weights"]
+    assert "File size" in (trained[0] / "hag-sdp/README.md").read_text()
+    assert str(Path(__file__).parents[1]).encode() not in (trained[0] / "hag-sdp/model.onnx").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("source", "language"),
+    [
+        (branchy("busy", 60) + CODE, PYTHON),  # many edges and tokens into one node
+        ("class A { int n; int f() { return n + f(); } }", JAVA),
+        ("import os", PYTHON),
+        (")", PYTHON),  # no edge and no token
+    ],
+    ids=["repeated indices", "java", "one statement", "no statement"],
+)
+def test_the_exported_network_agrees_with_torch(trained, source, language):
+    graph = analyse(source.encode(), language).graph
+    inputs = network_inputs(graph, unknown_past(graph))
+    for name in "node_history", "unit_history", "context":
+        inputs[name] = np.random.default_rng(0).random(inputs[name].shape, np.float32)
+    with torch.no_grad():
+        expected = trained[1]({name: torch.tensor(array) for name, array in inputs.items()}).numpy()
+    assert load_model(trained[0]).density(inputs) == pytest.approx(expected, rel=1e-3)
+
+
+def test_files_in_a_batch_do_not_mix_and_every_part_learns(history):
+    examples = next(mine(history.path, "HEAD", MiningSettings())).examples
+    network = HagSdp(Shape()).eval()
+    together, *alone = (
+        group_tensors([Group(part, [1.0] * len(part), 1)], "cpu") for part in (examples, *([each] for each in examples))
+    )
+    log_rates = network(together)[0]
+    assert torch.allclose(log_rates, torch.cat([network(graph)[0] for graph in alone]), atol=1e-5)
+    fix_loss(log_rates[:, 0], together, LossWeights(), torch.zeros(2)).backward()
+    assert [name for name, weight in network.named_parameters() if weight.grad is None] == []
+
+
+def test_the_loss_by_hand(repo):
+    repo.commit("Start", {"a.py": "def f():\n    return 1\ndef g():\n    return 2\n"})
+    repo.commit("Fix a wrong number", {"a.py": "def f():\n    return 3\ndef g():\n    return 2\n"})
+    repo.commit("Wait", days=360)
+    (snapshot,) = mine(repo.path, "HEAD", MiningSettings())
+    graph = group_tensors([Group(snapshot.examples, [1.0], 0)], "cpu")
+    weights = LossWeights(focal=1, poisson=1, focal_alpha=0.75, focal_gamma=2)
+    # One fix over four lines, and the 0.05 that the file's own node counts for.
+    right = {"file": 1 - math.exp(-1), "f": 1 - math.exp(-2 / 4.05), "g": math.exp(-2 / 4.05)}
+    alpha = {"file": 0.75, "f": 0.75, "g": 0.25}
+    expected = math.log(4.05) - sum((1 + alpha[unit] * (1 - p) ** 2) * math.log(p) for unit, p in right.items())
+    assert float(fix_loss(torch.zeros(5), graph, weights, torch.zeros(2))) == pytest.approx(expected, rel=1e-4)
+
+
+def test_the_seed_decides_the_weights(history):
+    snapshots = list(mine(history.path, "HEAD", MiningSettings()))
+    networks = [fit(snapshots[1:], snapshots[:1], Settings(seed, epochs=2), "cpu", print) for seed in (1, 1, 2)]
+    same, other = (torch.equal(networks[0].embed.weight, network.embed.weight) for network in networks[1:])
+    assert (same, other) == (True, False)
+
+
+def test_the_learning_rate_warms_up_and_anneals():
+    settings = Settings(learning_rate=1, warm_up=0.2)
+    assert [learning_rate(x, settings) for x in (0.1, 0.2, 0.6, 1)] == pytest.approx([0.5, 1, 0.5, 0])
+
+
+def test_a_list_of_repositories(tmp_path):
+    table = "split\tlanguage\trepo\ntrain\tJava\ta/one\ndev\tPython\ta/two\ntest\tPython\ta/three\ntrain\tGo\ta/four\n"
+    (tmp_path / "corpus.tsv").write_text(table)
+    assert [item.name for item in read_corpus(tmp_path / "corpus.tsv", ("train", "dev"))] == ["a/one", "a/two"]
+    (tmp_path / "list.txt").write_text("# ours\n.\nhttps://me:secret@example.com/team/app.git\n")
+    here, remote = read_corpus(tmp_path / "list.txt", ("train",))
+    assert (here.folder, remote.title) == (tmp_path.resolve(), "team/app.git")
+
+
+def test_a_missing_clone_is_cloned_and_too_little_history_is_refused(repo, tmp_path):
+    repo.commit("Start", {"a.py": CODE})
+    (tmp_path / "list.txt").write_text(repo.path.as_uri())
+    result = train(tmp_path / "list.txt", *(f"--{name}={tmp_path / name}" for name in ("output", "clones", "cache")))
+    assert (result.exit_code, len(list((tmp_path / "clones").iterdir()))) == (2, 1)
+    assert "found no bug fix to train on" in result.stderr
+    assert_one_line(train(repo.path, "--output", tmp_path, "--device", "abacus"), "cannot train on abacus")
