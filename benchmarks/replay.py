@@ -27,10 +27,10 @@ from codedefect.scanner import Scanner
 COMMITS = 100
 PLANTS = {
     "Python": (
-        "ok = " + " or ".join(["flag"] * 27),
+        "ok = " + " or ".join(["flag"] * 32),
         "".join("\t" * n + "if flag:\n" for n in range(7)) + "\t" * 7 + "pass",
     ),
-    "Java": ("boolean ok = " + " || ".join(["flag"] * 27) + ";", "if (flag) " * 7 + "run();"),
+    "Java": ("boolean ok = " + " || ".join(["flag"] * 32) + ";", "if (flag) " * 7 + "run();"),
 }
 
 
@@ -40,7 +40,7 @@ class State(NamedTuple):
 
 
 def plant(scanner: Scanner, whole: Scan, chance: random.Random) -> bool:
-    """Whether the gate blocks a function that gains 26 branches or seven levels."""
+    """Whether the gate blocks a function that gains 31 branches or seven levels."""
     root = scanner.project.root
     while True:
         file = chance.choice(whole.files)

@@ -9,7 +9,7 @@ import hashlib
 import os
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from platformdirs import user_cache_path
 
 MOST_BYTES = 512 << 20
 """A larger cache is deleted, and starts again."""
+_KEYS_AT_ONCE = 500
 
 
 def default_path() -> Path:
@@ -39,11 +40,21 @@ class Cache:
         self._pending: list[tuple[bytes, bytes]] = []
 
     def get(self, key: str) -> bytes | None:
+        return self.get_many([key]).get(key)
+
+    def get_many(self, keys: Iterable[str]) -> dict[str, bytes]:
+        """Each query locks the file, so one for many keys is much faster than one for each."""
+        found = {}
         with self._forgiving():
-            if self.path and (row := self._open(self.path).execute(_SELECT, [_digest(key)]).fetchone()):
-                with contextlib.suppress(zlib.error, TypeError):
-                    return zlib.decompress(row[0])
-        return None
+            by_digest = {_digest(key): key for key in keys} if self.path else {}
+            digests = list(by_digest)
+            while self.path and (asked := digests[-_KEYS_AT_ONCE:]):
+                del digests[-_KEYS_AT_ONCE:]
+                query = f"SELECT key, value FROM entries WHERE key IN ({','.join('?' * len(asked))})"
+                for digest, value in self._open(self.path).execute(query, asked).fetchall():
+                    with contextlib.suppress(zlib.error, TypeError, KeyError):
+                        found[by_digest[digest]] = zlib.decompress(value)
+        return found
 
     def put(self, key: str, value: bytes) -> None:
         if self.path:
@@ -79,9 +90,6 @@ class Cache:
                 with contextlib.suppress(OSError):
                     self.path.unlink()
             self.path = None
-
-
-_SELECT = "SELECT value FROM entries WHERE key = ?"
 
 
 def _digest(key: str) -> bytes:

@@ -41,7 +41,7 @@ def test_moved_lines_and_a_little_growth_are_no_news(old, news):
 
 
 def test_a_metric_pushed_past_its_limit_or_clearly_further_is_news(old, news):
-    old.write({"a.py": f"{branchy('small', 25)}\n\n{branchy('tangle', 37)}"})
+    old.write({"a.py": f"{branchy('small', 30)}\n\n{branchy('tangle', 37)}"})
     assert news() == ["complexity small", "complexity tangle"]
 
 
@@ -74,9 +74,9 @@ def test_overloads_are_told_apart(old):
         return f"void f({parameter} x) {{\n{'if (x > 0) x--;' * branches}\n}}\n"
 
     old.commit("Add", {"A.java": f"class A {{\n{method('int', 30)}}}"})
-    old.write({"A.java": f"class A {{\n{method('long', 28)}{method('int', 30)}}}"})
+    old.write({"A.java": f"class A {{\n{method('long', 32)}{method('int', 30)}}}"})
     (finding,) = scan("--diff", "HEAD", "--select", "complexity")["findings"]
-    assert finding["value"] == 29
+    assert finding["value"] == 33
 
 
 def test_staged_reads_the_index_and_shows_before_and_after(old):

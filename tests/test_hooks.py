@@ -7,7 +7,7 @@ import pytest
 from conftest import Repo, branchy, run
 
 SMALL, TANGLE = branchy("small", 2), branchy("tangle", 30)
-GROWN = branchy("small", 26) + TANGLE
+GROWN = branchy("small", 31) + TANGLE
 BASELINE = ".codedefect-baseline.json"
 
 
@@ -52,7 +52,7 @@ def test_the_gate_passes_old_findings_and_blocks_new_ones(gated):
     gated.git("add", "-A")
     passed, said = commit(gated)
     assert not passed
-    assert "small has a cyclomatic complexity of 27" in said
+    assert "small has a cyclomatic complexity of 32" in said
     assert "tangle" not in said
 
 

@@ -11,7 +11,7 @@ SELECT = "--select", "complexity,big-file,long-function"
 
 @pytest.fixture
 def project(repo):
-    source = f"{branchy('first', 30)}\n\n{branchy('last', 26)}".rstrip()
+    source = f"{branchy('first', 30)}\n\n{branchy('last', 31)}".rstrip()
     repo.commit("Start", {"my lib/é.py": source, ".codedefect.toml": CONFIG})
     return repo
 
@@ -43,9 +43,9 @@ def test_sarif_has_what_github_requires(project):
 def test_sarif_regions_start_at_1_and_end_within_a_file_that_has_no_final_newline(project):
     regions = [(x["ruleId"], *x["locations"][0]["physicalLocation"]["region"].values()) for x in sarif()["results"]]
     assert [region for region in regions if region[0] != "long-function"] == [
-        ("big-file", 1, 1, 118, 13),
+        ("big-file", 1, 1, 128, 13),
         ("complexity", 1, 1, 62, 13),
-        ("complexity", 65, 1, 118, 13),
+        ("complexity", 65, 1, 128, 13),
     ]
 
 
@@ -71,15 +71,15 @@ def test_gitlab_and_github(project):
     assert (item["check_name"], item["severity"]) == ("complexity", "minor")
     assert item["location"] == {"path": "my lib/é.py", "lines": {"begin": 65}}
     assert report("github").splitlines()[-2] == (
-        "::warning file=my lib/é.py,line=65,endLine=118,title=codedefect complexity"
-        "::last has a cyclomatic complexity of 27 (limit 25)."
+        "::warning file=my lib/é.py,line=65,endLine=128,title=codedefect complexity"
+        "::last has a cyclomatic complexity of 32 (limit 30)."
     )
 
 
 def test_findings_on_one_function_are_one_item(project):
     assert report("table").partition("Findings\n")[2].splitlines()[2:5] == [
         "  my lib/é.py:1  first",
-        "    warning  first has a cyclomatic complexity of 31 (limit 25).  [complexity]",
+        "    warning  first has a cyclomatic complexity of 31 (limit 30).  [complexity]",
         "    warning  first has 62 lines of code (limit 50).  [long-function]",
     ]
     assert report("markdown").count("| `my lib/é.py:65` | **warning**") == 1

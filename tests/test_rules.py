@@ -76,7 +76,11 @@ def test_an_override_is_for_its_paths_alone(repo):
 
 def test_flags_win(repo):
     repo.write({"a.py": COMPLEX, ".codedefect.toml": "ignore = ['complexity']\nfail-on = 'warning'", "other.toml": ""})
-    assert found("--select", "complexity,deep-nesting", "--fail-on", "error") == found("--config", "other.toml") == ["complexity tangle"]
+    assert (
+        found("--select", "complexity,deep-nesting", "--fail-on", "error")
+        == found("--config", "other.toml")
+        == ["complexity tangle"]
+    )
     assert run("scan", "--select", "complexity").exit_code == 1
     assert run("scan", "--select", "complexity", "--fail-on", "error").exit_code == 0
     assert found("--select", "complexity", "--exclude", "a.py") == []

@@ -12,7 +12,7 @@ from conftest import assert_one_line, branchy, by, run, scan
 
 @pytest.fixture
 def project(repo):
-    repo.commit("Start", {f"pkg{n % 3}/m{n}.py": branchy(f"f{n}", n) for n in range(30)})
+    repo.commit("Start", {f"pkg{n % 3}/m{n}.py": branchy(f"f{n}", n) for n in range(32)})
     for n in 3, 3, 17:
         repo.edit(f"pkg{n % 3}/m{n}.py", "return x", "return x + 1")
         repo.commit("Fix a wrong sum")
@@ -61,7 +61,7 @@ def test_the_number_of_processes_changes_nothing(project):
 
 def test_top_and_sort_shape_the_ranking_and_never_hide_a_finding(project):
     whole, top = scan("--top", 0), scan("--top", 2)
-    assert len(whole["functions"]) == 30
+    assert len(whole["functions"]) == 32
     assert (top["functions"], top["findings"]) == (whole["functions"][:2], whole["findings"])
     for key in "risk", "density":
         values = [function[key] for function in scan("--sort", key)["functions"]]
@@ -72,7 +72,7 @@ def test_folders_sum_their_files(project):
     report = scan("--group-by", "folder")
     folder = by("path", report["folders"])["pkg1"]
     inside = [file["expected_fixes"] for file in report["files"] if file["path"].startswith("pkg1/")]
-    assert (folder["files"], folder["expected_fixes"]) == (10, pytest.approx(sum(inside)))
+    assert (folder["files"], folder["expected_fixes"]) == (11, pytest.approx(sum(inside)))
     assert "Riskiest folders" in run("scan", "--group-by", "folder").stdout
 
 

@@ -13,8 +13,8 @@ from codedefect_train.cli import main
 from codedefect_train.corpus import read_corpus
 from codedefect_train.dataset import load, save
 from codedefect_train.fit import Settings, fit, learning_rate
-from codedefect_train.hag_sdp import HagSdp, Shape
-from codedefect_train.loss import LossWeights, fix_loss
+from codedefect_train.hag_sdp import HagSdp, Output, Shape
+from codedefect_train.loss import LossWeights, compound_loss, fix_loss
 from codedefect_train.mining import MiningSettings, mine
 from conftest import Repo, assert_one_line, branchy, scan
 
@@ -52,8 +52,6 @@ def test_labels_are_the_next_years_fixes_on_the_lines_that_stood_there(repo):
     assert snapshot.commit == base
     # The file, first, its two statements, second, and its statement.
     assert example.arrays["fixes"].tolist() == [0, 0, 0.5, 0.5, 1, 0]
-    # Growing and tidying both count for the first line, as the nearest to what they added.
-    assert example.arrays["changes"].tolist() == [0, 2, 0, 0, 0, 0]
 
 
 @pytest.fixture(scope="module")
@@ -115,8 +113,9 @@ def test_the_exported_network_agrees_with_torch(trained, source, language):
     for name in "node_history", "unit_history", "context":
         inputs[name] = np.random.default_rng(0).random(inputs[name].shape, np.float32)
     with torch.no_grad():
-        expected = trained[1]({name: torch.tensor(array) for name, array in inputs.items()}).numpy()
-    assert load_model(trained[0]).density(inputs) == pytest.approx(expected, rel=1e-3)
+        expected = trained[1]({name: torch.tensor(array) for name, array in inputs.items()})
+    for exported, original in zip(load_model(trained[0]).predict(inputs), expected, strict=True):
+        assert exported == pytest.approx(original.numpy(), rel=1e-3)
 
 
 def test_files_in_a_batch_do_not_mix_and_every_part_learns(history):
@@ -125,9 +124,10 @@ def test_files_in_a_batch_do_not_mix_and_every_part_learns(history):
     together, *alone = (
         group_tensors([Group(part, [1.0] * len(part), 1)], "cpu") for part in (examples, *([each] for each in examples))
     )
-    log_rates = network(together)[0]
-    assert torch.allclose(log_rates, torch.cat([network(graph)[0] for graph in alone]), atol=1e-5)
-    fix_loss(log_rates[:, 0], together, LossWeights(), torch.zeros(2)).backward()
+    output = network(together)
+    for whole, *parts in zip(output, *map(network, alone), strict=True):
+        assert torch.allclose(whole, torch.cat(parts), atol=1e-5)
+    compound_loss(output, together, LossWeights(), 1).backward()
     assert [name for name, weight in network.named_parameters() if weight.grad is None] == []
 
 
@@ -142,7 +142,9 @@ def test_the_loss_by_hand(repo):
     right = {"file": 1 - math.exp(-1), "f": 1 - math.exp(-2 / 4.05), "g": math.exp(-2 / 4.05)}
     alpha = {"file": 0.75, "f": 0.75, "g": 0.25}
     expected = math.log(4.05) - sum((1 + alpha[unit] * (1 - p) ** 2) * math.log(p) for unit, p in right.items())
-    assert float(fix_loss(torch.zeros(5), graph, weights, torch.zeros(2))) == pytest.approx(expected, rel=1e-4)
+    assert float(fix_loss(Output(torch.zeros(5), torch.zeros(3), None), graph, weights)) == pytest.approx(
+        expected, rel=1e-4
+    )
 
 
 def test_the_seed_decides_the_weights(history):

@@ -25,7 +25,7 @@ class Calibration:
     function: Scale
 
     def risk(self, units: Predictions) -> Floats:
-        expected = units.expected * np.exp(self.intercept + units.context @ self.slopes)
+        expected = units.touches * np.exp(self.intercept + units.context @ self.slopes)
         of_files = self.file.risk(expected)
         return np.where(units.is_file, of_files, np.minimum(self.function.risk(expected), of_files[units.file]))
 
@@ -33,7 +33,7 @@ class Calibration:
 def calibrate(snapshots: Sequence[Predictions]) -> Calibration:
     """`snapshots` holds views both with and without history."""
     intercept, slopes = _base_rate(snapshots)
-    expected = np.concatenate([units.expected * np.exp(intercept + units.context @ slopes) for units in snapshots])
+    expected = np.concatenate([units.touches * np.exp(intercept + units.context @ slopes) for units in snapshots])
     is_file = np.concatenate([units.is_file for units in snapshots])
     is_fixed = np.concatenate([units.fixes > 0 for units in snapshots])
     weight = np.concatenate([units.weight for units in snapshots])

@@ -24,15 +24,15 @@ _HISTORY = ("node_history", "unit_history", "context")
 
 @dataclass(frozen=True)
 class Example:
-    """One file: the network's inputs, each node's `lines`, `fixes` and other `changes`, and the file's `weight`."""
+    """One file: the network's inputs, each node's `lines` and `fixes`, and the file's `weight`, all packed small."""
 
     arrays: Inputs
 
     @classmethod
-    def of(cls, inputs: Inputs, lines: Ints, fixes: Floats, changes: Floats, weight: float) -> "Example":
+    def of(cls, inputs: Inputs, lines: Ints, fixes: Floats, weight: float) -> "Example":
         packed = {
             name: array.astype(np.float16 if array.dtype.kind == "f" else np.min_scalar_type(array.max(initial=0)))
-            for name, array in (inputs | {"lines": lines, "changes": changes}).items()
+            for name, array in (inputs | {"lines": lines}).items()
         }
         packed["edge_index"] = packed["edge_index"].T
         return cls(packed | {"fixes": fixes.astype(np.float32), "weight": np.array([weight], np.float32)})

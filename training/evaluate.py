@@ -15,7 +15,7 @@ Ranking = Callable[[Predictions], tuple[Floats, Floats]]
 
 
 def by_network(units: Predictions) -> tuple[Floats, Floats]:
-    return units.expected / np.maximum(units.lines, 1), units.expected
+    return units.expected / np.maximum(units.lines, 1), units.touches
 
 
 def _by_file(score: Callable[[Predictions], Floats]) -> Ranking:

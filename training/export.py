@@ -31,7 +31,7 @@ _AXES = {
 
 
 class Calibrated(nn.Module):
-    """What is exported: for one file, each node's expected fixes per line within 12 months."""
+    """What is exported: for one file, each node's expected fixes per line within 12 months, and each unit's reach."""
 
     slopes: Tensor
 
@@ -41,9 +41,10 @@ class Calibrated(nn.Module):
         self.intercept = calibration.intercept
         self.register_buffer("slopes", torch.tensor(calibration.slopes, dtype=torch.float32))
 
-    def forward(self, graph: Mapping[str, Tensor]) -> Tensor:
-        log_density: Tensor = self.network(graph)[0][:, 0] + self.intercept + (graph["context"] * self.slopes).sum()
-        return log_density.clamp(-20, 3).exp()
+    def forward(self, graph: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
+        output = self.network(graph)
+        log_density = output.log_rate + self.intercept + (graph["context"] * self.slopes).sum()
+        return log_density.clamp(-20, 3).exp(), output.log_reach.clamp(-10, 10).exp()
 
 
 def export(model: Calibrated, calibration: Calibration, about: Mapping[str, Any], folder: Path) -> None:
@@ -67,13 +68,14 @@ def _to_onnx(model: Calibrated) -> bytes:
     for axis, names in _AXES.items():
         size = torch.export.Dim(axis)
         shapes |= {name: {int(name == "edge_index"): size} for name in names}
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    for chatty in "torch.onnx", "onnx_ir", "onnxscript":
+        logging.getLogger(chatty).setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
             model,
             (sample, {}),
             input_names=list(sample),
-            output_names=["density"],
+            output_names=["density", "reach"],
             dynamic_shapes=(shapes,),
             verbose=False,
         )

@@ -4,7 +4,7 @@ import copy
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 import torch
@@ -70,13 +70,11 @@ def fit(
     network.adapt(group_tensors([group for groups in batches[:60] for group in groups], device), _commonness(train))
     decay = max(0, 1 - 1 / (settings.averaged_share * settings.epochs * len(batches)))
     averaged = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(decay)).eval()
-    spill = nn.Parameter(torch.zeros(2, device=device))
-    parameters: list[dict[str, Any]] = [{"params": list(network.parameters())}, {"params": [spill], "weight_decay": 0}]
-    optimiser = torch.optim.AdamW(parameters, weight_decay=settings.weight_decay, fused=True)
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=settings.weight_decay, fused=True)
 
     def validation_loss(groups: Sequence[Group]) -> float:
         graph = group_tensors(groups, device)
-        return float(fix_loss(averaged(graph)[0][:, 0], graph, settings.loss, spill))
+        return float(fix_loss(averaged(graph), graph, settings.loss))
 
     best, best_loss, best_epoch = network, math.inf, 0
     for epoch in range(settings.epochs):
@@ -86,7 +84,7 @@ def fit(
                 part["lr"] = learning_rate((epoch + (step + 0.5) / len(batches)) / settings.epochs, settings)
             graph = group_tensors(groups, device)
             optimiser.zero_grad()
-            compound_loss(*network(graph), graph, settings.loss, spill, fixes_per_batch).backward()
+            compound_loss(network(graph), graph, settings.loss, fixes_per_batch).backward()
             nn.utils.clip_grad_norm_(network.parameters(), settings.clip)
             optimiser.step()
             averaged.update_parameters(network)

@@ -6,7 +6,7 @@ exported network then holds only `ScatterND`, which onnxruntime runs eight times
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import cast
+from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
@@ -32,7 +32,16 @@ class Shape:
     token_width: int = 16
     edge_width: int = 8
     dropout: float = 0.1
-    noise: float = 0.0
+    noise: float = 0.4
+    """Added in training to the file's standardised numbers, and half to the unit's, which would else give it away."""
+
+
+class Output(NamedTuple):
+    """Each fix counts 1, shared over the lines that it touches, so that rates add up over functions and files."""
+
+    log_rate: Tensor  # [nodes], of fixes per line, relative to the repository's mean
+    log_reach: Tensor  # [units], of how many fixes touch it for each one that its shares add up to
+    hidden: Tensor  # [nodes, width]
 
 
 def sum_by(values: Tensor, index: Tensor, size: int) -> Tensor:
@@ -123,7 +132,7 @@ class Standardise(nn.Module):
 
 
 class HagSdp(nn.Module):
-    """Gives each node its rate of fixes per line, as a logarithm, relative to its repository's mean."""
+    """Takes the arrays of `codedefect.scoring.inputs`, for one file or several side by side."""
 
     slot: Tensor
 
@@ -166,8 +175,7 @@ class HagSdp(nn.Module):
         file = torch.cat([rows(unit, graph["file_unit"]), graph["context"]], 1)
         return [torch.cat([graph["node_static"], graph["node_history"]], 1), unit, file]
 
-    def forward(self, graph: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
-        """The log rates of fixes and of other changes [nodes, 2], and the nodes' last hidden states [nodes, width]."""
+    def forward(self, graph: Mapping[str, Tensor]) -> Output:
         size, holder, file = graph["kind"].size(0), graph["holder"], graph["file"]
 
         # Equation 3: static, semantic and historical features.
@@ -195,4 +203,7 @@ class HagSdp(nn.Module):
 
         # Equations 8 and 9. A block has no children, so it also reads the pool that it is part of.
         joined = torch.cat([x, pooled, rows(pooled, holder), rows(context, file)], 1)
-        return self.read_out(joined), x
+        scores = self.read_out(joined)
+        unit = graph["unit"]
+        heads_unit = (unit != rows(unit, holder)) | (holder == torch.arange(size, device=holder.device))
+        return Output(scores[:, 0], sum_by(scores[:, 1] * heads_unit, unit, graph["unit_static"].size(0)), x)

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 import numpy as np
 
 from codedefect.files.kinds import is_product
-from codedefect.history.changes import MOST_FIX_FILES, group_changes
+from codedefect.history.changes import group_changes
 from codedefect.history.log import YEAR, Commit, FileChange
 from codedefect.history.trace import Versions
 from codedefect.languages import language_of
 
-Place = tuple[str, int, bool]  # a path, a line, and whether the change added code after the line and left it alone
+Place = tuple[str, int, bool]  # a path, a line, and whether the fix added code after the line and left it alone
 
 
 class Future:
@@ -32,13 +32,13 @@ class Future:
                 wanted.update(commit.parents)
         return found
 
-    def touched_after(self, base: Commit, tree: Mapping[str, str], versions: Versions, fixes: bool) -> list[set[Place]]:
-        """The places in `tree` that each fix, or each other narrow change, touched within a year of `base`."""
+    def fixes_after(self, base: Commit, tree: Mapping[str, str], versions: Versions) -> list[set[Place]]:
+        """The places in `tree` that each fix within a year of `base` touched."""
         known = {commit.hash for commit in self.ancestry(base.hash)}
         wanted = {
             number
             for number, change in enumerate(self.changes)
-            if change.is_fix == fixes and change.files <= MOST_FIX_FILES and base.time < change.time <= base.time + YEAR
+            if change.is_fix and base.time < change.time <= base.time + YEAR
         }
         origin = {path: path for path in tree if is_product(path)}
         touched: dict[int, set[Place]] = {}

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import softplus
 
-from .hag_sdp import rows, sum_by
+from .hag_sdp import Output, rows, sum_by
 
 
 @dataclass(frozen=True)
@@ -16,9 +16,8 @@ class LossWeights:
 
     focal: float = 0.5
     structure: float = 0.01
-    poisson: float = 2.0
-    other_changes: float = 0.5
-    level: float = 0.05
+    poisson: float = 4.0
+    level: float = 0.2
     focal_alpha: float = 0.75
     focal_gamma: float = 2.0
 
@@ -40,47 +39,37 @@ def log_chance(expected: Tensor) -> Tensor:
     return torch.log(-torch.expm1(-expected.clamp(min=1e-9)))
 
 
-def compound_loss(
-    log_rates: Tensor, hidden: Tensor, graph: Mapping[str, Tensor], weights: LossWeights, spill: Tensor, fixes: float
-) -> Tensor:
-    """`fixes` is how many a batch has on average. Other changes are far more, and teach what kind of code is alive."""
-    other_changes = _poisson(log_rates[:, 1], graph["changes"], graph, weights.level)[0]
-    summed = fix_loss(log_rates[:, 0], graph, weights, spill) + weights.other_changes * other_changes
-    return summed / fixes + weights.structure * structure_loss(hidden, graph["edge_index"])
+def compound_loss(output: Output, graph: Mapping[str, Tensor], weights: LossWeights, fixes: float) -> Tensor:
+    """`fixes` is how many a batch has on average."""
+    return fix_loss(output, graph, weights) / fixes + weights.structure * structure_loss(
+        output.hidden, graph["edge_index"]
+    )
 
 
-def _poisson(log_rate: Tensor, events: Tensor, graph: Mapping[str, Tensor], level: float) -> tuple[Tensor, Tensor]:
-    """The loss, and each node's expected events once its group's are scaled to add up to the real number.
+def _poisson(log_rate: Tensor, graph: Mapping[str, Tensor]) -> tuple[Tensor, Tensor, Tensor]:
+    """Each node's expected fixes once its group's are scaled to add up to the real number, and two losses.
 
-    So the network learns to rank within a repository and gains nothing by recognising one. A penalty of weight `level`
-    holds its own mean rate near 1, for calibration to build on.
+    By the first, the network learns to rank within a repository and gains nothing by recognising one. The second holds
+    its own mean rate near 1, for calibration to build on.
     """
     group, weight = rows(graph["group"], graph["file"]), rows(graph["weight"], graph["file"])
-    exposure = weight * graph["exposure"]
-    lines, expected, real = (
-        sum_by(amount, group, int(group[-1]) + 1) for amount in (exposure, exposure * log_rate.exp(), weight * events)
-    )
-    scaled = log_rate + rows(((real + 1e-6) / expected).log(), group)
-    loss = level * (real * (expected / lines).log().square()).sum() - (weight * events * scaled).sum()
-    return loss, scaled.exp() * graph["exposure"]
+    exposure, fixes = weight * graph["exposure"], weight * graph["fixes"]
+    lines, expected, real = (sum_by(x, group, int(group[-1]) + 1) for x in (exposure, exposure * log_rate.exp(), fixes))
+    scaled = log_rate + rows((real / expected).log(), group)
+    return scaled.exp() * graph["exposure"], -(fixes * scaled).sum(), (real * (expected / lines).log().square()).sum()
 
 
-def fix_loss(log_rate: Tensor, graph: Mapping[str, Tensor], weights: LossWeights, spill: Tensor) -> Tensor:
-    """Poisson for statements, and cross-entropy and focal loss for functions and files, summed over the batch.
-
-    A fix is shared out over the lines it touches, so more functions and files meet one than their shares add up to.
-    `spill` holds the logarithms of those two factors.
-    """
+def fix_loss(output: Output, graph: Mapping[str, Tensor], weights: LossWeights) -> Tensor:
+    """Poisson for statements, and cross-entropy and focal loss for functions and files, summed over the batch."""
     weight, fixes = graph["weight"], graph["fixes"]
-    poisson, rate = _poisson(log_rate, fixes, graph, weights.level)
-    is_file = torch.zeros_like(graph["unit_static"][:, 0], dtype=torch.long).index_fill(0, graph["file_unit"], 1)
-    expected = by_unit(rate, graph) * rows(spill, is_file).exp()
+    rate, poisson, level = _poisson(output.log_rate, graph)
+    expected = by_unit(rate, graph) * output.log_reach.exp()
     is_fixed = by_unit(fixes, graph) > 0
     log_right = torch.where(is_fixed, log_chance(expected), -expected)  # log p_t
     alpha = torch.where(is_fixed, weights.focal_alpha, 1 - weights.focal_alpha)
     focal = -alpha * (1 - log_right.exp()) ** weights.focal_gamma * log_right
     of_units = (rows(weight, unit_files(graph)) * (weights.focal * focal - log_right)).sum()
-    return of_units + weights.poisson * poisson
+    return of_units + weights.poisson * poisson + weights.level * level
 
 
 def structure_loss(hidden: Tensor, edge_index: Tensor, sample: int = 2048) -> Tensor:

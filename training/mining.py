@@ -70,7 +70,7 @@ class _Miner:
         self.is_fix = lru_cache(None)(fix_test(settings.fix_pattern))
         commits = read_commits(clone, head, 0)
         oldest = min((base.time for base in _bases(commits, settings)), default=commits[0].time) - WINDOW
-        wanted = [commit.hash for commit in commits if commit.time >= oldest and commit.parents]
+        wanted = [commit for commit in commits if commit.time >= oldest and commit.parents]
         files = read_file_changes(clone, wanted, Cache())
         self.future = Future(commits, files, self.is_fix)
         self.versions = Versions(Blobs(clone), Cache(), remembered_diffs=20_000)
@@ -92,12 +92,10 @@ class _Miner:
         commits = [commit for commit in self.future.ancestry(base.hash) if commit.time >= base.time - window]
         tree = tree_blobs(self.clone, base.hash)
         index = Index(commits, self.future.files, tree, self.is_fix, ignored_commits(self.clone, base.hash))
-        shares = self._shares(self.future.touched_after(base, tree, self.versions, fixes=True), tree)
+        shares = self._shares(self.future.fixes_after(base, tree, self.versions), tree)
         clean = [path for path in tree if is_product(path) and path not in shares]
         drawn = chance.sample(clean, min(len(clean), self.settings.clean_files))
         weights = dict.fromkeys(shares, 1.0) | {path: len(clean) / len(drawn) for path in drawn}
-        chosen = {path: tree[path] for path in weights}
-        other_shares = self._shares(self.future.touched_after(base, chosen, self.versions, fixes=False), tree)
         examples = []
         for path, weight in sorted(weights.items()):
             if (read := self.read(path, tree[path])) and (language := language_of(path)):
@@ -105,14 +103,14 @@ class _Miner:
                 edits, context = index.history_of(path)
                 touches = trace(source, graph.line_owner >= 0, edits, self.versions, language)
                 past = past_of(graph, touches, index.timeline, context)
-                fixes, changes = (labels.get(path, np.zeros(len(graph.kind))) for labels in (shares, other_shares))
-                examples.append(Example.of(network_inputs(graph, past), graph.lines, fixes, changes, weight))
+                fixes = shares.get(path, np.zeros(len(graph.kind)))
+                examples.append(Example.of(network_inputs(graph, past), graph.lines, fixes, weight))
         return Snapshot(base.hash, base.time, examples) if examples else None
 
-    def _shares(self, touched: list[set[Place]], tree: Mapping[str, str]) -> dict[str, Floats]:
-        """Each change counts 1, spread over the lines that it touched and summed by node."""
+    def _shares(self, fixes: list[set[Place]], tree: Mapping[str, str]) -> dict[str, Floats]:
+        """Each fix counts 1, spread over the lines that it touched and summed by node."""
         shares: dict[str, Floats] = {}
-        for places in touched:
+        for places in fixes:
             lines = {}
             for path, line, is_gap in sorted(places):
                 if read := self.read(path, tree[path]):

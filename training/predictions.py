@@ -18,12 +18,17 @@ class Predictions:
     """A row for each unit. A file's row covers all of it, its functions included."""
 
     file: Ints  # the row of the unit's file
+    reach: Floats
     expected: Floats  # the sum of its relative rates
     fixes: Floats
     lines: Floats
     weight: Floats
     history: Floats  # [units, HISTORY_FEATURES]
     context: Floats  # [CONTEXT_FEATURES] of any one file, which starts with the repository's
+
+    @property
+    def touches(self) -> Floats:
+        return self.expected * self.reach
 
     @property
     def is_file(self) -> Mask:
@@ -38,14 +43,23 @@ def predict(network: HagSdp, snapshot: Snapshot, with_history: bool) -> Predicti
     parts, done = [], 0
     for part in in_batches([example.size for example in examples], 12_000):
         graph = tensors(examples[part], device)
-        amounts = network(graph)[0][:, 0].exp() * graph["exposure"], graph["fixes"], graph["lines"].float()
+        output = network(graph)
+        amounts = output.log_rate.exp() * graph["exposure"], graph["fixes"], graph["lines"].float()
         files = unit_files(graph)
         sums = (by_unit(amount, graph) for amount in amounts)
-        parts.append([done + graph["file_unit"][files], *sums, graph["weight"][files], graph["unit_history"]])
+        parts.append(
+            [
+                done + graph["file_unit"][files],
+                output.log_reach.exp(),
+                *sums,
+                graph["weight"][files],
+                graph["unit_history"],
+            ]
+        )
         done += len(files)
-    file, expected, fixes, lines, weight, history = (
+    file, reach, expected, fixes, lines, weight, history = (
         torch.cat(column).cpu().numpy() for column in zip(*parts, strict=True)
     )
     return Predictions(
-        file, expected, fixes, lines, weight, history, examples[0].arrays["context"][0].astype(np.float32)
+        file, reach, expected, fixes, lines, weight, history, examples[0].arrays["context"][0].astype(np.float32)
     )

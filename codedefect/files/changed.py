@@ -7,7 +7,7 @@ from codedefect.errors import RunError
 from codedefect.files.find import untracked
 from codedefect.files.project import Project
 from codedefect.git import ask, commit_named, git, hook_index
-from codedefect.history.log import FileChange, Version, raw_diff
+from codedefect.history.log import FileChange, Version, diff_with_renames
 from codedefect.history.repository import DEEPEN
 
 
@@ -56,7 +56,7 @@ def staged_renames(project: Project, head: str) -> dict[str, str]:
 
 
 def _against(project: Project, tree: str, *options: str) -> list[FileChange]:
-    return raw_diff(project.root, "diff-index", *options, tree, index=hook_index(project.root))[0][""]
+    return diff_with_renames(project.root, ("diff-index", *options, tree), index=hook_index(project.root))[0][""]
 
 
 def _deleted(files: list[FileChange]) -> list[Version]:

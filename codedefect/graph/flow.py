@@ -12,6 +12,8 @@ from codedefect.outline import Outline
 
 Target = tuple[int, int]  # a node, and the type of the edge that leads there
 
+MOST_HANDLERS = 16
+"""Each call in a `try` has an edge to each handler, which without a limit would be quadratically many."""
 _BOUNDARY = Role.SCOPE | Role.CLOSURE
 _JUMP = Role.RETURN | Role.THROW | Role.BREAK | Role.CONTINUE | Role.YIELD
 
@@ -142,7 +144,7 @@ class _Flow:
             self._place(clause, after, around)
             if self.roles[clause] & Role.ELSE:
                 done = [(clause, EdgeType.NEXT)]
-        catches = tuple(clause for clause in clauses if self.roles[clause] & Role.CATCH)
+        catches = tuple(clause for clause in clauses if self.roles[clause] & Role.CATCH)[:MOST_HANDLERS]
         if self.can_raise[node]:  # its resources
             self.edges += [(node, catch, EdgeType.RAISE) for catch in catches]
         return self._sequence(node, done, around._replace(handlers=catches or around.handlers))

@@ -24,6 +24,9 @@ class FileChange(NamedTuple):
     old: tuple[Version, ...]  # one for each parent that has the file
 
 
+FileChanges = dict[str, list[FileChange]]  # by commit
+
+
 class Commit(NamedTuple):
     hash: str
     parents: tuple[str, ...]
@@ -50,13 +53,14 @@ def read_commits(folder: Path, head: str, since: int) -> list[Commit]:
     return commits
 
 
-def read_file_changes(folder: Path, commits: Sequence[str], cache: Cache, jobs: int = 1) -> dict[str, list[FileChange]]:
+def read_file_changes(folder: Path, commits: Sequence[Commit], cache: Cache, jobs: int = 1) -> FileChanges:
     """Of a merge, only the files that differ from every parent. No deleted files: nothing descends from them."""
-    changes: dict[str, list[FileChange]] = {}
-    for commit in commits:
-        if stored := cache.get(f"commit {commit}"):
-            changes[commit] = [FileChange(tuple(new), tuple(map(tuple, old))) for new, old in json.loads(stored)]
-    unread = [commit for commit in commits if commit not in changes]
+    keys = {f"commit {commit.hash}": commit.hash for commit in commits}
+    changes = {
+        keys[key]: [FileChange(tuple(new), tuple(map(tuple, old))) for new, old in json.loads(stored)]
+        for key, stored in cache.get_many(keys).items()
+    }
+    unread = [commit for commit in commits if commit.hash not in changes]
     count = min(jobs, -(-len(unread) // _FEW_COMMITS))
     with ThreadPoolExecutor(jobs) as pool:
         for found, is_whole in pool.map(lambda start: _diff_trees(folder, unread[start::count]), range(count)):
@@ -66,35 +70,41 @@ def read_file_changes(folder: Path, commits: Sequence[str], cache: Cache, jobs: 
     return changes
 
 
-def _diff_trees(folder: Path, commits: Sequence[str]) -> tuple[dict[str, list[FileChange]], bool]:
-    options = ("--stdin", "--always", "--root", "-r", "-c", "--combined-all-paths")
-    found, is_whole = raw_diff(folder, "diff-tree", *options, stdin=lines(commits))
-    return {commit: [change for change in found.get(commit, ()) if change.new[1]] for commit in commits}, is_whole
+def _diff_trees(folder: Path, commits: Sequence[Commit]) -> tuple[FileChanges, bool]:
+    """Looking for renames is most of the work, so it is done only in commits that seem to add a file."""
+    command = ("diff-tree", "--stdin", "--always", "--root", "-r", "-c", "--combined-all-paths")
+    found = _raw_diff(folder, command, "--no-renames", lines(commit.hash for commit in commits))
+    adding = [x.hash for x in commits if any(len(change.old) < len(x.parents) for change in found.get(x.hash, ()))]
+    renamed, is_whole = diff_with_renames(folder, command, lines(adding)) if adding else ({}, True)
+    found |= renamed
+    return {x.hash: [change for change in found.get(x.hash, ()) if change.new[1]] for x in commits}, is_whole
 
 
-def raw_diff(
-    folder: Path, *command: str, stdin: bytes = b"", index: str | None = None
-) -> tuple[dict[str, list[FileChange]], bool]:
-    """The changes to source files by commit, and whether all renames could be told.
+def diff_with_renames(
+    folder: Path, command: Sequence[str], stdin: bytes = b"", index: str | None = None
+) -> tuple[FileChanges, bool]:
+    """The changes to source files, and whether all renames could be told.
 
     Telling a file that was both renamed and edited takes its blobs. In a clone that lacks some, exact renames must do.
     """
-
-    def run(*renames: str) -> dict[str, list[FileChange]]:
-        options = (command[0], "-z", "--no-abbrev", *renames, *command[1:], "--", *_SOURCES)
-        return parse_raw(git(folder, *options, stdin=stdin, index=index))
-
     with contextlib.suppress(GitError):
-        return run("-M", "-l1000"), True
-    return run("-M100%"), False
+        return _raw_diff(folder, command, "-M", stdin, index), True
+    return _raw_diff(folder, command, "-M100%", stdin, index), False
 
 
-def parse_raw(output: bytes) -> dict[str, list[FileChange]]:
+def _raw_diff(
+    folder: Path, command: Sequence[str], renames: str, stdin: bytes, index: str | None = None
+) -> FileChanges:
+    arguments = (command[0], "-z", "--no-abbrev", renames, "-l1000", *command[1:], "--", *_SOURCES)
+    return parse_raw(git(folder, *arguments, stdin=stdin, index=index))
+
+
+def parse_raw(output: bytes) -> FileChanges:
     """Git's raw format under `-z`: a commit, then `:modes blobs status` and the paths for each of its files.
 
     Files that follow no commit are listed under "".
     """
-    changes: dict[str, list[FileChange]] = {"": []}
+    changes: FileChanges = {"": []}
     current = changes[""]
     items = iter(fields(output))
     for item in items:

@@ -58,7 +58,7 @@ def _read(root: Path, head: str, is_fix: Callable[[str], bool], cache: Cache, jo
     if cut and span < LEAST_SHALLOW_SPAN:
         note = f"scored without history, which is cut off in this shallow clone: {DEEPEN}"
         return History(HistoryState("shallow", head, now, note))
-    files = read_file_changes(root, [commit.hash for commit in commits if commit.hash not in cut], cache, jobs)
+    files = read_file_changes(root, [commit for commit in commits if commit.hash not in cut], cache, jobs)
     index = Index(commits, files, tree_blobs(root, head), is_fix, ignored_commits(root, head))
     present = _present_objects(root)
     note = ""

@@ -22,7 +22,7 @@ _RETRAIN = "train again with `codedefect-train hag-sdp LIST --output DIR`, or le
 
 @dataclass(frozen=True)
 class Scale:
-    """From expected fixes to the chance of meeting one, for files or for functions."""
+    """From the number of fixes expected to touch it to the chance that one does, for files or for functions."""
 
     factor: float
     power: float
@@ -44,10 +44,14 @@ class Model:
     function: Scale
     session: Any
 
-    def density(self, inputs: Inputs) -> Floats:
-        """Each node's expected fixes per line of code, within 12 months."""
-        rates: Floats = self.session.run(None, inputs)[0].astype(np.float64)
-        return rates
+    def predict(self, inputs: Inputs) -> tuple[Floats, Floats]:
+        """Each node's density, and each unit's reach.
+
+        Density is in fixes per line within 12 months, with a fix shared over the lines that it touches. Reach is how
+        many fixes touch a unit for each one that its shares add up to.
+        """
+        density, reach = self.session.run(None, inputs)
+        return density.astype(np.float64), reach.astype(np.float64)
 
 
 @cache

@@ -21,11 +21,12 @@ _DIGITS = 6
 def score_units(path: str, analysis: Analysis, past: Past, model: Model) -> list[Unit]:
     outline, graph = analysis.outline, analysis.graph
     nodes, heads = outline.nodes, outline.units
-    density = model.density(network_inputs(graph, past))
+    density, reach = model.predict(network_inputs(graph, past))
     expected = np.bincount(graph.unit, density * exposure(graph.lines), len(heads)).astype(float)
     expected[0] = expected.sum()
-    file_risk = model.file.risk(expected[:1])
-    risks = _rounded(np.append(file_risk, np.minimum(model.function.risk(expected[1:]), file_risk)))
+    touches = expected * reach
+    file_risk = model.file.risk(touches[:1])
+    risks = _rounded(np.append(file_risk, np.minimum(model.function.risk(touches[1:]), file_risk)))
     densities, fixes = _rounded(expected / analysis.metrics["lines"]), _rounded(expected)
 
     own_lines = _own_lines(analysis)
