@@ -12,6 +12,7 @@ from codedefect_train.batches import Group, group_tensors
 from codedefect_train.cli import main
 from codedefect_train.corpus import read_corpus
 from codedefect_train.dataset import load, save
+from codedefect_train.export import Exported
 from codedefect_train.fit import Settings, fit, learning_rate
 from codedefect_train.hag_sdp import HagSdp, Output, Shape
 from codedefect_train.loss import LossWeights, compound_loss, fix_loss
@@ -110,10 +111,10 @@ def test_mine_train_export_scan(history, trained):
 def test_the_exported_network_agrees_with_torch(trained, source, language):
     graph = analyse(source.encode(), language).graph
     inputs = network_inputs(graph, unknown_past(graph))
-    for name in "node_history", "unit_history", "context":
-        inputs[name] = np.random.default_rng(0).random(inputs[name].shape, np.float32)
+    for name in "node_history", "unit_history", "unit_fixes", "context":
+        inputs[name] = np.random.default_rng(0).random(inputs[name].shape, np.float32) * 2
     with torch.no_grad():
-        expected = trained[1]({name: torch.tensor(array) for name, array in inputs.items()})
+        expected = Exported(trained[1])({name: torch.tensor(array) for name, array in inputs.items()})
     for exported, original in zip(load_model(trained[0]).predict(inputs), expected, strict=True):
         assert exported == pytest.approx(original.numpy(), rel=1e-3)
 

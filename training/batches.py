@@ -7,8 +7,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from codedefect.scoring.inputs import exposure
-
 from .dataset import Example, Snapshot, batch
 
 
@@ -55,9 +53,7 @@ def in_batches(sizes: Sequence[int], nodes: int) -> Iterator[slice]:
 
 
 def tensors(examples: Sequence[Example], device: torch.device) -> dict[str, Tensor]:
-    arrays = batch(examples)
-    arrays["exposure"] = exposure(arrays["lines"])
-    return {name: torch.from_numpy(array).to(device) for name, array in arrays.items()}
+    return {name: torch.from_numpy(array).to(device) for name, array in batch(examples).items()}
 
 
 def group_tensors(groups: Sequence[Group], device: torch.device) -> dict[str, Tensor]:

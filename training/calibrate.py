@@ -1,47 +1,65 @@
 """From rates relative to a repository to fixes within 12 months, and from those to the chance of meeting one."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from codedefect.arrays import Floats
+from codedefect.arrays import Floats, Mask
 from codedefect.history.index import CONTEXT_FEATURES, REPOSITORY_FEATURES
 from codedefect.scoring.model import Scale
 
+from .hag_sdp import HagSdp, Output, rows, sum_by
 from .loss import log_chance
 from .predictions import Predictions
 
-BANDS = {"file": {"high": 0.9, "medium": 0.5}, "function": {"high": 0.4, "medium": 0.15}}
+BANDS = {"file": {"high": 0.9, "medium": 0.5}, "function": {"high": 0.5, "medium": 0.2}}
+RECURRENCE = 0.3
+"""For each recent fix beyond its first, a function is expected to get at least this many more.
+
+In the training data it gets about that many, and the network mostly says so itself. The floor is for what the network
+has not seen, such as a tiny repository in which one function is fixed every week.
+"""
 
 
-@dataclass(frozen=True)
-class Calibration:
-    intercept: float
-    slopes: Floats  # [CONTEXT_FEATURES]: with the intercept, the logarithm of the repository's fixes per line
+class Calibrated(nn.Module):
+    """The network with absolute rates: fixes per line within 12 months."""
+
+    slopes: Tensor
+
+    def __init__(self, network: HagSdp, snapshots: Sequence[Predictions]) -> None:
+        """`snapshots` holds the bare network's views, both with and without history."""
+        super().__init__()
+        self.network = network
+        self.intercept, slopes = _base_rate(snapshots)
+        self.register_buffer("slopes", torch.tensor(slopes, dtype=torch.float32, device=network.slot.device))
+
+    def forward(self, graph: Mapping[str, Tensor]) -> Output:
+        output: Output = self.network(graph)
+        base_rate = self.intercept + (graph["context"] * self.slopes).sum(1)
+        log_rate = (output.log_rate + rows(base_rate, graph["file"])).clamp(-20, 3)
+        expected = sum_by(log_rate.exp() * graph["exposure"], graph["unit"], graph["unit_fixes"].size(0))
+        shortfall = (RECURRENCE * (graph["unit_fixes"] - 1) / expected).clamp(min=1)
+        return output._replace(log_rate=log_rate + rows(shortfall.log(), graph["unit"]))
+
+
+class Scales(NamedTuple):
     file: Scale
     function: Scale
 
     def risk(self, units: Predictions) -> Floats:
-        expected = units.touches * np.exp(self.intercept + units.context @ self.slopes)
-        of_files = self.file.risk(expected)
-        return np.where(units.is_file, of_files, np.minimum(self.function.risk(expected), of_files[units.file]))
+        of_files = self.file.risk(units.touches)
+        return np.where(units.is_file, of_files, np.minimum(self.function.risk(units.touches), of_files[units.file]))
 
 
-def calibrate(snapshots: Sequence[Predictions]) -> Calibration:
-    """`snapshots` holds views both with and without history."""
-    intercept, slopes = _base_rate(snapshots)
-    expected = np.concatenate([units.touches * np.exp(intercept + units.context @ slopes) for units in snapshots])
-    is_file = np.concatenate([units.is_file for units in snapshots])
-    is_fixed = np.concatenate([units.fixes > 0 for units in snapshots])
-    weight = np.concatenate([units.weight for units in snapshots])
-    file, function = (
-        Scale(*_curve(expected[chosen], is_fixed[chosen], weight[chosen]), **BANDS[level])
-        for level, chosen in (("file", is_file), ("function", ~is_file))
-    )
-    return Calibration(intercept, slopes, file, function)
+def fit_scales(snapshots: Sequence[Predictions]) -> Scales:
+    """`snapshots` holds the calibrated network's views."""
+    columns = [(units.touches, units.fixes > 0, units.weight, units.is_file) for units in snapshots]
+    touches, is_fixed, weight, is_file = map(np.concatenate, zip(*columns, strict=True))
+    levels = ("file", is_file), ("function", ~is_file)
+    return Scales(*(Scale(*_curve(touches[of], is_fixed[of], weight[of]), **BANDS[level]) for level, of in levels))
 
 
 def _base_rate(snapshots: Sequence[Predictions]) -> tuple[float, Floats]:
@@ -60,7 +78,7 @@ def _base_rate(snapshots: Sequence[Predictions]) -> tuple[float, Floats]:
     return float(start + free[0]), np.pad(free[1:].numpy(), (0, len(CONTEXT_FEATURES) - size))
 
 
-def _curve(expected: Floats, is_fixed: np.ndarray, weight: Floats) -> tuple[float, float]:
+def _curve(expected: Floats, is_fixed: Mask, weight: Floats) -> tuple[float, float]:
     """The factor and power in `1 - exp(-factor * expected ** power)` that fit best."""
     log_expected, weights, fixed = _tensor(expected).log(), _tensor(weight), torch.from_numpy(is_fixed)
 

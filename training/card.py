@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .calibrate import Calibration
+from .calibrate import Scales
 from .dataset import Snapshot
 from .evaluate import BASELINES, FIGURES, by_network, grade, reliability
 from .predictions import Predictions
@@ -57,7 +57,7 @@ class Evidence:
     without_history: Mapping[str, Sequence[Predictions]]
 
 
-def model_card(evidence: Evidence, calibration: Calibration, parameters: int, command: str) -> str:
+def model_card(evidence: Evidence, scales: Scales, parameters: int, command: str) -> str:
     grades = {
         "This network": grade(evidence.with_history, by_network),
         "This network, without history": grade(evidence.without_history, by_network),
@@ -77,9 +77,7 @@ def model_card(evidence: Evidence, calibration: Calibration, parameters: int, co
         ranking=_table(
             ("Ranking", *FIGURES), [(name, *(f"{x:.3f}" for x in row.values())) for name, row in grades.items()]
         ),
-        calibration=_table(
-            ("Level", "Mean risk", "Share that got a fix", "Cases"), _reliability(evidence, calibration)
-        ),
+        calibration=_table(("Level", "Mean risk", "Share that got a fix", "Cases"), _reliability(evidence, scales)),
         command=command,
     )
 
@@ -90,9 +88,9 @@ def _sizes(repositories: Mapping[str, Sequence[Snapshot]]) -> list[str]:
     return [f"{count:,}" for count in (len(repositories), len(snapshots), files, fixes)]
 
 
-def _reliability(evidence: Evidence, calibration: Calibration) -> Iterable[Sequence[str]]:
+def _reliability(evidence: Evidence, scales: Scales) -> Iterable[Sequence[str]]:
     snapshots = [units for group in evidence.with_history.values() for units in group]
-    columns = [(calibration.risk(units), units.fixes > 0, units.weight, units.is_file) for units in snapshots]
+    columns = [(scales.risk(units), units.fixes > 0, units.weight, units.is_file) for units in snapshots]
     risk, is_fixed, weight, is_file = map(np.concatenate, zip(*columns, strict=True))
     for level, chosen in ("Files", is_file), ("Functions", ~is_file):
         for given, got, count in reliability(risk[chosen], is_fixed[chosen], weight[chosen]):

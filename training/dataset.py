@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from codedefect.arrays import Floats, Ints
+from codedefect.arrays import Floats
 from codedefect.scoring.inputs import Inputs
 
 # Each array of indices, and the array that it points into.
@@ -19,20 +19,20 @@ _POINTERS = {
     "file_unit": "unit_static",
     "file": "context",
 }
-_HISTORY = ("node_history", "unit_history", "context")
+_HISTORY = ("node_history", "unit_history", "unit_fixes", "context")
 
 
 @dataclass(frozen=True)
 class Example:
-    """One file: the network's inputs, each node's `lines` and `fixes`, and the file's `weight`, all packed small."""
+    """One file: the network's inputs, each node's `fixes`, and the file's `weight`, all packed small."""
 
     arrays: Inputs
 
     @classmethod
-    def of(cls, inputs: Inputs, lines: Ints, fixes: Floats, weight: float) -> "Example":
+    def of(cls, inputs: Inputs, fixes: Floats, weight: float) -> "Example":
         packed = {
             name: array.astype(np.float16 if array.dtype.kind == "f" else np.min_scalar_type(array.max(initial=0)))
-            for name, array in (inputs | {"lines": lines}).items()
+            for name, array in inputs.items()
         }
         packed["edge_index"] = packed["edge_index"].T
         return cls(packed | {"fixes": fixes.astype(np.float32), "weight": np.array([weight], np.float32)})
@@ -65,7 +65,7 @@ class Snapshot:
 
     @cached_property
     def lines(self) -> float:
-        return sum(example.weight * int(example.arrays["lines"].sum()) for example in self.examples)
+        return sum(example.weight * float(example.arrays["exposure"].sum(dtype=float)) for example in self.examples)
 
 
 def batch(examples: Sequence[Example]) -> Inputs:

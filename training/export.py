@@ -18,41 +18,35 @@ from codedefect.languages import PYTHON
 from codedefect.scoring.inputs import input_versions, network_inputs
 from codedefect.scoring.model import MANIFEST_FILE, ONNX_FILE
 
-from .calibrate import Calibration
-from .hag_sdp import HagSdp
+from .calibrate import Calibrated, Scales
 
 _SAMPLE = b"def first(a):\n    b = a + 1\n    return second(b)\n\ndef second(c):\n    if c:\n        return 2\n"
 _AXES = {
-    "nodes": ("kind", "holder", "unit", "file", "node_static", "node_history"),
-    "units": ("unit_static", "unit_history"),
+    "nodes": ("kind", "holder", "unit", "file", "exposure", "node_static", "node_history"),
+    "units": ("unit_static", "unit_history", "unit_fixes"),
     "tokens": ("token", "token_node"),
     "edges": ("edge_index", "edge_type"),
 }
 
 
-class Calibrated(nn.Module):
-    """What is exported: for one file, each node's expected fixes per line within 12 months, and each unit's reach."""
+class Exported(nn.Module):
+    """What `codedefect.scoring.model.Model.predict` runs."""
 
-    slopes: Tensor
-
-    def __init__(self, network: HagSdp, calibration: Calibration) -> None:
+    def __init__(self, model: Calibrated) -> None:
         super().__init__()
-        self.network = network
-        self.intercept = calibration.intercept
-        self.register_buffer("slopes", torch.tensor(calibration.slopes, dtype=torch.float32))
+        self.model = model
 
     def forward(self, graph: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
-        output = self.network(graph)
-        log_density = output.log_rate + self.intercept + (graph["context"] * self.slopes).sum()
-        return log_density.clamp(-20, 3).exp(), output.log_reach.clamp(-10, 10).exp()
+        output = self.model(graph)
+        return output.log_rate.exp(), output.log_reach.exp()
 
 
-def export(model: Calibrated, calibration: Calibration, about: Mapping[str, Any], folder: Path) -> None:
-    network = _to_onnx(model.cpu().eval())
+def export(model: Calibrated, scales: Scales, about: Mapping[str, Any], folder: Path) -> None:
+    network = _to_onnx(Exported(model).cpu().eval())
     manifest = {
         "sha256": hashlib.sha256(network).hexdigest(),
-        "file": asdict(calibration.file),
-        "function": asdict(calibration.function),
+        "file": asdict(scales.file),
+        "function": asdict(scales.function),
         **input_versions(),
         "training": about,
     }
@@ -61,7 +55,7 @@ def export(model: Calibrated, calibration: Calibration, about: Mapping[str, Any]
     (folder / MANIFEST_FILE).write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
 
 
-def _to_onnx(model: Calibrated) -> bytes:
+def _to_onnx(model: Exported) -> bytes:
     graph = analyse(_SAMPLE, PYTHON).graph
     sample = {name: torch.tensor(array) for name, array in network_inputs(graph, unknown_past(graph)).items()}
     shapes: dict[str, Any] = dict.fromkeys(sample)

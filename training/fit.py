@@ -23,7 +23,7 @@ from .loss import LossWeights, compound_loss, fix_loss
 @dataclass(frozen=True)
 class Settings:
     seed: int = 0
-    epochs: int = 8
+    epochs: int = 6
     patience: int = 3
     batch_nodes: int = 6000
     learning_rate: float = 3e-3

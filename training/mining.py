@@ -104,7 +104,7 @@ class _Miner:
                 touches = trace(source, graph.line_owner >= 0, edits, self.versions, language)
                 past = past_of(graph, touches, index.timeline, context)
                 fixes = shares.get(path, np.zeros(len(graph.kind)))
-                examples.append(Example.of(network_inputs(graph, past), graph.lines, fixes, weight))
+                examples.append(Example.of(network_inputs(graph, past), fixes, weight))
         return Snapshot(base.hash, base.time, examples) if examples else None
 
     def _shares(self, fixes: list[set[Place]], tree: Mapping[str, str]) -> dict[str, Floats]:

@@ -9,11 +9,11 @@ import torch
 from codedefect.errors import RunError
 from codedefect.history.log import YEAR
 
-from .calibrate import calibrate
+from .calibrate import Calibrated, fit_scales
 from .card import Evidence, model_card
 from .corpus import Repository
 from .dataset import Snapshot, load
-from .export import Calibrated, export
+from .export import export
 from .fit import Settings, fit
 from .mining import MiningSettings
 from .predictions import predict
@@ -51,23 +51,22 @@ def train_and_export(
     folder: Path,
     command: str,
     report: Callable[[str], None],
-) -> Calibrated:
+) -> None:
     train, validation = split(stored)
     network = fit(_all(train), _all(validation), settings, device, report)
     report("calibrating")
-    # Without history there is only one rate to find, which a few snapshots tell as well as all.
-    views = [predict(network, snapshot, True) for snapshot in _all(train)]
-    calibration = calibrate(views + [predict(network, snapshot, False) for snapshot in _all(train)[::4]])
+    # Neighbouring snapshots share half their fixes, so calibration takes every other one.
+    views = [predict(network, snapshot, history) for snapshot in _all(train)[::2] for history in (True, False)]
+    model = Calibrated(network, views).eval()
+    scales = fit_scales([predict(model, snapshot, True) for snapshot in _all(train)[::2]])
     with_history, without_history = (
-        {name: [predict(network, snapshot, history) for snapshot in group] for name, group in validation.items()}
+        {name: [predict(model, snapshot, history) for snapshot in group] for name, group in validation.items()}
         for history in (True, False)
     )
-    model = Calibrated(network, calibration)
-    export(model, calibration, {"mining": asdict(mining), **asdict(settings)}, folder)
+    export(model, scales, {"mining": asdict(mining), **asdict(settings)}, folder)
     parameters = sum(parameter.numel() for parameter in network.parameters())
-    card = model_card(Evidence(train, validation, with_history, without_history), calibration, parameters, command)
+    card = model_card(Evidence(train, validation, with_history, without_history), scales, parameters, command)
     (folder / "README.md").write_text(card, encoding="utf-8")
-    return model
 
 
 def _all(part: Mapping[str, Sequence[Snapshot]]) -> list[Snapshot]:

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from torch import nn
 
 from codedefect.arrays import Floats, Ints, Mask
 
 from .batches import in_batches, tensors
 from .dataset import Snapshot
-from .hag_sdp import HagSdp
 from .loss import by_unit, unit_files
 
 
@@ -17,14 +17,14 @@ from .loss import by_unit, unit_files
 class Predictions:
     """A row for each unit. A file's row covers all of it, its functions included."""
 
+    context: Floats  # [CONTEXT_FEATURES] of any one file, which starts with the repository's
     file: Ints  # the row of the unit's file
     reach: Floats
-    expected: Floats  # the sum of its relative rates
+    expected: Floats  # the sum of its nodes' rates
     fixes: Floats
     lines: Floats
     weight: Floats
     history: Floats  # [units, HISTORY_FEATURES]
-    context: Floats  # [CONTEXT_FEATURES] of any one file, which starts with the repository's
 
     @property
     def touches(self) -> Floats:
@@ -37,29 +37,17 @@ class Predictions:
 
 
 @torch.no_grad()
-def predict(network: HagSdp, snapshot: Snapshot, with_history: bool) -> Predictions:
+def predict(model: nn.Module, snapshot: Snapshot, with_history: bool) -> Predictions:
+    """`model` gives an `Output`."""
     examples = [example if with_history else example.without_history() for example in snapshot.examples]
-    device = network.embed.weight.device
+    device = next(model.parameters()).device
     parts, done = [], 0
     for part in in_batches([example.size for example in examples], 12_000):
         graph = tensors(examples[part], device)
-        output = network(graph)
-        amounts = output.log_rate.exp() * graph["exposure"], graph["fixes"], graph["lines"].float()
-        files = unit_files(graph)
-        sums = (by_unit(amount, graph) for amount in amounts)
-        parts.append(
-            [
-                done + graph["file_unit"][files],
-                output.log_reach.exp(),
-                *sums,
-                graph["weight"][files],
-                graph["unit_history"],
-            ]
-        )
+        output, files, lines = model(graph), unit_files(graph), graph["exposure"]
+        sums = (by_unit(amount, graph) for amount in (output.log_rate.exp() * lines, graph["fixes"], lines))
+        file, weight = done + graph["file_unit"][files], graph["weight"][files]
+        parts.append([file, output.log_reach.exp(), *sums, weight, graph["unit_history"]])
         done += len(files)
-    file, reach, expected, fixes, lines, weight, history = (
-        torch.cat(column).cpu().numpy() for column in zip(*parts, strict=True)
-    )
-    return Predictions(
-        file, reach, expected, fixes, lines, weight, history, examples[0].arrays["context"][0].astype(np.float32)
-    )
+    columns = (torch.cat(column).cpu().numpy() for column in zip(*parts, strict=True))
+    return Predictions(examples[0].arrays["context"][0].astype(np.float32), *columns)

@@ -26,6 +26,7 @@ class Past:
     node_features: Floats  # [nodes, HISTORY_FEATURES], from a node's own lines
     unit_features: Floats  # [units, HISTORY_FEATURES]
     context: Floats  # [CONTEXT_FEATURES]
+    fixes: Floats  # [units], the faded shares of past fixes on a function's lines, or on those outside any
     counts: Ints | None  # [units, COUNTS], without sweeps; -1 days if there was no change
 
 
@@ -33,7 +34,7 @@ def unknown_past(graph: Graph) -> Past:
     """The first context feature tells this from a past in which nothing happened."""
     sizes = len(graph.kind), len(graph.unit_features)
     nodes, units = (np.zeros((size, len(HISTORY_FEATURES)), np.float32) for size in sizes)
-    return Past(nodes, units, np.zeros(len(CONTEXT_FEATURES), np.float32), None)
+    return Past(nodes, units, np.zeros(len(CONTEXT_FEATURES), np.float32), np.zeros(len(units), np.float32), None)
 
 
 def past_of(graph: Graph, trace: Trace, timeline: Timeline, context: Floats) -> Past:
@@ -76,13 +77,16 @@ def past_of(graph: Graph, trace: Trace, timeline: Timeline, context: Floats) -> 
     sums = np.zeros((size, values.shape[1]))
     starts = np.flatnonzero(np.diff(row, prepend=-1))
     sums[row[starts]] = np.add.reduceat(values, starts)
-    features = np.column_stack([np.log1p(sums), np.log1p(authors), *recency, youth])
+    features = np.column_stack([np.log1p(sums), np.log1p(authors), *recency, youth]).astype(np.float32)
 
     is_recent = timeline.days[change] <= 365
     chosen = is_counted, is_fix, is_counted & is_recent, is_fix & is_recent
     days = np.nan_to_num(latest(is_counted, timeline.days), posinf=-1).astype(np.int64)
     counts = np.column_stack([*(np.bincount(row[mask], minlength=size) for mask in chosen), authors, days])
-    return Past(features[:nodes].astype(np.float32), features[nodes:].astype(np.float32), context, counts[nodes:])
+    on_nodes = row < nodes
+    faded = (share * signals[:, SIGNALS.index("fixes_240")])[on_nodes]
+    fixes = np.bincount(graph.unit[row[on_nodes]], faded, size - nodes).astype(np.float32)
+    return Past(features[:nodes], features[nodes:], context, fixes, counts[nodes:])
 
 
 def _freshness(days: Floats) -> Floats:

@@ -9,7 +9,7 @@ __all__ = ["JAVA", "LANGUAGES", "PYTHON", "UNSUPPORTED_SUFFIXES", "Language", "R
 LANGUAGES = (PYTHON, JAVA)
 _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
 _OTHER_SOURCE = """c cc cjs clj cpp cs cts cxx dart erl ex exs f90 fs go groovy h hh hpp hs jl js jsx kt lua m mjs
-    ml mm mts php pl pyx r rb rs scala sh sol svelte swift ts tsx vb vue zig"""
+    ml mm mts php pl pyi pyx r rb rs scala sh sol svelte swift ts tsx vb vue zig"""
 UNSUPPORTED_SUFFIXES = frozenset(f".{suffix}" for suffix in _OTHER_SOURCE.split())
 
 

@@ -54,7 +54,7 @@ PYTHON = Language(
     },
     receivers=frozenset({b"self", b"cls"}),
     bare_members=False,
-    default_case=re.compile(rb"case\s+\w+(?<!None)(?<!True)(?<!False)(?<!\d)\s*(:|\sif\b)"),
+    default_case=re.compile(rb"case\s+(?!\d|(None|True|False)\b)\w+\s*(:|\sif\b)"),
     no_logic=re.compile(rb"#|import[\w.,]+(#|$)|from[\w.]+import"),
     test_files=re.compile(r"(test_.*|.*_tests?|tests|conftest)\.py"),
     generated_files=re.compile(r".*_pb2(_grpc)?\.py"),
