@@ -1,7 +1,9 @@
 """A scan of a change: score its files before and after, and report only what it touched and made new or worse."""
 
+import os
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing
+from dataclasses import replace
 
 from codedefect.checks.findings import unit_findings
 from codedefect.checks.known import Known, entries_of
@@ -13,11 +15,11 @@ from codedefect.files.changed import Changed
 from codedefect.files.find import sort_out
 from codedefect.files.kinds import is_product
 from codedefect.files.text import read_file, to_utf8
-from codedefect.git import Blobs, tree_blobs
+from codedefect.git import Blobs, ask, tree_blobs
 from codedefect.history.partners import Partner, partners_of
 from codedefect.history.repository import History, no_history
 from codedefect.results import Finding, Scan, ScoredFile, Touched, Unit
-from codedefect.scanner import Scanner
+from codedefect.scanner import Scanner, units_of
 from codedefect.scoring.scorer import Task
 
 
@@ -27,6 +29,8 @@ def scan_change(scanner: Scanner, changed: Changed) -> Scan:
     found = sort_out(project, filter(project.covers, changed.files), config, in_work_tree=not changed.is_staged)
     if not found.paths:
         return scanner.conclude(no_history(), {}, found.skipped, [], touched=[])
+    if _is_baseline_older(scanner, changed):
+        scanner = replace(scanner, baseline=None)
     head = scanner.head()
     history = scanner.history_at(head)
     earlier = history if changed.base == head else scanner.history_at(changed.base)
@@ -42,7 +46,7 @@ def scan_change(scanner: Scanner, changed: Changed) -> Scan:
     olds |= {path: old for path in after if (old := changed.files[path].old)}
     before = scanner.score([Task(path, old[1], True, earlier.of(old[0])) for path, old in olds.items()], earlier)[0]
 
-    units, old_units = _units(after), _units(before)
+    units, old_units = units_of(after), units_of(before)
     was = {key: old_units[number] for key, number in match(units, old_units).items()}
     partners = _partners_left_out(after, changed, earlier)
     touched: list[Touched] = []
@@ -58,12 +62,17 @@ def scan_change(scanner: Scanner, changed: Changed) -> Scan:
     return scanner.conclude(history, after, found.skipped | skipped, findings, known, touched)
 
 
-def _units(files: Mapping[str, ScoredFile]) -> list[Unit]:
-    return [unit for file in files.values() for unit in file.units]
+def _is_baseline_older(scanner: Scanner, changed: Changed) -> bool:
+    """A change can accept its findings by renewing the baseline. An older one would only excuse a relapse."""
+    root = scanner.project.root
+    if not (changed.base and scanner.baseline and (path := scanner.baseline.path.resolve()).is_relative_to(root)):
+        return False
+    stored = ask(root, "cat-file", "blob", f"{changed.base}:{path.relative_to(root).as_posix()}")
+    return os.fsencode(stored).split() == path.read_bytes().split()
 
 
 def _known(scanner: Scanner, units: list[Unit], files: Mapping[str, ScoredFile]) -> Known:
-    return Known.among(units, entries_of(scanner.findings_in(files), _units(files)))
+    return Known.among(units, entries_of(scanner.findings_in(files), units_of(files)))
 
 
 def _being_merged(scanner: Scanner, commit: str, paths: Collection[str]) -> dict[str, ScoredFile]:

@@ -17,7 +17,7 @@ from codedefect.files.project import Project
 from codedefect.git import commit_named
 from codedefect.history.fixes import fix_test
 from codedefect.history.repository import History, no_history, read_history
-from codedefect.results import Finding, Scan, ScoredFile, Skipped, Touched
+from codedefect.results import Finding, Scan, ScoredFile, Skipped, Touched, Unit
 from codedefect.scoring.model import load_model
 from codedefect.scoring.pool import Progress, score_all
 from codedefect.scoring.scorer import Setup, Task
@@ -81,16 +81,7 @@ class Scanner:
     ) -> Scan:
         weights = load_model(self.weights).checksum
         if self.baseline:
-            # An entry is free to match elsewhere only if its file was scanned or is gone.
-            entries = [
-                entry
-                for entry in self.baseline.entries
-                if entry.path in files or not (self.project.root / entry.path).exists()
-            ]
-            known = [
-                (IN_BASELINE, Known.among([unit for file in files.values() for unit in file.units], entries)),
-                *known,
-            ]
+            known = [(IN_BASELINE, self._accepted(self.baseline, files)), *known]
             findings = findings if self.baseline.weights == weights else advising_on_risk(findings)
         kept, hidden = sift(findings, list(known))
         return Scan(
@@ -106,3 +97,13 @@ class Scanner:
             touched=touched,
             notes=list(misspelt_ignores([file.units[0] for file in files.values()], self.config.rules)),
         )
+
+    def _accepted(self, baseline: Baseline, files: Mapping[str, ScoredFile]) -> Known:
+        """An entry is free to match elsewhere only if its file was scanned or is gone."""
+        root = self.project.root
+        entries = [entry for entry in baseline.entries if entry.path in files or not (root / entry.path).exists()]
+        return Known.among(units_of(files), entries)
+
+
+def units_of(files: Mapping[str, ScoredFile]) -> list[Unit]:
+    return [unit for file in files.values() for unit in file.units]

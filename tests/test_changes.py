@@ -138,6 +138,15 @@ def test_changes_that_cannot_be_found(old, tmp_path):
     assert_one_line(run("scan", "--staged", tmp_path / "plain"), "--staged needs git")
 
 
+def test_an_old_baseline_excuses_no_relapse_and_a_renewed_one_does(old):
+    run("baseline")
+    old.commit("Accept, and simplify", {"b.py": branchy("knot", 3)})
+    old.write({"b.py": branchy("knot", 35)})
+    assert found("--diff", "HEAD") == ["complexity knot"]
+    run("baseline")
+    assert found("--diff", "HEAD") == []
+
+
 def test_a_baseline_is_sorted_and_a_partial_run_keeps_the_rest(old):
     run("baseline")
     written = (old.path / BASELINE).read_text()

@@ -69,6 +69,12 @@ def test_a_named_file_is_scanned(repo):
     }
 
 
+def test_a_named_folder_is_scanned_whatever_its_name(repo):
+    repo.write(dict.fromkeys(["tests/test_a.py", "vendor/lib/a.py", "vendor/lib/tests/b.py", "vendor/other.py"], CODE))
+    expected = {"tests/test_a.py": "scanned", "vendor/lib/a.py": "scanned", "vendor/lib/tests/b.py": "test"}
+    assert outcome("tests", "vendor/lib") == expected
+
+
 @pytest.mark.parametrize("with_git", [True, False])
 def test_nested_gitignore_files_are_obeyed(repo, with_git):
     repo.write(dict.fromkeys(["a.py", "out/b.py", "lib/c.py", "lib/d_tmp.py", "lib/keep_tmp.py", "c.py"], CODE))

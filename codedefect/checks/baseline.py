@@ -26,6 +26,7 @@ _ENTRY_KEYS = {
 
 @dataclass(frozen=True)
 class Baseline:
+    path: Path
     weights: str  # the checksum of those that gave its risks
     entries: list[Entry]
 
@@ -38,7 +39,7 @@ def read_baseline(path: Path) -> Baseline:
             schema.check(stored, _KEYS, str(path), required=_KEYS)
             for item in stored["entries"]:
                 schema.check(item, _ENTRY_KEYS, str(path), required=_ENTRY_KEYS)
-            return Baseline(stored["weights"], list(map(_entry, stored["entries"])))
+            return Baseline(path, stored["weights"], list(map(_entry, stored["entries"])))
     except RunError as error:
         raise RunError(f"{error}; restore the baseline, or delete it and run `codedefect baseline`") from error
     raise RunError(f"{path} has format {version}, from a later codedefect; upgrade to read it")

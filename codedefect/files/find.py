@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from codedefect.config import Config
 from codedefect.files.kinds import GENERATED, TEST, VENDORED, kind_of
-from codedefect.files.project import Project
+from codedefect.files.project import Project, is_within
 from codedefect.files.walk import walk
 from codedefect.git import fields, git
 from codedefect.languages import UNSUPPORTED_SUFFIXES, language_of, suffix_of
@@ -41,13 +41,17 @@ def sort_out(project: Project, paths: Iterable[str], config: Config, in_work_tre
     marks = {} if project.no_git else _marks(project, sources)
     found = Found(wanted={*named, *(path for (path, kind), is_so in marks.items() if kind == GENERATED and not is_so)})
 
+    # Whoever names a folder of tests or of vendored code wants it scanned.
+    asked_for = {folder: kind for folder in project.targets - {*sources} if (kind := kind_of(f"{folder}/"))}
+
     def cause_to_leave(path: str) -> str | None:
         if config.is_excluded(path):
             return EXCLUDED
-        kind = next((kind for kind in _ATTRIBUTES.values() if marks.get((path, kind))), None) or kind_of(path)
-        return (
-            None if not kind or (kind == TEST and config.include_tests) or not marks.get((path, kind), True) else kind
-        )
+        folder = next((folder for folder in asked_for if is_within(path, folder)), None)
+        marked = next((kind for kind in _ATTRIBUTES.values() if marks.get((path, kind))), None)
+        kind = marked or kind_of(path.removeprefix(f"{folder}/") if folder else path)
+        is_wanted = (folder and kind == asked_for[folder]) or (kind == TEST and config.include_tests)
+        return kind if kind and not is_wanted and marks.get((path, kind), True) else None
 
     for path in sources:
         reason = None if path in named else cause_to_leave(path)
