@@ -40,11 +40,16 @@ def scan_change(scanner: Scanner, changed: Changed) -> Scan:
         is_moved = old and history.index and path not in history.index.tree
         return Task(path, blob, path in found.wanted, history.of(old[0] if old and is_moved else path))
 
-    after, skipped = scanner.score(list(map(task_after, found.paths)), history)
     # Earlier versions go under today's paths. Deleted files come too, since functions may have moved out of them.
     olds = {old[0]: old for old in changed.deleted if is_product(old[0])}
-    olds |= {path: old for path in after if (old := changed.files[path].old)}
-    before = scanner.score([Task(path, old[1], True, earlier.of(old[0])) for path, old in olds.items()], earlier)[0]
+    olds |= {path: old for path in found.paths if (old := changed.files[path].old)}
+    new_side = list(map(task_after, found.paths))
+    old_side = [Task(path, old[1], True, earlier.of(old[0])) for path, old in olds.items()]
+    (after, skipped), (before, _) = (
+        scanner.score(history, new_side, old_side)
+        if earlier is history
+        else scanner.score(history, new_side) + scanner.score(earlier, old_side)
+    )
 
     units, old_units = units_of(after), units_of(before)
     was = {key: old_units[number] for key, number in match(units, old_units).items()}
@@ -78,7 +83,7 @@ def _known(scanner: Scanner, units: list[Unit], files: Mapping[str, ScoredFile])
 def _being_merged(scanner: Scanner, commit: str, paths: Collection[str]) -> dict[str, ScoredFile]:
     """What the other branch already had is not the merge's doing."""
     tree = tree_blobs(scanner.project.root, commit)
-    return scanner.score([Task(path, tree[path], True, None) for path in paths if path in tree], no_history())[0]
+    return scanner.score(no_history(), [Task(path, tree[path], True, None) for path in paths if path in tree])[0].files
 
 
 def _edits(

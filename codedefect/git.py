@@ -83,7 +83,13 @@ class Blobs:
         if self._process is None:
             pipe, command = subprocess.PIPE, [*_COMMAND, "cat-file", "--batch"]
             self._process = subprocess.Popen(
-                command, cwd=self.folder, env=_environment(), stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
+                command,
+                cwd=self.folder,
+                env=_environment(),
+                stdin=pipe,
+                stdout=pipe,
+                stderr=subprocess.DEVNULL,
+                pipesize=1 << 20,
             )
         requests, answers = self._process.stdin, self._process.stdout
         assert requests and answers

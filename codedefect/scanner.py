@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from codedefect.cache import Cache
 from codedefect.checks.baseline import Baseline
@@ -27,6 +28,11 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+class Scored(NamedTuple):
+    files: dict[str, ScoredFile]
+    skipped: dict[str, str]  # path -> reason
+
+
 @dataclass(frozen=True)
 class Scanner:
     project: Project
@@ -45,7 +51,7 @@ class Scanner:
         history = self.history_at(self.head())
         renamed = staged_renames(self.project, history.state.head) if history.index else {}
         tasks = [Task(path, None, path in found.wanted, history.of(renamed.get(path, path))) for path in found.paths]
-        files, skipped = self.score(tasks, history)
+        files, skipped = self.score(history, tasks)[0]
         return self.conclude(history, files, found.skipped | skipped, self.findings_in(files))
 
     def findings_in(self, files: Mapping[str, ScoredFile]) -> list[Finding]:
@@ -61,14 +67,18 @@ class Scanner:
             return no_history(self.project.no_git or "there is no commit yet")
         return read_history(self.project.root, commit, fix_test(self.config.fix_pattern), Cache(self.cache), self.jobs)
 
-    def score(self, tasks: Sequence[Task], history: History) -> tuple[dict[str, ScoredFile], dict[str, str]]:
-        """The files that were scored, and the reasons for those that were not."""
+    def score(self, history: History, *sides: Sequence[Task]) -> list[Scored]:
+        """Each side holds a path at most once. They are scored together, to share the processes."""
         setup = Setup(self.project.root, self.weights, self.cache, history.index.timeline if history.index else None)
-        outcomes = score_all(tasks, setup, self.jobs, self.progress)
-        return (
-            {path: outcome for path, outcome in outcomes.items() if isinstance(outcome, ScoredFile)},
-            {path: outcome.reason for path, outcome in outcomes.items() if isinstance(outcome, Skipped)},
-        )
+        outcomes = iter(score_all([task for side in sides for task in side], setup, self.jobs, self.progress))
+        results = [Scored({}, {}) for _ in sides]
+        for side, (files, skipped) in zip(sides, results, strict=True):
+            for task, outcome in zip(side, outcomes, strict=False):
+                if isinstance(outcome, Skipped):
+                    skipped[task.path] = outcome.reason
+                else:
+                    files[task.path] = outcome
+        return results
 
     def conclude(
         self,

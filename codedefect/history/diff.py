@@ -49,7 +49,7 @@ class Diff(NamedTuple):
 
 def compare(old: bytes, new: bytes, no_logic: re.Pattern[bytes]) -> Diff:
     skipped, before, after = _differing_lines(old, new)
-    size = new.count(b"\n") + 1
+    size = _breaks(new) + 1
     older = np.arange(size + 1)
     older[skipped + len(after) :] += len(before) - len(after)
     older[-1] = -1
@@ -108,7 +108,12 @@ def _differing_lines(old: bytes, new: bytes) -> tuple[int, list[bytes], list[byt
     cut = old.find(b"\n", len(old) - tail + _MARGIN)
     tail = len(old) - cut if cut >= 0 else 0
     before, after = (text[start : len(text) - tail].translate(_QUOTES, b" \t").split(b"\n") for text in (old, new))
-    return old.count(b"\n", 0, start), before, after
+    return _breaks(old, start), before, after
+
+
+def _breaks(text: bytes, stop: int = -1) -> int:
+    """Several times as fast as `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(text, np.uint8, stop) == ord("\n")))
 
 
 def _hunks(before: list[bytes], after: list[bytes]) -> Iterator[_Hunk]:

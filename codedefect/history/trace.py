@@ -20,16 +20,21 @@ class Versions:
     def __init__(self, blobs: Blobs, cache: Cache, remembered_diffs: int = 0) -> None:
         self.blobs = blobs
         self.cache = cache
+        self._stored: dict[str, bytes] = {}
         self.text = lru_cache(8)(self._text)
         self.diff = lru_cache(remembered_diffs)(self._diff)
+
+    def recall(self, edits: list[Edit], language: Language) -> None:
+        """Take from the cache, all at once, the differences that are about to be asked for."""
+        self._stored = self.cache.get_many(_key(old, edit.new, language) for edit in edits for old in edit.old)
 
     def _text(self, blob: str) -> bytes | None:
         raw = self.blobs.read(blob) if blob else None
         return None if raw is None or len(raw) > MOST_BYTES else to_utf8(raw)
 
     def _diff(self, old: str, new: str, language: Language) -> Diff | None:
-        key = f"diff {old} {new} {language.name}"
-        if stored := self.cache.get(key):
+        key = _key(old, new, language)
+        if stored := self._stored.get(key):
             return Diff.from_bytes(stored)
         after, before = self.text(new), self.text(old)
         if before is None or after is None:
@@ -38,6 +43,10 @@ class Versions:
         if self.cache.path:
             self.cache.put(key, diff.to_bytes())
         return diff
+
+
+def _key(old: str, new: str, language: Language) -> str:
+    return f"diff {old} {new} {language.name}"
 
 
 @dataclass(frozen=True)
@@ -49,6 +58,7 @@ class Trace:
 
 
 def trace(source: bytes, is_code: Mask, edits: list[Edit], versions: Versions, language: Language) -> Trace:
+    versions.recall(edits, language)
     today = np.arange(len(is_code))
     places: dict[str, Ints] = {}  # blob -> where today's lines stood in it, or -1
     changes, lines, unplaced = [], [], []

@@ -1,6 +1,7 @@
 """Score many files, in several processes when that pays."""
 
 import gc
+import multiprocessing
 import signal
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
@@ -13,28 +14,41 @@ Progress = Callable[[int, int], None]
 """Is told how many files are done, and of how many."""
 
 _Results = Generator[list[ScoredFile | Skipped], None, None]
-_FEW_FILES = 12
-_LARGEST_CHUNK = 40
+_LARGEST_CHUNK = 24
 _scorer: Scorer
 
 
-def score_all(tasks: Sequence[Task], setup: Setup, jobs: int, progress: Progress) -> dict[str, ScoredFile | Skipped]:
-    """By path, in order."""
-    chunks = list(_chunks(tasks, jobs))
-    outcomes: dict[str, ScoredFile | Skipped] = {}
-    scored = _in_processes(chunks, setup, jobs) if jobs > 1 and len(tasks) > _FEW_FILES else _here(chunks, setup)
+def score_all(tasks: Sequence[Task], setup: Setup, jobs: int, progress: Progress) -> list[ScoredFile | Skipped]:
+    """In the order of the tasks."""
+    chunks = list(_chunks(tasks))
+    work = [[tasks[number] for number in chunk] for chunk in chunks]
+    outcomes: dict[int, ScoredFile | Skipped] = {}
+    scored = _in_processes(work, setup, jobs) if jobs > 1 and _is_much(tasks) else _here(work, setup)
     with closing(scored):
         for chunk, results in zip(chunks, scored, strict=True):
-            outcomes.update(zip((task.path for task in chunk), results, strict=True))
+            outcomes.update(zip(chunk, results, strict=True))
             progress(len(outcomes), len(tasks))
-    return dict(sorted(outcomes.items()))
+    return [outcomes[number] for number in range(len(tasks))]
 
 
-def _chunks(tasks: Sequence[Task], jobs: int) -> Iterator[list[Task]]:
-    """The files with the longest history take longest, so they are dealt out over the chunks like cards."""
-    ordered = sorted(tasks, key=lambda task: -len(task.history.edits) if task.history else 0)
-    count = 1 if len(tasks) <= _FEW_FILES else min(len(tasks), max(8 * jobs, len(tasks) // _LARGEST_CHUNK))
-    return (ordered[start::count] for start in range(count))
+def _cost(task: Task) -> int:
+    """A file with a long history takes long to trace, and tends to be large as well."""
+    return 5 + (len(task.history.edits) if task.history else 0)
+
+
+def _is_much(tasks: Sequence[Task]) -> bool:
+    """A forked process starts at once. Any other has to import everything again."""
+    return sum(map(_cost, tasks)) > (100 if multiprocessing.get_start_method() == "fork" else 1000)
+
+
+def _chunks(tasks: Sequence[Task]) -> Iterator[list[int]]:
+    """The costliest files go first and alone, so that no process is left with one at the end."""
+    order = sorted(range(len(tasks)), key=lambda number: -_cost(tasks[number]))
+    start = 0
+    while start < len(order):
+        size = min(1 + start // 16, 1 + (len(order) - start) // 16, _LARGEST_CHUNK)
+        yield order[start : start + size]
+        start += size
 
 
 def _here(chunks: list[list[Task]], setup: Setup) -> _Results:
