@@ -77,7 +77,7 @@ class Cache:
             if path.exists() and path.stat().st_size > MOST_BYTES:
                 path.unlink()
             self._database = sqlite3.connect(path, timeout=2)
-            self._database.execute("PRAGMA synchronous = OFF")
+            self._database.executescript("PRAGMA page_size = 32768; PRAGMA synchronous = OFF")
             self._database.execute("CREATE TABLE IF NOT EXISTS entries (key BLOB PRIMARY KEY, value BLOB)")
         return self._database
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -46,9 +47,10 @@ class Scanner:
 
     def scan(self) -> Scan:
         """Everything in the project's targets, as it is in the work tree."""
-        load_model(self.weights)  # so that broken weights fail at once
-        found = find_files(self.project, self.config)
-        history = self.history_at(self.head())
+        with ThreadPoolExecutor(1) as background:
+            finding = background.submit(find_files, self.project, self.config)
+            history = self.history_at(self.head())
+        found = finding.result()
         renamed = staged_renames(self.project, history.state.head) if history.index else {}
         tasks = [Task(path, None, path in found.wanted, history.of(renamed.get(path, path))) for path in found.paths]
         files, skipped = self.score(history, tasks)[0]
@@ -61,6 +63,13 @@ class Scanner:
         return "" if self.project.no_git else commit_named(self.project.root, "HEAD")
 
     def history_at(self, commit: str) -> History:
+        """The weights load meanwhile, so that broken ones fail before any file is scored."""
+        with ThreadPoolExecutor(1) as background:
+            reading = background.submit(self._read_history, commit)
+            load_model(self.weights)
+        return reading.result()
+
+    def _read_history(self, commit: str) -> History:
         if not self.use_history:
             return no_history()
         if not commit:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import os
 from collections.abc import Callable, Sequence
@@ -75,7 +76,8 @@ class Options:
     def scanner(self, progress: Callable[[int, int], None], creating_baseline: bool = False) -> Scanner:
         # Nothing here multiplies matrices in numpy, and a scan makes many objects and next to no cycles.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        gc.set_threshold(100_000)
+        gc.set_threshold(1_000_000)
+        atexit.register(gc.freeze)  # or Python looks for some on its way out
         from codedefect.cache import default_path
         from codedefect.checks.baseline import read_baseline
         from codedefect.config import load_config

@@ -73,7 +73,7 @@ def _start(setup: Setup) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     _scorer = Scorer(setup)
     gc.freeze()
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)
 
 
 def _score(chunk: list[Task]) -> list[ScoredFile | Skipped]:
