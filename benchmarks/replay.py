@@ -8,7 +8,7 @@ Every tenth commit is also tried with a regression planted in a function picked 
 import random
 import sys
 from collections import Counter
-from itertools import groupby, pairwise
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,12 +16,13 @@ from harness import checkout, switch
 
 from codedefect.cache import default_path
 from codedefect.change_scanner import scan_change
+from codedefect.checks.matching import Key, key_of
 from codedefect.config import Config
 from codedefect.files.changed import change_since, staged_change
 from codedefect.files.project import locate
 from codedefect.git import git
 from codedefect.reports.words import fingerprint
-from codedefect.results import Scan
+from codedefect.results import Finding, Scan
 from codedefect.scanner import Scanner
 
 COMMITS = 100
@@ -35,8 +36,8 @@ PLANTS = {
 
 
 class State(NamedTuple):
-    alerts: dict[str, tuple[str, str]]  # fingerprint -> rule and path
-    changed: set[str]  # the paths that the commit touched
+    alerts: dict[str, Finding]  # by fingerprint
+    untouched: set[Key]  # the functions and files that the commit left alone
 
 
 def plant(scanner: Scanner, whole: Scan, chance: random.Random) -> bool:
@@ -58,43 +59,43 @@ def plant(scanner: Scanner, whole: Scan, chance: random.Random) -> bool:
 
 
 def steadiness(states: list[State]) -> str:
-    """Of alerts in files that a commit left alone: how often they came or went, and how often they did so twice."""
-    alerts = {key: about for state in states for key, about in state.alerts.items()}
+    """How often an alert came or went while its code was left alone, and how often it then turned back."""
+    alerts = {key: finding for state in states for key, finding in state.alerts.items()}
     turns: Counter[str] = Counter()
     returns = 0
-    for key, (rule, path) in alerts.items():
-        steps = [
-            "touched" if path in now.changed else "turned"
-            for before, now in pairwise(states)
-            if path in now.changed or (key in before.alerts) != (key in now.alerts)
-        ]
-        runs = [len(list(run)) for step, run in groupby(steps) if step == "turned"]
-        turns[rule] += sum(runs)
-        returns += sum(length - 1 for length in runs)
-    return f"{len(alerts)} alerts; on untouched files, came or went: {dict(+turns)}; turned back: {returns}"
+    for key, finding in alerts.items():
+        has_turned = False
+        for before, now in pairwise(states):
+            if key_of(finding.unit) not in now.untouched:
+                has_turned = False
+            elif (key in before.alerts) != (key in now.alerts):
+                turns[finding.rule.id] += 1
+                returns += has_turned
+                has_turned = True
+    return f"{len(alerts)} alerts; on untouched code, came or went: {dict(turns)}; turned back: {returns}"
 
 
 def replay(root: Path) -> None:
     scanner = Scanner(locate([root]), Config(), cache=default_path())
     commits = git(root, "rev-list", "--first-parent", "--reverse", f"-{COMMITS + 1}", "HEAD").decode().split()
-    chance, states, planted = random.Random(0), [], []
-    blocked = advised = 0
+    chance, states, changes, planted = random.Random(0), [], [], []
+    existing: set[Key] = set()
     for number, commit in enumerate(commits):
         switch(root, commit)
-        whole = scanner.scan()
-        changed = git(root, "diff-tree", "-r", "--name-only", f"{commit}^", commit).decode().splitlines()
-        states.append(State({fingerprint(x): (x.rule.id, x.unit.path) for x in whole.findings}, set(changed)))
+        whole, change = scanner.scan(), scan_change(scanner, change_since(scanner.project, f"{commit}^"))
+        existed, existing = existing, {key_of(unit) for file in whole.files for unit in file.units}
+        touched = {key_of(item.after) for item in change.touched or ()}
+        states.append(State({fingerprint(x): x for x in whole.findings}, (existed & existing) - touched))
         if number == 0:
             continue
-        change = scan_change(scanner, change_since(scanner.project, f"{commit}^"))
-        blocked += change.blocking("warning")
-        advised += bool(change.findings)
+        changes.append((change.blocking("warning"), bool(change.findings)))
         for finding in change.findings:
             if finding.rule.blocks:
                 print(f"  {commit[:9]} {finding.unit.path}: {finding.message}", flush=True)
         if number % 10 == 0:
             planted.append(plant(scanner, whole, chance))
-    print(f"  blocked {blocked} and spoke on {advised} of {len(commits) - 1} commits")
+    blocked, spoke = map(sum, zip(*changes, strict=True))
+    print(f"  blocked {blocked} and spoke on {spoke} of {len(changes)} commits")
     print(f"  blocked {sum(planted)} of {len(planted)} planted regressions")
     print(f"  {steadiness(states)}")
 

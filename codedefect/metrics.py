@@ -13,6 +13,7 @@ from codedefect.outline import Outline
 Metrics = dict[str, NDArray[Any]]
 """One column for each metric, with a row for each unit: the file first, then its functions."""
 
+FUNCTION_METRICS = ("parameters", "required_parameters")  # a file has none
 _DECISIONS = Role.DECISION | Role.IF | Role.LOOP | Role.CATCH | Role.CASE
 
 
@@ -24,7 +25,7 @@ def decisions(outline: Outline) -> Ints:
 
 
 def measure(outline: Outline) -> Metrics:
-    syntax, nodes, tokens, lines = outline.syntax, outline.nodes, outline.tokens, outline.lines
+    nodes, tokens, lines = outline.nodes, outline.tokens, outline.lines
     size = len(outline.units)
 
     def total(units: Ints, amounts: Ints | Mask | None = None) -> Ints:
@@ -46,8 +47,6 @@ def measure(outline: Outline) -> Metrics:
     nesting = np.zeros(size, np.int64)
     np.maximum.at(nesting, nodes.unit, nodes.nesting)
     nesting[0] = nesting.max()
-    is_parameter = syntax.having(Role.PARAMETER) & syntax.having(Role.PARAMETERS)[syntax.parent]
-    parameters = np.bincount(nodes.unit[outline.owner[is_parameter]], minlength=size)
     is_operator = ~tokens.is_operand & ((tokens.roles & Role.CLOSER) == 0)
     counts = halstead(*words(is_operator), *words(tokens.is_operand))
     return {
@@ -56,10 +55,21 @@ def measure(outline: Outline) -> Metrics:
         "blank_lines": blank,
         "cyclomatic": cyclomatic,
         "nesting": nesting,
-        "parameters": parameters,
+        **_parameters(outline),
         **counts,
         "maintainability": maintainability(counts["halstead_volume"], cyclomatic, code, comment),
     }
+
+
+def _parameters(outline: Outline) -> Metrics:
+    syntax = outline.syntax
+    at = np.flatnonzero(syntax.having(Role.PARAMETER) & syntax.having(Role.PARAMETERS)[syntax.parent])
+    units = outline.nodes.unit[outline.owner[at]]
+    # An annotated `*args` has the role one level down.
+    is_optional = syntax.having(Role.OPTIONAL)
+    is_required = ~is_optional[at] & ~((syntax.size[at] > 1) & is_optional.take(at + 1, mode="clip"))
+    counts = (np.bincount(chosen, minlength=len(outline.units)) for chosen in (units, units[is_required]))
+    return dict(zip(FUNCTION_METRICS, counts, strict=True))
 
 
 def halstead(distinct_operators: Ints, operators: Ints, distinct_operands: Ints, operands: Ints) -> Metrics:

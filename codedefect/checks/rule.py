@@ -14,7 +14,8 @@ from codedefect.levels import LEVELS, Level
 
 RISK = "risk"
 CODE_METRICS = (
-    *("lines", "comment_lines", "blank_lines", "cyclomatic", "nesting", "parameters", "maintainability"),
+    *("lines", "comment_lines", "blank_lines", "cyclomatic", "nesting", "maintainability"),
+    *("parameters", "required_parameters"),
     *(f"halstead_{count}" for count in ("distinct_operators", "distinct_operands", "operators", "operands")),
     *(f"halstead_{name}" for name in ("vocabulary", "length", "estimated_length", "volume", "difficulty")),
     *("halstead_effort", "halstead_time", "halstead_bugs"),
@@ -75,7 +76,7 @@ def define(rule_id: str, table: Mapping[str, Any], where: str) -> Rule:
     schema.require_known(metric, METRICS, "metric", where)
     if metric != RISK and "above" not in table and "below" not in table:
         raise RunError(f"{where}: give a limit, with `above` or `below`")
-    if metric == "parameters" and table.get("scope") == "file":
+    if metric.endswith("parameters") and table.get("scope") == "file":
         raise RunError(f'{where}: a file has no parameters; use `scope = "function"`')
     described = {key.replace("-", "_"): " ".join(value.split()) for key, value in table.items() if key not in TUNING}
     rule = Rule(rule_id, **{"name": rule_id, **described}, blocks=metric in CODE_METRICS)  # type: ignore[arg-type]

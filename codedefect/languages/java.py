@@ -42,6 +42,7 @@ JAVA = Language(
         Role.BODY: "compact_constructor_declaration.body constructor_declaration.body method_declaration.body",
         Role.PARAMETERS: "constructor_declaration.parameters method_declaration.parameters",
         Role.PARAMETER: "formal_parameter spread_parameter",
+        Role.OPTIONAL: "spread_parameter",
         Role.DECISION: "ternary_expression guard '&&' '||'",
         Role.CALLEE: """explicit_constructor_invocation.constructor method_invocation.name
             object_creation_expression.type""",

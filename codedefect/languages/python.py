@@ -32,6 +32,7 @@ PYTHON = Language(
         Role.PARAMETERS: "function_definition.parameters",
         Role.PARAMETER: """identifier default_parameter dictionary_splat_pattern list_splat_pattern
             typed_default_parameter typed_parameter""",
+        Role.OPTIONAL: "default_parameter dictionary_splat_pattern list_splat_pattern typed_default_parameter",
         Role.DECISION: "boolean_operator conditional_expression for_in_clause if_clause",
         Role.CALLEE: "call.function",
         Role.DEFINES: """aliased_import.alias as_pattern_target>identifier assignment.left case_pattern>dotted_name

@@ -42,23 +42,24 @@ class Role:
     BODY = 1 << 25
     PARAMETERS = 1 << 26
     PARAMETER = 1 << 27  # counted when its parent is PARAMETERS
-    DECISION = 1 << 28  # adds one to McCabe's number, as IF, LOOP, CATCH and CASE do by themselves
-    CALLEE = 1 << 29  # ends with the name being called
-    DEFINES = 1 << 30  # ends with the variable being written
-    UPDATES = 1 << 31  # ends with a variable being read and written
-    NOT_VARIABLE = 1 << 32  # an IDENTIFIER that names something else
+    OPTIONAL = 1 << 28  # a PARAMETER that callers may leave out
+    DECISION = 1 << 29  # adds one to McCabe's number, as IF, LOOP, CATCH and CASE do by themselves
+    CALLEE = 1 << 30  # ends with the name being called
+    DEFINES = 1 << 31  # ends with the variable being written
+    UPDATES = 1 << 32  # ends with a variable being read and written
+    NOT_VARIABLE = 1 << 33  # an IDENTIFIER that names something else
 
     # Tokens.
-    IDENTIFIER = 1 << 33
-    STRING = 1 << 34  # one operand, whatever it holds
-    NUMBER = 1 << 35
-    DOCSTRING = 1 << 36  # a comment when it is a whole statement
-    COMMENT = 1 << 37
-    NOT_TOKEN = 1 << 38  # the pieces of a STRING, line continuations
-    ACCESS = 1 << 39  # stands between an object and its member
-    CLOSER = 1 << 40  # a pair of brackets is one operator
-    PUNCTUATION = 1 << 41  # an operator that says nothing about the statement
-    COMPOUND = 1 << 42  # an assignment operator that also reads the variable before it
+    IDENTIFIER = 1 << 34
+    STRING = 1 << 35  # one operand, whatever it holds
+    NUMBER = 1 << 36
+    DOCSTRING = 1 << 37  # a comment when it is a whole statement
+    COMMENT = 1 << 38
+    NOT_TOKEN = 1 << 39  # the pieces of a STRING, line continuations
+    ACCESS = 1 << 40  # stands between an object and its member
+    CLOSER = 1 << 41  # a pair of brackets is one operator
+    PUNCTUATION = 1 << 42  # an operator that says nothing about the statement
+    COMPOUND = 1 << 43  # an assignment operator that also reads the variable before it
 
     SCOPE = FUNCTION | CLASS
     CLAUSE = ELSE | CASE | CATCH | FINALLY

@@ -10,6 +10,7 @@ from codedefect.history.features import COUNTS, Past
 from codedefect.identity import signatures, sketches
 from codedefect.ignores import ignored_rules
 from codedefect.languages import Role
+from codedefect.metrics import FUNCTION_METRICS
 from codedefect.results import Block, Unit
 from codedefect.scoring.inputs import exposure, network_inputs
 from codedefect.scoring.model import Model
@@ -33,7 +34,8 @@ def score_units(path: str, analysis: Analysis, past: Past, model: Model) -> list
     blocks, hottest = _blocks(analysis, density, own_lines), _hottest(analysis, density, own_lines)
     rows = zip(*(column.round(2).tolist() for column in analysis.metrics.values()), strict=True)
     metrics = [dict(zip(analysis.metrics, row, strict=True)) for row in rows]
-    del metrics[0]["parameters"]
+    for name in FUNCTION_METRICS:
+        del metrics[0][name]
     histories = None if past.counts is None else [dict(zip(COUNTS, row, strict=True)) for row in past.counts.tolist()]
     text = outline.syntax.source.splitlines()
     starts, ends = (nodes.first_line[heads] + 1).tolist(), (nodes.last_line[heads] + 1).tolist()
