@@ -126,7 +126,8 @@ class _Page:
             for number, part in enumerate(filter(None, parts)):
                 gap = 0 if is_empty else 1 if number else 2
                 starts_line = apart and look == "prose" and not number
-                if not is_empty and (starts_line or used + gap + cell_len(part) > self.view.width):
+                overflows = used + gap > hang and used + gap + cell_len(part) > self.view.width
+                if not is_empty and (starts_line or overflows):
                     self.lines.append(line)
                     line, used, gap = " " * hang, hang, 0
                 line += " " * gap + (style(part, **_LOOKS[look]) if self.view.colour and look in _LOOKS else part)
