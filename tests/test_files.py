@@ -75,6 +75,12 @@ def test_a_named_folder_is_scanned_whatever_its_name(repo):
     assert outcome("tests", "vendor/lib") == expected
 
 
+def test_a_long_list_of_paths_takes_those_and_no_others(repo):
+    repo.commit("Start", {f"p{n}/a.py": CODE for n in range(30)})
+    repo.write({f"p{n}/a.py": CODE for n in range(30, 60)})
+    assert set(outcome(*(f"p{n}" for n in range(2, 58)))) == {f"p{n}/a.py" for n in range(2, 58)}
+
+
 @pytest.mark.parametrize("with_git", [True, False])
 def test_nested_gitignore_files_are_obeyed(repo, with_git):
     repo.write(dict.fromkeys(["a.py", "out/b.py", "lib/c.py", "lib/d_tmp.py", "lib/keep_tmp.py", "c.py"], CODE))

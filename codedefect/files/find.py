@@ -13,6 +13,7 @@ from codedefect.git import fields, git
 from codedefect.languages import UNSUPPORTED_SUFFIXES, language_of, suffix_of
 
 EXCLUDED, UNSUPPORTED = "excluded", "unsupported language"
+_MOST_PATHSPECS = 50
 _ATTRIBUTES = {"linguist-generated": GENERATED, "linguist-vendored": VENDORED}
 
 
@@ -79,14 +80,16 @@ def _obstacle(project: Project, path: str) -> str | None:
 
 
 def _ask_git(project: Project, folders: list[str], skipped: dict[str, str]) -> Iterator[str]:
-    for entry in _ls_files(project, folders, "--stage"):
-        path = entry.partition("\t")[2]
-        if entry.startswith("160000"):
+    # Git tries every pathspec on every file, so a hook's long list of them is matched here.
+    is_long = len(folders) > _MOST_PATHSPECS
+    asked = ["."] if is_long else folders
+    tracked = (entry.split("\t", 1) for entry in _ls_files(project, asked, "--stage"))
+    for about, path in [*tracked, *(("", path) for path in untracked(project, asked))]:
+        if is_long and not project.covers(path):
+            continue
+        if about.startswith("160000"):
             skipped[path] = "submodule"
-        else:
-            yield path
-    for path in untracked(project, folders):
-        if path.endswith("/"):
+        elif path.endswith("/"):
             skipped[path[:-1]] = "nested repository"
         else:
             yield path

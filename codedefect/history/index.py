@@ -68,7 +68,6 @@ class Index:
         for commit in ignored:
             change_of.pop(commit, None)
         self.tree = tree
-        self.changes = changes
         anchor = _anchor(changes, commits[0].time)
         self.timeline = _timeline(changes, commits[0].time, anchor)
         self.edits = _follow(commits, files, tree, change_of)

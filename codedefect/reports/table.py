@@ -1,8 +1,4 @@
-"""The report for a terminal.
-
-Columns are laid out here, because a path must never be cut or wrapped, and because rich's tables take a second for
-every thousand rows.
-"""
+"""The report for a terminal. Rows flow instead of filling a grid, because a path must never be cut or wrapped."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -26,7 +26,7 @@ def score_units(path: str, analysis: Analysis, past: Past, model: Model) -> list
     expected = np.bincount(graph.unit, density * exposure(graph.lines), len(heads)).astype(float)
     expected[0] = expected.sum()
     touches = expected * reach
-    file_risk = model.file.risk(touches[:1])
+    file_risk = np.minimum(model.file.risk(touches[:1]), 1 - 10**-_DIGITS)  # rounding must not make it certain
     risks = _rounded(np.append(file_risk, np.minimum(model.function.risk(touches[1:]), file_risk)))
     densities, fixes = _rounded(expected / analysis.metrics["lines"]), _rounded(expected)
 
