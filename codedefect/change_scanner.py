@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from codedefect.checks.findings import unit_findings
 from codedefect.checks.known import Known, entries_of
-from codedefect.checks.matching import match
+from codedefect.checks.matching import key_of
 from codedefect.checks.of_change import change_findings
 from codedefect.checks.review import OLDER
 from codedefect.checks.touches import FileEdit
@@ -51,8 +51,9 @@ def scan_change(scanner: Scanner, changed: Changed) -> Scan:
         else scanner.score(history, new_side) + scanner.score(earlier, old_side)
     )
 
-    units, old_units = units_of(after), units_of(before)
-    was = {key: old_units[number] for key, number in match(units, old_units).items()}
+    units, old_units = units_of(after), {key_of(unit): unit for unit in units_of(before)}
+    older = _known(scanner, units, before)
+    was = {key: old_units[key_of(entry)] for key, entry in older.earlier.items()}
     partners = _partners_left_out(after, changed, earlier)
     touched: list[Touched] = []
     findings: list[Finding] = []
@@ -62,8 +63,9 @@ def scan_change(scanner: Scanner, changed: Changed) -> Scan:
         given = (*unit_findings([item.after for item in here], rules), *change_findings(here, rules, partners[path]))
         findings += map(edit.on_changed_line, given)
 
-    starts = [before, *([_being_merged(scanner, changed.merging, after)] if changed.merging else [])]
-    known = [(OLDER, _known(scanner, units, files)) for files in starts]
+    known = [(OLDER, older)]
+    if changed.merging:
+        known.append((OLDER, _known(scanner, units, _being_merged(scanner, changed.merging, after))))
     return scanner.conclude(history, after, found.skipped | skipped, findings, known, touched)
 
 

@@ -99,10 +99,7 @@ def _config(table: Mapping[str, Any], where: str) -> Config:
         else:
             schema.require_known(rule_id, rules, "rule", where, " A rule of your own needs a `metric`.")
             rules[rule_id] = tuned(rules[rule_id], settings, here)
-    try:
-        re.compile(table.get("fix-pattern", ""))
-    except re.error as error:
-        raise RunError(f"{where}: `fix-pattern` is not a regular expression: {error}") from error
+    schema.require_pattern(table.get("fix-pattern", ""), f"{where}: `fix-pattern`")
     return Config(
         rules=rules,
         selected=_rule_ids(table.get("select", rules), rules, where) - _rule_ids(table.get("ignore", ()), rules, where),

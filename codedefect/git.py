@@ -56,6 +56,10 @@ def commit_named(folder: Path, name: str) -> str:
     return ask(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
 
 
+def is_shallow(folder: Path) -> bool:
+    return ask(folder, "rev-parse", "--is-shallow-repository") == "true"
+
+
 def fields(output: bytes) -> list[str]:
     """Split what a command printed under `-z`."""
     return os.fsdecode(output).split("\0")[:-1]

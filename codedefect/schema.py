@@ -2,6 +2,7 @@
 
 import difflib
 import math
+import re
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -55,6 +56,13 @@ def check(table: Any, kinds: Mapping[str, Kind], where: str, required: Collectio
 def require_known(name: str, known: Collection[str], what: str, where: str, advice: str = "") -> None:
     if name not in known:
         raise RunError(f"{where}: {unknown(name, known, what)}{advice}")
+
+
+def require_pattern(pattern: str, what: str) -> None:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise RunError(f"{what} is not a regular expression: {error}") from error
 
 
 def unknown(name: str, known: Collection[str], what: str) -> str:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from codedefect.reports.markdown import table
+
 from .calibrate import Scales
 from .dataset import Snapshot
 from .evaluate import BASELINES, FIGURES, by_network, grade, reliability
@@ -66,7 +68,7 @@ def model_card(evidence: Evidence, scales: Scales, parameters: int, command: str
     is_apart = evidence.train.keys().isdisjoint(evidence.validation)
     return _TEXT.format(
         parameters=parameters,
-        data=_table(
+        data=table(
             ("Split", "Repositories", "Snapshots", "Files", "Fixes, summed over snapshots"),
             [("Training", *_sizes(evidence.train)), ("Validation", *_sizes(evidence.validation))],
         ),
@@ -74,10 +76,10 @@ def model_card(evidence: Evidence, scales: Scales, parameters: int, command: str
         validation=f"come from other repositories ({', '.join(evidence.validation)})"
         if is_apart
         else "are the newest of each repository",
-        ranking=_table(
+        ranking=table(
             ("Ranking", *FIGURES), [(name, *(f"{x:.3f}" for x in row.values())) for name, row in grades.items()]
         ),
-        calibration=_table(("Level", "Mean risk", "Share that got a fix", "Cases"), _reliability(evidence, scales)),
+        calibration=table(("Level", "Mean risk", "Share that got a fix", "Cases"), _reliability(evidence, scales)),
         command=command,
     )
 
@@ -95,7 +97,3 @@ def _reliability(evidence: Evidence, scales: Scales) -> Iterable[Sequence[str]]:
     for level, chosen in ("Files", is_file), ("Functions", ~is_file):
         for given, got, count in reliability(risk[chosen], is_fixed[chosen], weight[chosen]):
             yield level, f"{given:.3f}", f"{got:.3f}", f"{count:,}"
-
-
-def _table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in (heads, ["---"] * len(heads), *rows))

@@ -1,6 +1,5 @@
 """`codedefect-train`."""
 
-import re
 import shlex
 from pathlib import Path
 from typing import Any
@@ -51,6 +50,7 @@ def hag_sdp(
     Each of REPOSITORIES is a clone, or a file that lists repositories.
     """
     from codedefect.scanner import usable_cores
+    from codedefect.schema import require_pattern
     from codedefect.scoring.model import NETWORK
 
     from .corpus import read_corpus
@@ -63,10 +63,7 @@ def hag_sdp(
     except ModuleNotFoundError as error:
         raise RunError(f'training needs {error.name}; in codedefect\'s folder, run: pip install ".[train]"') from error
     given = {name: value for name, value in given.items() if value is not None}
-    try:
-        re.compile(given.get("fix_pattern", ""))
-    except re.error as error:
-        raise RunError(f"--fix-pattern is not a regular expression: {error}") from error
+    require_pattern(given.get("fix_pattern", ""), "--fix-pattern")
     mining = MiningSettings(**{name: value for name, value in given.items() if hasattr(MiningSettings, name)})
     settings = Settings(**{name: value for name, value in given.items() if hasattr(Settings, name)})
     chosen = choose_device(device)

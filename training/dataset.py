@@ -63,10 +63,6 @@ class Snapshot:
     def fixes(self) -> int:
         return round(sum(float(example.arrays["fixes"].sum()) for example in self.examples))
 
-    @cached_property
-    def lines(self) -> float:
-        return sum(example.weight * float(example.arrays["exposure"].sum(dtype=float)) for example in self.examples)
-
 
 def batch(examples: Sequence[Example]) -> Inputs:
     """The files side by side as one graph, in the types that the network takes."""

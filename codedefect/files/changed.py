@@ -6,7 +6,7 @@ from typing import NamedTuple
 from codedefect.errors import RunError
 from codedefect.files.find import untracked
 from codedefect.files.project import Project
-from codedefect.git import ask, commit_named, git, hook_index
+from codedefect.git import ask, commit_named, git, hook_index, is_shallow
 from codedefect.history.log import FileChange, Version, diff_with_renames
 from codedefect.history.repository import DEEPEN
 
@@ -42,8 +42,7 @@ def change_since(project: Project, ref: str) -> Changed:
     base = other and ask(project.root, "merge-base", other, "HEAD")
     if not base:
         cause = f"{ref} shares no commit with HEAD" if other else f"there is no commit {ref}"
-        is_shallow = ask(project.root, "rev-parse", "--is-shallow-repository") == "true"
-        raise RunError(f"--diff: {cause}" + (f" in this shallow clone; {DEEPEN}" if is_shallow else ""))
+        raise RunError(f"--diff: {cause}" + (f" in this shallow clone; {DEEPEN}" if is_shallow(project.root) else ""))
     files = _against(project, base)
     changed = {path: ChangedFile(None, None) for path in untracked(project, ["."])}
     changed |= {path: ChangedFile(None, old[0] if old else None) for (path, blob), old in files if blob}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from codedefect.cache import Cache
-from codedefect.git import GitError, ask, git, tree_blobs
+from codedefect.git import GitError, ask, git, is_shallow, tree_blobs
 from codedefect.history.index import WINDOW, Edit, FileHistory, Index
 from codedefect.history.log import DAY, commit_time, read_commits, read_file_changes
 from codedefect.results import HistoryState
@@ -52,9 +52,7 @@ def _read(root: Path, head: str, is_fix: Callable[[str], bool], cache: Cache, jo
     commits = read_commits(root, head, now - WINDOW)
     span = now - commits[-1].time
     # The commits at which a shallow clone is cut seem to add every file.
-    cut = set()
-    if ask(root, "rev-parse", "--is-shallow-repository") == "true":
-        cut = {commit.hash for commit in commits if not commit.parents}
+    cut = {commit.hash for commit in commits if not commit.parents} if is_shallow(root) else set()
     if cut and span < LEAST_SHALLOW_SPAN:
         note = f"scored without history, which is cut off in this shallow clone: {DEEPEN}"
         return History(HistoryState("shallow", head, now, note))

@@ -1,7 +1,7 @@
 """The report for a pull request or a job's summary."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from codedefect.checks.findings import percent
 from codedefect.checks.matching import key_of
@@ -27,17 +27,17 @@ def render(scan: Scan, view: View) -> str:
             )
             for folder in ranking.ranked_folders(scan, view)
         ]
-        parts += _table("Riskiest folders", ("Share", "Folder", "Expected fixes", "Files", "Lines"), rows)
+        parts += _section("Riskiest folders", ("Share", "Folder", "Expected fixes", "Files", "Lines"), rows)
     if scan.touched is not None:
         earlier = ranking.earlier_selves(scan)
         changed = [
             (_code(unit.name), _code(words.place(unit)), *words.shift(earlier[key_of(unit)], unit))
             for unit in functions
         ]
-        parts += _table("Touched functions", ("Function", "Where", "Risk", "Complexity"), changed)
+        parts += _section("Touched functions", ("Function", "Where", "Risk", "Complexity"), changed)
     elif not view.by_folder:
         of_files = [(percent(unit.risk), _code(unit.path), ", ".join(unit.reasons)) for unit in files]
-        parts += _table("Riskiest files", ("Risk", "File", "Why"), of_files)
+        parts += _section("Riskiest files", ("Risk", "File", "Why"), of_files)
         of_functions = [
             (
                 percent(unit.risk),
@@ -48,7 +48,7 @@ def render(scan: Scan, view: View) -> str:
             )
             for unit in functions
         ]
-        parts += _table("Riskiest functions", ("Risk", "Function", "Where", "Hottest", "Why"), of_functions)
+        parts += _section("Riskiest functions", ("Risk", "Function", "Where", "Hottest", "Why"), of_functions)
     findings = [
         (
             _code(f"{group[0].unit.path}:{group[0].start_line}"),
@@ -56,13 +56,16 @@ def render(scan: Scan, view: View) -> str:
         )
         for group in ranking.grouped_findings(scan)
     ]
-    parts += _table("Findings", ("Where", "What"), findings)
+    parts += _section("Findings", ("Where", "What"), findings)
     return "\n\n".join([*parts, "Risk is the chance that a bug fix touches the code within 12 months.\n"])
 
 
-def _table(title: str, heads: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
-    lines = (f"| {' | '.join(row)} |" for row in (heads, ["---"] * len(heads), *rows))
-    return [f"### {title}", "\n".join(lines)] if rows else []
+def _section(title: str, heads: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
+    return [f"### {title}", table(heads, rows)] if rows else []
+
+
+def table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in (heads, ["---"] * len(heads), *rows))
 
 
 def _text(text: str) -> str:

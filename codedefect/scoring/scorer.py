@@ -82,12 +82,13 @@ class Scorer:
         language = language_of(task.path)
         assert language
         analysis = analyse(source, language)
-        past, fixed_lines = unknown_past(analysis.graph), []
         if task.history and (timeline := self.setup.timeline):
             touches = trace(source, analysis.outline.lines.is_code, task.history.edits, self.versions, language)
             past = past_of(analysis.graph, touches, timeline, task.history.context)
             fixes = np.bincount(touches.line[timeline.is_fix[touches.change]] + 1)
             fixed_lines = list(zip(fixes.nonzero()[0].tolist(), fixes[fixes > 0].tolist(), strict=True))
+        else:
+            past, fixed_lines = unknown_past(analysis.graph), []
         units = score_units(task.path, analysis, past, self.model)
         return ScoredFile(language.name, analysis.outline.syntax.has_error, units, fixed_lines)
 

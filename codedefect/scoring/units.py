@@ -12,7 +12,7 @@ from codedefect.ignores import ignored_rules
 from codedefect.languages import Role
 from codedefect.metrics import FUNCTION_METRICS
 from codedefect.results import Block, Unit
-from codedefect.scoring.inputs import exposure, network_inputs
+from codedefect.scoring.inputs import network_inputs
 from codedefect.scoring.model import Model
 from codedefect.scoring.reasons import reasons_for
 
@@ -22,8 +22,9 @@ _DIGITS = 6
 def score_units(path: str, analysis: Analysis, past: Past, model: Model) -> list[Unit]:
     outline, graph = analysis.outline, analysis.graph
     nodes, heads = outline.nodes, outline.units
-    density, reach = model.predict(network_inputs(graph, past))
-    expected = np.bincount(graph.unit, density * exposure(graph.lines), len(heads)).astype(float)
+    inputs = network_inputs(graph, past)
+    density, reach = model.predict(inputs)
+    expected = np.bincount(graph.unit, density * inputs["exposure"], len(heads)).astype(float)
     expected[0] = expected.sum()
     touches = expected * reach
     file_risk = np.minimum(model.file.risk(touches[:1]), 1 - 10**-_DIGITS)  # rounding must not make it certain
