@@ -176,3 +176,19 @@ def test_a_missing_clone_is_cloned_and_too_little_history_is_refused(repo, tmp_p
     assert (result.exit_code, len(list((tmp_path / "clones").iterdir()))) == (2, 1)
     assert "found no bug fix to train on" in result.stderr
     assert_one_line(train(repo.path, "--output", tmp_path, "--device", "abacus"), "cannot train on abacus")
+
+
+def test_two_repositories_of_one_name_are_refused(tmp_path):
+    folders = [tmp_path / top / "team/app" for top in ("one", "two")]
+    for folder in folders:
+        folder.mkdir(parents=True)
+    assert_one_line(train(*folders, "--output", tmp_path, "--cache", tmp_path), "go by the name team/app")
+
+
+def test_a_password_in_a_url_is_not_printed(repo, tmp_path):
+    repo.commit("Start", {"a.py": CODE})
+    repo.git("clone", "-q", "--bare", ".", str(tmp_path / "clones/team+app"))
+    (tmp_path / "list.txt").write_text("https://me:secret@example.com/team/app\n")
+    result = train(tmp_path / "list.txt", *(f"--{name}={tmp_path / name}" for name in ("output", "clones", "cache")))
+    assert "mined team/app" in result.stderr
+    assert "secret" not in result.stderr

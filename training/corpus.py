@@ -24,7 +24,7 @@ class Repository:
 
     @property
     def title(self) -> str:
-        """For the model card, so without a machine's paths or a URL's password."""
+        """For messages and the model card, so without a machine's paths or a URL's password."""
         return self.slug.replace("+", "/")
 
     @property
@@ -70,7 +70,7 @@ def clone_of(repository: Repository, clones: Path) -> Path:
         done = subprocess.run(["git", "clone", "--quiet", "--bare", "--", url, str(folder)], capture_output=True)
         if done.returncode:
             cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-            raise RunError(f"{repository.name} is no folder, and cloning it failed: {cause}")
+            raise RunError(f"it is no folder, and cloning it failed: {cause}")
     return folder
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import multiprocessing
+from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from dataclasses import asdict
@@ -26,6 +27,9 @@ def mine_all(
     report: Callable[[str], None],
 ) -> dict[Repository, Path]:
     """Where each repository's snapshots are stored. One that cannot be mined is reported and left out."""
+    for title, count in Counter(repository.title for repository in repositories).items():
+        if count > 1:
+            raise RunError(f"{count} repositories go by the name {title}; list each once, under a name of its own")
     cache.mkdir(parents=True, exist_ok=True)
     stored = {}
     with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn")) as pool:
@@ -34,9 +38,9 @@ def mine_all(
             repository = futures[future]
             try:
                 stored[repository] = future.result()
-                report(f"mined {repository.name} ({done}/{len(futures)})")
+                report(f"mined {repository.title} ({done}/{len(futures)})")
             except RunError as error:
-                report(f"left out {repository.name}: {error}")
+                report(f"left out {repository.title}: {error}")
     return {repository: stored[repository] for repository in repositories if repository in stored}
 
 
