@@ -7,16 +7,17 @@ import numpy as np
 import pytest
 import torch
 from click.testing import CliRunner
-from codedefect_train import pipeline
-from codedefect_train.batches import Group, group_tensors
 from codedefect_train.cli import main
 from codedefect_train.corpus import read_corpus
-from codedefect_train.dataset import load, save
-from codedefect_train.export import Exported
-from codedefect_train.fit import Settings, fit, learning_rate
-from codedefect_train.hag_sdp import HagSdp, Output, Shape
-from codedefect_train.loss import LossWeights, compound_loss, fix_loss
-from codedefect_train.mining import MiningSettings, mine
+from codedefect_train.hag_sdp import pipeline
+from codedefect_train.hag_sdp.batches import Group, group_tensors
+from codedefect_train.hag_sdp.dataset import load, save
+from codedefect_train.hag_sdp.export import Exported
+from codedefect_train.hag_sdp.fit import Settings, fit
+from codedefect_train.hag_sdp.loss import LossWeights, compound_loss, fix_loss
+from codedefect_train.hag_sdp.mining import MiningSettings, mine
+from codedefect_train.hag_sdp.network import HagSdp, Output, Shape
+from codedefect_train.steps import rate_factor
 from conftest import Repo, assert_one_line, branchy, scan
 
 from codedefect.analysis import analyse
@@ -156,12 +157,13 @@ def test_the_seed_decides_the_weights(history):
 
 
 def test_the_learning_rate_warms_up_and_anneals():
-    settings = Settings(learning_rate=1, warm_up=0.2)
-    assert [learning_rate(x, settings) for x in (0.1, 0.2, 0.6, 1)] == pytest.approx([0.5, 1, 0.5, 0])
+    assert [rate_factor(x) for x in (0.025, 0.05, 0.525, 1)] == pytest.approx([0.5, 1, 0.5, 0])
 
 
 def test_a_list_of_repositories(tmp_path):
-    table = "split\tlanguage\trepo\ntrain\tJava\ta/one\ndev\tPython\ta/two\ntest\tPython\ta/three\ntrain\tGo\ta/four\n"
+    table = (
+        "split\tlanguage\trepo\ntrain\tJava\ta/one\ndev\tPython\ta/two\ntest\tPython\ta/three\ntrain\tHaskell\ta/four\n"
+    )
     (tmp_path / "corpus.tsv").write_text(table)
     assert [item.name for item in read_corpus(tmp_path / "corpus.tsv", ("train", "dev"))] == ["a/one", "a/two"]
     (tmp_path / "list.txt").write_text("# ours\n.\nhttps://me:secret@example.com/team/app.git\n")

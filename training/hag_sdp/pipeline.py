@@ -9,9 +9,9 @@ import torch
 from codedefect.errors import RunError
 from codedefect.history.log import YEAR
 
+from ..corpus import Repository
 from .calibrate import Calibrated, fit_scales
 from .card import Evidence, model_card
-from .corpus import Repository
 from .dataset import Snapshot, load
 from .export import export
 from .fit import Settings, fit

@@ -15,14 +15,15 @@ from codedefect.errors import Unscannable
 from codedefect.files.kinds import is_product
 from codedefect.files.text import source_text
 from codedefect.git import Blobs, tree_blobs
-from codedefect.graph import Graph
+from codedefect.graph import TEST_LINE, Graph
 from codedefect.history.features import past_of
 from codedefect.history.fixes import fix_test
 from codedefect.history.index import WINDOW, Index
 from codedefect.history.log import DAY, YEAR, Commit, read_commits, read_file_changes
 from codedefect.history.repository import LEAST_SHALLOW_SPAN, ignored_commits
 from codedefect.history.trace import Versions, trace
-from codedefect.languages import language_of
+from codedefect.languages import language_in, language_of
+from codedefect.languages.table import without_grammar
 from codedefect.scoring.inputs import network_inputs
 
 from .dataset import Example, Snapshot
@@ -30,6 +31,8 @@ from .labels import Future, Place
 
 _CUT_EVERY = 8
 """One snapshot in so many sees only the last stretch of its history, as a shallow clone would."""
+_LIZARD_EVERY = 12
+"""One file in so many is read by lizard, so that the network also serves the languages that have no grammar."""
 
 
 @dataclass(frozen=True)
@@ -77,11 +80,13 @@ class _Miner:
         self.read = lru_cache(3000)(self._read)
 
     def _read(self, path: str, blob: str) -> tuple[bytes, Graph] | None:
-        raw, language = self.versions.blobs.read(blob), language_of(path)
-        if raw is None or language is None:
+        if (raw := self.versions.blobs.read(blob)) is None:
             return None
         try:
             source = source_text(raw)
+            language = language_in(path, source)
+            if int(blob, 16) % _LIZARD_EVERY == 0:
+                language = without_grammar(language)
             return source, analyse(source, language).graph
         except Unscannable:
             return None
@@ -117,7 +122,7 @@ class _Miner:
                     owner = read[1].line_owner
                     code = np.flatnonzero(owner >= 0)
                     nearest = code[np.abs(code - line).argmin()]
-                    if is_gap or nearest == line:
+                    if nearest == line or (is_gap and owner.take(line, mode="clip") != TEST_LINE):
                         lines[path, nearest] = owner[nearest], len(read[1].kind)
             for (path, _), (node, size) in lines.items():
                 shares.setdefault(path, np.zeros(size))[node] += 1 / len(lines)

@@ -1,8 +1,4 @@
-"""HAG-SDP, the hierarchical attention graph network, by the paper's equations 3 to 9.
-
-Every sum over neighbours goes through `sum_by`, and every softmax takes bounded scores and so needs no maximum. The
-exported network then holds only `ScatterND`, which onnxruntime runs eight times as fast as `ScatterElements`.
-"""
+"""HAG-SDP, the hierarchical attention graph network, by the paper's equations 3 to 9."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,7 +8,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import dropout, leaky_relu, relu
 from torch_geometric.nn import MessagePassing
-from torch_geometric.nn.aggr import Aggregation
 
 from codedefect.graph.edges import EdgeType
 from codedefect.graph.features import KINDS, NODE_FEATURES, UNIT_FEATURES
@@ -20,7 +15,7 @@ from codedefect.graph.tokens import BUCKETS
 from codedefect.history.features import HISTORY_FEATURES
 from codedefect.history.index import CONTEXT_FEATURES
 
-_LARGEST_SCORE = 8.0
+from ..sums import Sum, rows, sum_by, unnormalised
 
 
 @dataclass(frozen=True)
@@ -42,26 +37,6 @@ class Output(NamedTuple):
     log_rate: Tensor  # [nodes], of fixes per line, relative to the repository's mean
     log_reach: Tensor  # [units], of how many fixes touch it for each one that its shares add up to
     hidden: Tensor  # [nodes, width]
-
-
-def sum_by(values: Tensor, index: Tensor, size: int) -> Tensor:
-    return values.new_zeros(size, *values.shape[1:]).index_add(0, index, values)
-
-
-def rows(values: Tensor, index: Tensor) -> Tensor:
-    """`values[index]`, with a much faster gradient."""
-    return values.index_select(0, index)
-
-
-def unnormalised(scores: Tensor) -> Tensor:
-    return scores.clamp(-_LARGEST_SCORE, _LARGEST_SCORE).exp()
-
-
-class Sum(Aggregation):  # type: ignore[misc]
-    def forward(self, x: Tensor, index: Tensor, ptr: Tensor | None = None, dim_size: int = 0, dim: int = 0) -> Tensor:
-        return sum_by(x, index, dim_size)
-
-    __call__ = nn.Module.__call__  # without checks of the index, which cannot be exported
 
 
 class EdgeAttention(MessagePassing):  # type: ignore[misc]

@@ -6,16 +6,18 @@ import multiprocessing
 from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from codedefect import __version__
 from codedefect.errors import RunError
 from codedefect.scoring.inputs import input_versions
 
-from .corpus import Repository, clone_of, resolve_head
+from ..corpus import Repository, clone_of, resolve_head
 from .dataset import save
 from .mining import MiningSettings, mine
+
+_VALIDATION_SNAPSHOTS = 6
 
 
 def mine_all(
@@ -47,6 +49,8 @@ def mine_all(
 def _mine_one(repository: Repository, clones: Path, cache: Path, settings: MiningSettings) -> Path:
     clone = clone_of(repository, clones)
     head = resolve_head(repository, clone)
+    if repository.split != "train":
+        settings = replace(settings, snapshots=min(settings.snapshots, _VALIDATION_SNAPSHOTS))
     key = json.dumps([head, asdict(settings), input_versions(), __version__])
     path = cache / f"{repository.slug}-{hashlib.sha256(key.encode()).hexdigest()[:16]}.npz"
     if not path.exists():

@@ -11,24 +11,23 @@ import torch
 from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from codedefect.errors import RunError
 from codedefect.graph.tokens import BUCKETS
 
+from ..steps import rate_factor
 from .batches import Group, draw, group_tensors, in_batches
 from .dataset import Snapshot
-from .hag_sdp import HagSdp, Shape
 from .loss import LossWeights, compound_loss, fix_loss
+from .network import HagSdp, Shape
 
 
 @dataclass(frozen=True)
 class Settings:
     seed: int = 0
-    epochs: int = 6
+    epochs: int = 5
     patience: int = 3
     batch_nodes: int = 6000
     learning_rate: float = 3e-3
     weight_decay: float = 0.05
-    warm_up: float = 0.05  # of all steps
     clip: float = 1.0
     averaged_share: float = 0.15
     """The weights that are kept are a running average over about this share of all steps."""
@@ -38,13 +37,6 @@ class Settings:
     """About the share of files without a fix that each epoch draws."""
     shape: Shape = field(default_factory=Shape)
     loss: LossWeights = field(default_factory=LossWeights)
-
-
-def choose_device(name: str | None) -> torch.device:
-    try:
-        return torch.zeros(1, device=name or ("cuda" if torch.cuda.is_available() else "cpu")).device
-    except (RuntimeError, AssertionError) as error:
-        raise RunError(f"cannot train on {name}: {str(error).splitlines()[0]}") from error
 
 
 def fit(
@@ -81,7 +73,9 @@ def fit(
         fixes_per_batch = _fixes(batches) / len(batches)
         for step, groups in enumerate(batches):
             for part in optimiser.param_groups:
-                part["lr"] = learning_rate((epoch + (step + 0.5) / len(batches)) / settings.epochs, settings)
+                part["lr"] = settings.learning_rate * rate_factor(
+                    (epoch + (step + 0.5) / len(batches)) / settings.epochs
+                )
             graph = group_tensors(groups, device)
             optimiser.zero_grad()
             compound_loss(network(graph), graph, settings.loss, fixes_per_batch).backward()
@@ -97,13 +91,6 @@ def fit(
             break
         batches = epoch_of(train, settings.hidden_history, chance)
     return best
-
-
-def learning_rate(progress: float, settings: Settings) -> float:
-    if progress < settings.warm_up:
-        return settings.learning_rate * progress / settings.warm_up
-    annealed = (progress - settings.warm_up) / (1 - settings.warm_up)
-    return settings.learning_rate * (1 + math.cos(math.pi * annealed)) / 2
 
 
 def _fixes(batches: Sequence[Sequence[Group]]) -> float:

@@ -7,7 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import softplus
 
-from .hag_sdp import Output, rows, sum_by
+from ..sums import rows, sum_by
+from .network import Output
 
 
 @dataclass(frozen=True)

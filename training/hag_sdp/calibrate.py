@@ -11,8 +11,9 @@ from codedefect.arrays import Floats, Mask
 from codedefect.history.index import CONTEXT_FEATURES, REPOSITORY_FEATURES
 from codedefect.scoring.model import Scale
 
-from .hag_sdp import HagSdp, Output, rows, sum_by
+from ..sums import rows, sum_by
 from .loss import log_chance
+from .network import HagSdp, Output
 from .predictions import Predictions
 
 BANDS = {"file": {"high": 0.9, "medium": 0.5}, "function": {"high": 0.5, "medium": 0.2}}

@@ -1,0 +1,44 @@
+"""Write a trained HAG-SDP as a scan reads it."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from torch import Tensor, nn
+
+from codedefect.analysis import analyse
+from codedefect.history.features import unknown_past
+from codedefect.languages import PYTHON
+from codedefect.networks import HAG_SDP
+from codedefect.scoring.inputs import input_versions, network_inputs
+
+from ..weights import to_onnx, write_weights
+from .calibrate import Calibrated, Scales
+
+_SAMPLE = b"def first(a):\n    b = a + 1\n    return second(b)\n\ndef second(c):\n    if c:\n        return 2\n"
+_AXES = {
+    "nodes": ("kind", "holder", "unit", "file", "exposure", "node_static", "node_history"),
+    "units": ("unit_static", "unit_history", "unit_fixes"),
+    "tokens": ("token", "token_node"),
+    "edges": ("edge_index", "edge_type"),
+}
+
+
+class Exported(nn.Module):
+    """What `codedefect.scoring.model.Model.predict` runs."""
+
+    def __init__(self, model: Calibrated) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, graph: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
+        output = self.model(graph)
+        return output.log_rate.exp(), output.log_reach.exp()
+
+
+def export(model: Calibrated, scales: Scales, about: Mapping[str, Any], folder: Path) -> None:
+    graph = analyse(_SAMPLE, PYTHON).graph
+    network = to_onnx(Exported(model), network_inputs(graph, unknown_past(graph)), _AXES, ["density", "reach"])
+    fields = {"file": asdict(scales.file), "function": asdict(scales.function), **input_versions(), "training": about}
+    write_weights(HAG_SDP, network, fields, folder)
