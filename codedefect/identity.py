@@ -8,7 +8,6 @@ import zlib
 import numpy as np
 
 from codedefect.arrays import distinct
-from codedefect.languages import Role
 from codedefect.outline import Outline
 
 ALIKE_BITS = 14
@@ -18,11 +17,10 @@ ALIKE_BITS = 14
 def signatures(outline: Outline) -> list[str]:
     """For each unit, a hash of its parameter list."""
     syntax = outline.syntax
-    lists = np.flatnonzero(syntax.having(Role.PARAMETERS))
-    nodes = outline.owner[lists]
-    spans = zip(nodes.tolist(), syntax.start[lists].tolist(), syntax.end[lists].tolist(), strict=True)
-    hashes = {node: zlib.crc32(syntax.source[start:end].translate(None, b" \t\n,")) for node, start, end in spans}
-    return ["", *(f"{hashes.get(node, 0):08x}" for node in outline.units[1:].tolist())]
+    lists = outline.parameter_lists[1:]
+    spans = zip(syntax.start[lists].tolist(), (syntax.end[lists] * (lists > 0)).tolist(), strict=True)
+    hashes = (zlib.crc32(syntax.source[start:end].translate(None, b" \t\n,")) for start, end in spans)
+    return ["", *(f"{each:08x}" for each in hashes)]
 
 
 def sketches(outline: Outline) -> list[int]:

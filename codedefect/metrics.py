@@ -1,5 +1,6 @@
-"""Lines, McCabe, nesting, parameters, Halstead and maintainability, for the file and for each function."""
+"""Lines, complexity, nesting, parameters, Halstead and maintainability, for the file and for each function."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,39 +15,47 @@ Metrics = dict[str, NDArray[Any]]
 """One column for each metric, with a row for each unit: the file first, then its functions."""
 
 FUNCTION_METRICS = ("parameters", "required_parameters")  # a file has none
-_DECISIONS = Role.DECISION | Role.IF | Role.LOOP | Role.CATCH | Role.CASE
+_BREAKS_FLOW = Role.IF | Role.LOOP | Role.SWITCH | Role.CATCH | Role.TERNARY
 
 
 def decisions(outline: Outline) -> Ints:
     """How many ways each node adds to McCabe's number."""
-    counts = outline.count(_DECISIONS)
+    counts = outline.count(Role.DECISION)
     counts[list(outline.defaults)] -= 1
     return counts
 
 
+def unit_sums(outline: Outline, units: Ints, amounts: Ints | Mask | None = None) -> Ints:
+    """Everything counts towards its file too."""
+    sums = np.bincount(units, amounts, len(outline.units)).astype(np.int64)
+    sums[outline.files] = np.add.reduceat(sums, outline.files)
+    return sums
+
+
 def measure(outline: Outline) -> Metrics:
     nodes, tokens, lines = outline.nodes, outline.tokens, outline.lines
-    size = len(outline.units)
-
-    def total(units: Ints, amounts: Ints | Mask | None = None) -> Ints:
-        sums = np.bincount(units, amounts, size).astype(np.int64)
-        sums[0] = sums.sum()
-        return sums
+    size, files = len(outline.units), outline.files
+    total = partial(unit_sums, outline)
+    file_of = files.searchsorted(np.arange(size), "right") - 1
 
     def words(chosen: Mask) -> tuple[Ints, Ints]:
-        units, used = nodes.unit[tokens.node[chosen]], tokens.word[chosen]
+        units, used = token_unit[chosen], tokens.word[chosen]
         different = count_distinct(units, used, size)
-        different[0] = len(distinct(used))
+        different[files] = count_distinct(file_of[units], used, len(files))
         return different, total(units)
 
     line_unit = nodes.unit[lines.owner]
     code, comment = total(line_unit, lines.is_code), total(line_unit, lines.is_comment)
-    blank = total(line_unit) - code - comment
-    code[1:] = np.maximum(code[1:], 1)  # functions that share one line
+    blank = total(line_unit, ~lines.is_test) - code - comment
+    token_unit = nodes.unit[tokens.node]
+    is_guest = token_unit != line_unit[tokens.line]  # on a line that another function has too
+    of_files = code[files]
+    code = np.maximum(code + count_distinct(token_unit[is_guest], tokens.line[is_guest], size), 1)
+    code[files] = of_files
     cyclomatic = 1 + total(nodes.unit, decisions(outline))
     nesting = np.zeros(size, np.int64)
     np.maximum.at(nesting, nodes.unit, nodes.nesting)
-    nesting[0] = nesting.max()
+    nesting[files] = np.maximum.reduceat(nesting, files)
     is_operator = ~tokens.is_operand & ((tokens.roles & Role.CLOSER) == 0)
     counts = halstead(*words(is_operator), *words(tokens.is_operand))
     return {
@@ -54,6 +63,7 @@ def measure(outline: Outline) -> Metrics:
         "comment_lines": comment,
         "blank_lines": blank,
         "cyclomatic": cyclomatic,
+        "cognitive": total(nodes.unit, _cognitive(outline)),
         "nesting": nesting,
         **_parameters(outline),
         **counts,
@@ -62,14 +72,49 @@ def measure(outline: Outline) -> Metrics:
 
 
 def _parameters(outline: Outline) -> Metrics:
-    syntax = outline.syntax
-    at = np.flatnonzero(syntax.having(Role.PARAMETER) & syntax.having(Role.PARAMETERS)[syntax.parent])
-    units = outline.nodes.unit[outline.owner[at]]
-    # An annotated `*args` has the role one level down.
+    syntax, lists = outline.syntax, outline.parameter_lists
+    unit_of = np.zeros(len(syntax.kind), np.intp)
+    unit_of[lists] = np.arange(len(lists))
+    unit_of[0] = 0
+    empty = syntax.language.no_parameters
+    for at in lists[syntax.end[lists] - syntax.start[lists] == len(empty)].tolist():
+        unit_of[at] *= not syntax.source.startswith(empty, syntax.start[at])
+    at = np.flatnonzero(syntax.having(Role.PARAMETER))
+    unit_of[at] = units = np.maximum(unit_of[at], unit_of[syntax.parent[at]])
     is_optional = syntax.having(Role.OPTIONAL)
-    is_required = ~is_optional[at] & ~((syntax.size[at] > 1) & is_optional.take(at + 1, mode="clip"))
-    counts = (np.bincount(chosen, minlength=len(outline.units)) for chosen in (units, units[is_required]))
-    return dict(zip(FUNCTION_METRICS, counts, strict=True))
+    is_optional[syntax.parent[is_optional]] = True
+    more = unit_of[syntax.parent[syntax.having(Role.ONE_MORE)]]
+    counts = (np.bincount(np.append(chosen, more), minlength=len(lists)) for chosen in (units, units[~is_optional[at]]))
+    return {name: count * (lists > 0) for name, count in zip(FUNCTION_METRICS, counts, strict=True)}
+
+
+def _cognitive(outline: Outline) -> Ints:
+    """What each node adds to the cognitive complexity of Campbell (2018), less its point for recursion."""
+    syntax, nodes = outline.syntax, outline.nodes
+    at = np.flatnonzero(syntax.having(_BREAKS_FLOW | Role.LAMBDA | Role.ELSE | Role.GUARD | Role.GOTO))
+    roles = syntax.roles[at]
+    is_else_if = roles & (Role.IF | Role.ELSE) == Role.IF | Role.ELSE
+    spans = at[(roles & (_BREAKS_FLOW | Role.LAMBDA) != 0) & ~is_else_if]
+    ends = np.sort(spans + syntax.size[spans])
+
+    def depth(places: Ints) -> Ints:
+        open_ones: Ints = spans.searchsorted(places) - ends.searchsorted(places, "right")
+        return open_ones
+
+    owner = outline.owner[at]
+    nesting = depth(at) - depth(nodes.at[outline.units])[nodes.unit[owner]]
+    is_flat = (roles & (Role.ELSE | Role.GUARD | Role.GOTO) != 0) & ((roles & Role.ELSE == 0) | (nodes.at[owner] == at))
+    points = is_flat + ((roles & _BREAKS_FLOW != 0) & ~is_else_if) * (1 + nesting)
+
+    operators = np.flatnonzero(syntax.having(Role.LOGICAL))
+    operator_of = np.zeros(len(syntax.kind), np.intp)
+    operator_of[syntax.parent[operators]] = syntax.kind[operators]
+    runs = operators[operator_of[syntax.parent[syntax.parent[operators]]] != syntax.kind[operators]]
+    labelled = [node for node in outline.names.own if nodes.roles[node] & (Role.BREAK | Role.CONTINUE)]
+    scored = np.concatenate(
+        [owner.repeat(points), outline.owner[distinct(syntax.parent[runs])], np.array(labelled, int)]
+    )
+    return np.bincount(scored, minlength=len(nodes))
 
 
 def halstead(distinct_operators: Ints, operators: Ints, distinct_operands: Ints, operands: Ints) -> Metrics:

@@ -1,16 +1,22 @@
 """The structure that metrics, graphs and history share: a file's nodes, its tokens, and who owns each line.
 
 A *node* is the file itself (0), a class, a function or a statement. A *unit* is what gets metrics and a risk: the file
-(0) or a function. Everything counts towards the innermost function around it, and towards the file.
+(0) or a function. Everything counts towards the innermost function around it, and towards the file. Where
+files were joined, each further one is a node and a unit too.
 """
 
+import re
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from codedefect.arrays import Ints, Mask, ranges
 from codedefect.languages import Role
+from codedefect.naming import Names, find_names, qualified_names
 from codedefect.syntax import Syntax
+
+_STARTS_UNIT = Role.FUNCTION | Role.FILE
 
 
 @dataclass(frozen=True)
@@ -25,7 +31,6 @@ class Nodes:
     nesting: Ints  # control structures open at it, its own included
     first_line: Ints  # lines count from 0 until they reach a report
     last_line: Ints
-    names: dict[int, int]  # node -> the token that names it, or the label it jumps to
 
     def __len__(self) -> int:
         return len(self.at)
@@ -49,6 +54,8 @@ class Lines:
     owner: Ints  # the node whose code or comment stands on the line, or which spans it
     is_code: Mask
     is_comment: Mask  # a comment and no code
+    has_comment: Mask
+    is_test: Mask  # left out, and neither code, comment nor blank
 
 
 @dataclass(frozen=True)
@@ -58,23 +65,38 @@ class Outline:
     nodes: Nodes
     tokens: Tokens
     lines: Lines
+    names: Names
     units: Ints  # the node of each unit
+    files: Ints  # the units that are files
     defaults: frozenset[int]  # the cases that take everything left
 
     def count(self, role: int) -> Ints:
         """How many syntax nodes with this role each node owns."""
         return np.bincount(self.owner[self.syntax.having(role)], minlength=len(self.nodes))
 
-    def name_of(self, node: int) -> bytes:
-        token = self.nodes.names.get(node)
-        return b"" if token is None or not self.tokens.is_operand[token] else self.tokens.words[self.tokens.word[token]]
+    @cached_property
+    def unit_names(self) -> list[str]:
+        """Qualified. The file's is empty."""
+        names = qualified_names(self.syntax, self.nodes.at, self.names)
+        return [names[node] or "<unnamed>" if node in names else "" for node in self.units.tolist()]
 
-    def qualified_name(self, node: int) -> str:
-        parts = []
-        while node:
-            parts.append(self.name_of(node))
-            node = self.nodes.holder[node]
-        return b".".join(filter(None, reversed(parts))).decode()
+    @cached_property
+    def name_tokens(self) -> dict[int, int]:
+        """By node, the token that its name ends with."""
+        tokens = self.tokens.at.searchsorted(list(self.names.last.values()), "right") - 1
+        return dict(zip(self.names.last, tokens.tolist(), strict=True))
+
+    @cached_property
+    def parameter_lists(self) -> Ints:
+        """For each unit, the first after its name, in the syntax arrays. 0 if it has none."""
+        lists = np.flatnonzero(self.syntax.having(Role.PARAMETERS))[::-1]
+        name_ends = np.zeros(len(self.nodes), np.intp)
+        name_ends[list(self.names.last)] = list(self.names.last.values())
+        lists = lists[lists > name_ends[self.owner[lists]]]
+        of_node = np.zeros(len(self.nodes), np.intp)
+        of_node[self.owner[lists]] = lists
+        of_node[self.units[self.files]] = 0
+        return of_node[self.units]
 
 
 def outline(syntax: Syntax) -> Outline:
@@ -89,15 +111,15 @@ def outline(syntax: Syntax) -> Outline:
     last_token = np.append(0, tokens.at)[tokens.at.searchsorted(at + syntax.size[at])]
     first_line = breaks.searchsorted(syntax.start[at])
     last_line = np.maximum(breaks.searchsorted(syntax.end[last_token] - 1), first_line)
-    named = np.flatnonzero(tokens.roles & Role.NAME)
-    names = dict(zip(tokens.node[named].tolist(), named.tolist(), strict=True))
-    nodes = Nodes(at, roles, parent, holder, unit, nesting, first_line, last_line, names)
+    nodes = Nodes(at, roles, parent, holder, unit, nesting, first_line, last_line)
 
     cases = np.flatnonzero(roles & Role.CASE).tolist()
-    is_default = syntax.language.default_case.match
+    is_default = re.compile(syntax.language.default_case).match
     defaults = frozenset(case for case in cases if is_default(syntax.source, syntax.start[at[case]]))
-    units = np.append(0, np.flatnonzero(roles & Role.FUNCTION))
-    return Outline(syntax, owner, nodes, tokens, _lines(syntax, nodes, tokens, is_comment, breaks), units, defaults)
+    units = np.append(0, np.flatnonzero(roles & _STARTS_UNIT))
+    files = np.flatnonzero(roles[units] & Role.FUNCTION == 0)
+    lines = _lines(syntax, nodes, tokens, is_comment, breaks)
+    return Outline(syntax, owner, nodes, tokens, lines, find_names(syntax, at, owner), units, files, defaults)
 
 
 def _comments(syntax: Syntax) -> tuple[Ints, Mask]:
@@ -112,12 +134,15 @@ def _comments(syntax: Syntax) -> tuple[Ints, Mask]:
 
 
 def _find_nodes(syntax: Syntax, is_prose: Mask) -> tuple[Ints, Ints]:
-    is_node = syntax.having(Role.NODE) & ~syntax.having(Role.INLINE) & ~is_prose
+    is_node = syntax.having(Role.NODE | Role.FILE) & ~syntax.having(Role.INLINE) & ~is_prose
+    has_body = syntax.having(Role.BODY)
+    has_body[syntax.parent[has_body]] = True
+    is_node &= has_body | ~syntax.having(Role.NEEDS_BODY)
+    is_node[syntax.parent[syntax.having(Role.REPLACES)]] = False
     is_node[0] = True
     at = np.flatnonzero(is_node)
-    has_body = np.zeros(len(is_node), bool)
-    has_body[syntax.parent[syntax.having(Role.BODY)]] = True
-    roles = np.where(has_body[at], syntax.roles[at], syntax.roles[at] & ~Role.FUNCTION)
+    roles = syntax.roles[at]
+    roles = np.where(has_body[at] | (roles & Role.FUNCTION == 0), roles, roles & ~Role.FUNCTION | Role.STATEMENT)
     roles[0] = 0
     return at, roles
 
@@ -134,7 +159,7 @@ def _relate(at: Ints, after: Ints, roles: Ints) -> Ints:
         role = role_of[node]
         parents.append(parent)
         holders.append(parent if role_of[parent] & Role.SCOPE else holders[parent])
-        if role & Role.FUNCTION:
+        if role & _STARTS_UNIT:
             functions += 1
             units.append(functions)
             depths.append(0)
@@ -153,7 +178,7 @@ def _innermost(start: Ints, stop: Ints, parent: Ints, size: int) -> Ints:
 
 
 def _tokens(syntax: Syntax, is_prose: Mask, owner: Ints, breaks: Ints) -> Tokens:
-    is_leaf = (syntax.size == 1) & ~syntax.having(Role.NOT_TOKEN)
+    is_leaf = (syntax.size == 1) & ~syntax.having(Role.NOT_TOKEN | Role.FILE)
     is_leaf[0] = False
     at = np.flatnonzero((is_leaf | syntax.having(Role.STRING)) & ~is_prose & (syntax.end > syntax.start))
     word, start = syntax.kind[at], syntax.start[at]
@@ -166,26 +191,30 @@ def _tokens(syntax: Syntax, is_prose: Mask, owner: Ints, breaks: Ints) -> Tokens
 
 
 def _lines(syntax: Syntax, nodes: Nodes, tokens: Tokens, comments: Ints, breaks: Ints) -> Lines:
-    def lines_of(spans: Ints) -> tuple[Ints, Ints]:
-        first = breaks.searchsorted(syntax.start[spans])
-        counts = breaks.searchsorted(syntax.end[spans] - 1) - first + 1
-        return ranges(first, counts), counts
+    def lines_of(start: Ints, end: Ints) -> Ints:
+        first = breaks.searchsorted(start)
+        return ranges(first, breaks.searchsorted(np.maximum(end - 1, start)) - first + 1).clip(0, size - 1)
 
-    has_text = np.array([bool(line.strip()) for line in syntax.source.splitlines()], bool)
+    has_text = np.frombuffer(bytes(map(bool, map(bytes.strip, syntax.source.splitlines()))), bool)
     size = len(has_text)
-    is_code, is_comment = np.zeros((2, size), bool)
-    is_comment[lines_of(comments)[0]] = True
-    is_code[tokens.line] = True
-    is_code[lines_of(tokens.at[(tokens.roles & Role.STRING) != 0])[0]] = True
+    has_token, has_comment, is_test = np.zeros((3, size), bool)
+    strings = tokens.at[(tokens.roles & Role.STRING) != 0]
+    has_token[tokens.line] = has_token[lines_of(syntax.start[strings], syntax.end[strings])] = True
+    has_comment[lines_of(syntax.start[comments], syntax.end[comments])] = True
+    for start, end in syntax.tests:
+        is_test[breaks.searchsorted(start) : breaks.searchsorted(end - 1) + 1] = True
+    is_comment = has_text & has_comment & ~has_token
 
     # Later assignments win: a line goes to the node that spans it, then to the node of its first token, then to that
-    # of its first token that is no bracket (`} else {`), and last to a function that starts there.
+    # of its first token that is no bracket (`} else {`), and last to the first function that starts there.
     owner = _innermost(np.minimum(nodes.first_line, size), np.minimum(nodes.last_line + 1, size), nodes.parent, size)
-    owner = owner.clip(0, len(nodes) - 1)
+    roots, of_file = np.flatnonzero(nodes.roles & Role.FILE), np.zeros(size, np.intp)
+    of_file[nodes.first_line[roots]] = roots
+    owner = np.minimum(np.maximum(owner, np.maximum.accumulate(of_file)), len(nodes) - 1)
     for chosen in slice(None), (tokens.roles & (Role.CLOSER | Role.PUNCTUATION)) == 0:
         line, node = tokens.line[chosen], tokens.node[chosen]
         first = np.diff(line, prepend=-1) != 0
         owner[line[first]] = node[first]
-    functions = np.flatnonzero(nodes.roles & Role.FUNCTION)
+    functions = np.flatnonzero(nodes.roles & Role.FUNCTION)[::-1]
     owner[nodes.first_line[functions]] = functions
-    return Lines(owner, is_code & has_text, is_comment & has_text & ~is_code)
+    return Lines(owner, has_text & ~is_comment, is_comment, has_comment, is_test & ~has_text)

@@ -1,24 +1,27 @@
 """Parse a file once and flatten its tree into arrays, with each node's roles from the language's table."""
 
-import importlib
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from importlib.metadata import version
+from pkgutil import resolve_name
 
 import numpy as np
 import tree_sitter
 
 from codedefect.arrays import Ints, Mask
-from codedefect.languages import Language
+from codedefect.languages import WITH_GRAMMARS, Language, Role
+from codedefect.languages.table import Span, blanked
 
-_SELECTOR = re.compile(r"(?P<parent>\w+)\.(?P<field>\w+)|((?P<above>\w+)>)?(?P<kind>\w+|'.+')")
+_SELECTOR = re.compile(r"(?P<parent>\w+)\.(?P<field>\w+)|((?P<above>\w+)>)?(?P<kind>\w+|'.+'|\*)")
 
 
 @dataclass(frozen=True, eq=False)
 class Grammar:
-    parser: tree_sitter.Parser
     kinds: list[str]  # by kind id; anonymous tokens are in quotes, and the last one stands for errors
     named: Mask  # [kinds]
+    fields: list[str]  # by field id; 0 is for children in no field
     roles_by_kind: Ints  # [parent kinds, kinds]
     roles_by_field: Ints  # [parent kinds, fields]
 
@@ -31,12 +34,14 @@ class Syntax:
     grammar: Grammar
     source: bytes
     kind: Ints
+    field: Ints
     start: Ints  # byte offsets
     end: Ints
     size: Ints
     parent: Ints  # the root is its own
     roles: Ints
     has_error: bool
+    tests: list[Span]  # that stood in the source, and are blank there now
 
     def having(self, roles: int) -> Mask:
         found: Mask = (self.roles & roles) != 0
@@ -44,40 +49,90 @@ class Syntax:
 
 
 @cache
+def grammar_versions() -> dict[str, str]:
+    return {language.name: version(language.grammar.partition(":")[0]) for language in WITH_GRAMMARS}
+
+
+@cache
+def _parser(language: Language) -> tree_sitter.Parser:
+    return tree_sitter.Parser(tree_sitter.Language(resolve_name(language.grammar)()))
+
+
+@cache
 def grammar_of(language: Language) -> Grammar:
-    grammar = tree_sitter.Language(importlib.import_module(language.grammar).language())
+    grammar = _parser(language).language
+    assert grammar
     named = [grammar.node_kind_is_named(kind) for kind in range(grammar.node_kind_count)]
     kinds = [("{}" if name else "'{}'").format(grammar.node_kind_for_id(kind)) for kind, name in enumerate(named)]
     kinds.append("ERROR")
-    ids: dict[str, list[int]] = {}
+    ids: dict[str, list[int]] = {"*": np.flatnonzero(named).tolist()}
     for kind, name in enumerate(kinds):
         ids.setdefault(name, []).append(kind)
-    fields = {grammar.field_name_for_id(field): field for field in range(1, grammar.field_count + 1)}
+    fields = [grammar.field_name_for_id(field) or "" for field in range(grammar.field_count + 1)]
     by_kind = np.zeros((len(kinds), len(kinds)), np.int64)
-    by_field = np.zeros((len(kinds), len(fields) + 1), np.int64)
+    by_field = np.zeros((len(kinds), len(fields)), np.int64)
     for role, selectors in language.roles.items():
         for selector in selectors.split():
             parts = _SELECTOR.fullmatch(selector)
             assert parts, selector
             if parts["field"]:
-                by_field[ids[parts["parent"]], fields[parts["field"]]] |= role
+                by_field[ids[parts["parent"]], fields.index(parts["field"])] |= role
             elif parts["above"]:
                 by_kind[np.ix_(ids[parts["above"]], ids[parts["kind"]])] |= role
             else:
                 by_kind[:, ids[parts["kind"]]] |= role
-    return Grammar(tree_sitter.Parser(grammar), kinds, np.array([*named, True]), by_kind, by_field)
+    return Grammar(kinds, np.array([*named, True]), fields, by_kind, by_field)
 
 
-def parse(source: bytes, language: Language) -> Syntax:
-    """`source` is UTF-8 with plain line feeds."""
-    grammar = grammar_of(language)
-    tree = grammar.parser.parse(source)
+def parse(source: bytes, language: Language, with_tests: bool = False) -> Syntax:
+    """`source` is UTF-8 with plain line feeds. Tests that stand within it are blanked, unless `with_tests`."""
+    grammar, text = grammar_of(language), language.prepare(source)
+    tree = _parser(language).parse(text)
+    if tests := [] if with_tests else list(_inline_tests(tree, text, language)):
+        source, tree = blanked(source, tests), _parser(language).parse(blanked(text, tests))
     kind, field, start, end, size = _flatten(tree)
     kind = np.minimum(kind, len(grammar.kinds) - 1)
-    parent = _parents(size)
+    parent = parents(size)
     above = kind[parent]
     roles = grammar.roles_by_kind[above, kind] | grammar.roles_by_field[above, field]
-    return Syntax(language, grammar, source, kind, start, end, size, parent, roles, tree.root_node.has_error)
+    has_error = tree.root_node.has_error
+    if has_error and language.has_macros:
+        has_error = any(grammar.kinds[stray] == "'{'" for stray in kind[above == len(grammar.kinds) - 1])
+    return Syntax(language, grammar, source, kind, field, start, end, size, parent, roles, has_error, tests)
+
+
+def join(files: Sequence[Syntax]) -> Syntax:
+    """Files of one language as one tree, in which the later ones hang from the first.
+
+    Most of a small file's time goes to the fixed cost of array operations, which they then share.
+    """
+    sources = [file.source.removesuffix(b"\n") + b"\n" for file in files]
+    counts, lengths = np.array([len(file.kind) for file in files]), np.array(list(map(len, sources)))
+    roots, offsets = counts.cumsum() - counts, lengths.cumsum() - lengths
+    columns = ((file.kind, file.field, file.start, file.end, file.size, file.parent, file.roles) for file in files)
+    kind, field, start, end, size, parent, roles = map(np.concatenate, zip(*columns, strict=True))
+    start += offsets.repeat(counts)
+    end += offsets.repeat(counts)
+    parent += roots.repeat(counts)
+    start[roots], parent[roots], roles[roots[1:]], size[0] = offsets, 0, Role.FILE, len(kind)
+    moved = zip(files, offsets.tolist(), strict=True)
+    tests = [(first + offset, last + offset) for file, offset in moved for first, last in file.tests]
+    arrays = kind, field, start, end, size, parent, roles
+    return Syntax(files[0].language, files[0].grammar, b"".join(sources), *arrays, has_error=False, tests=tests)
+
+
+def _inline_tests(tree: tree_sitter.Tree, text: bytes, language: Language) -> Iterator[Span]:
+    """From each mark to the end of the item that it is about."""
+    roles, done = grammar_of(language).roles_by_kind[0], 0
+    for mark in re.compile(language.inline_tests).finditer(text) if language.inline_tests else ():
+        if mark.start() >= done:
+            node = tree.root_node.named_descendant_for_byte_range(mark.start(), mark.start() + 1)
+            is_mark = node and not node.is_error and roles[node.kind_id] & Role.DECORATOR
+            while is_mark and node and not node.is_error and roles[node.kind_id] & (Role.DECORATOR | Role.COMMENT):
+                node = node.next_named_sibling
+            if is_mark and node and not node.is_error:
+                done = node.end_byte + text.startswith(b",", node.end_byte)
+                yield mark.start(), done
 
 
 def _flatten(tree: tree_sitter.Tree) -> Ints:
@@ -98,7 +153,7 @@ def _flatten(tree: tree_sitter.Tree) -> Ints:
     return np.fromiter(flat, np.intp, len(flat)).reshape(-1, 5).T.copy()
 
 
-def _parents(size: Ints) -> Ints:
+def parents(size: Ints) -> Ints:
     """In breadth-first order, each run of siblings belongs to the next node that has children."""
     index = np.arange(len(size))
     depth = index - np.bincount(index + size)[:-1].cumsum()

@@ -112,3 +112,22 @@ def published(tmp_path_factory):
     for name in "pyproject.toml", "README.md", ".pre-commit-hooks.yaml", ".gitignore":
         shutil.copy(root / name, copy)
     return copy, Repo(copy).commit("Publish")
+
+
+def measured(name, source):
+    """All metrics by qualified name, with `span`; the file's name is empty."""
+    from codedefect.checks.rule import CODE_METRICS
+    from codedefect.files.text import to_utf8
+    from codedefect.measurer import MORE_METRICS, Measurer
+    from codedefect.worker import Task
+
+    source = to_utf8(source if isinstance(source, bytes) else dedent(source).encode())
+    file = Measurer(Path(), False, (*CODE_METRICS, *MORE_METRICS)).result(Task(name, None, True), source)
+    assert len(set(file.names)) == len(file.names), file.names
+    rows = ({metric: column[unit] for metric, column in file.metrics.items()} for unit in range(len(file.names)))
+    spans = zip(file.start_lines, file.end_lines, strict=True)
+    return {name: row | {"span": span} for name, row, span in zip(file.names, rows, spans, strict=True)}
+
+
+def of_functions(metric, name, source):
+    return {function: row[metric] for function, row in measured(name, source).items() if function}

@@ -1,10 +1,15 @@
 """The real pre-commit on real commits, with the hooks installed from a git URL as a user's would be."""
 
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+import yaml
 from conftest import Repo, branchy, run
+
+from codedefect.languages import SUFFIXES
 
 SMALL, TANGLE = branchy("small", 2), branchy("tangle", 30)
 GROWN = branchy("small", 31) + TANGLE
@@ -135,3 +140,9 @@ def test_all_files_are_compared_with_the_baseline(gated):
     assert (gated.path / BASELINE).read_bytes() == accepted
     gated.write({"lib/a.py": GROWN})
     assert pre_commit(gated, "run", "--all-files").returncode == 1
+
+
+def test_both_hooks_take_every_source_file_and_no_other():
+    for hook in yaml.safe_load((Path(__file__).parents[1] / ".pre-commit-hooks.yaml").read_text()):
+        taken = [suffix for suffix in (*SUFFIXES, ".md", ".pyc", ".json") if re.search(hook["files"], f"a{suffix}")]
+        assert taken == list(SUFFIXES)

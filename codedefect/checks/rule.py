@@ -14,7 +14,7 @@ from codedefect.levels import LEVELS, Level
 
 RISK = "risk"
 CODE_METRICS = (
-    *("lines", "comment_lines", "blank_lines", "cyclomatic", "nesting", "maintainability"),
+    *("lines", "comment_lines", "blank_lines", "cyclomatic", "cognitive", "nesting", "maintainability"),
     *("parameters", "required_parameters"),
     *(f"halstead_{count}" for count in ("distinct_operators", "distinct_operands", "operators", "operands")),
     *(f"halstead_{name}" for name in ("vocabulary", "length", "estimated_length", "volume", "difficulty")),

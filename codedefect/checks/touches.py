@@ -37,7 +37,11 @@ class FileEdit:
         found = []
         for unit in self.after.units:
             old = was.get(key_of(unit))
-            if not old or key_of(unit) in self.first_line or any(old.metrics[x] != unit.metrics[x] for x in _LOGIC):
+            if (
+                not old
+                or key_of(unit) in self.first_line
+                or any(old.metrics.get(x) != unit.metrics.get(x) for x in _LOGIC)
+            ):
                 found.append(Touched(old, unit, fixes.get(key_of(old), 0) if old else 0))
         if found and found[0].after.name:
             found.insert(0, Touched(was.get(key_of(self.after.units[0])), self.after.units[0], 0))

@@ -21,11 +21,13 @@ def kind_of(path: str) -> str | None:
     folder, _, name = path.rpartition("/")
     if kind := _kind_of_folder(folder):
         return kind
-    language = language_of(name)
-    if language and language.generated_files.fullmatch(name):
+    language, path = language_of(name), f"/{path}"
+    if language and re.compile(language.vendored_files).search(path):
+        return VENDORED
+    if language and re.compile(language.generated_files).search(path):
         return GENERATED
     # Maven's layout says what is product code, and a class there may well be called ChiSquareTest.
-    if language and language.test_files.fullmatch(name) and "/src/main/" not in f"/{path}":
+    if language and re.compile(language.test_files).search(path) and "/src/main/" not in path:
         return TEST
     return None
 

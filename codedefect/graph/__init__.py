@@ -17,6 +17,8 @@ from codedefect.languages import Role
 from codedefect.metrics import Metrics
 from codedefect.outline import Outline
 
+TEST_LINE = -2
+
 
 @dataclass(frozen=True)
 class Graph:
@@ -31,14 +33,14 @@ class Graph:
     token: Ints  # [tokens]
     token_node: Ints  # [tokens]
     edges: Ints  # [3, edges]: source, target, type
-    line_owner: Ints  # [lines], the node of each line of code, or -1
+    line_owner: Ints  # [lines], the node of each line of code; else -1, or TEST_LINE
 
 
 def build_graph(outline: Outline, metrics: Metrics) -> Graph:
     """The file must have a line of code."""
     nodes = outline.nodes
     edges = _edges(outline)
-    line_owner = np.where(outline.lines.is_code, outline.lines.owner, -1)
+    line_owner = np.where(outline.lines.is_code, outline.lines.owner, np.where(outline.lines.is_test, TEST_LINE, -1))
     lines = np.bincount(line_owner[outline.lines.is_code], minlength=len(nodes))
     return Graph(
         node_kinds(outline),

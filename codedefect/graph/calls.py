@@ -10,8 +10,8 @@ MOST_OVERLOADS = 4
 
 def call_edges(outline: Outline, calls: list[Mention], scopes: Scopes) -> list[Edge]:
     declared: dict[Mention, list[int]] = {}
-    for node, token in outline.nodes.names.items():
-        if outline.nodes.roles[node] & Role.SCOPE:
+    for node, token in outline.name_tokens.items():
+        if outline.nodes.roles[node] & Role.SCOPE and outline.tokens.is_operand[token]:
             declared.setdefault((scopes.holder[node], 2 * int(outline.tokens.word[token])), []).append(node)
     known = {name for _, name in declared}
     return [

@@ -17,7 +17,7 @@ _UNIT_METRICS = (
     *("lines", "comment_lines", "cyclomatic", "nesting", "parameters", "halstead_distinct_operators"),
     *("halstead_distinct_operands", "halstead_volume", "halstead_difficulty", "maintainability"),
 )
-UNIT_FEATURES = (*_UNIT_METRICS, "functions", "callers")
+UNIT_FEATURES = (*_UNIT_METRICS, "functions", "callers", "has_grammar")
 
 
 def node_kinds(outline: Outline) -> Ints:
@@ -59,4 +59,6 @@ def unit_features(outline: Outline, metrics: Metrics, edges: Ints) -> Floats:
     functions = np.zeros(len(outline.units))
     functions[0] = len(outline.units) - 1
     callers = np.bincount(target[kind == EdgeType.CALL], minlength=len(outline.nodes))[outline.units]
-    return np.log1p(np.array([*(metrics[name] for name in _UNIT_METRICS), functions, callers], np.float32).T)
+    has_grammar = np.full(len(functions), bool(outline.syntax.language.grammar))
+    columns = [*(metrics[name] for name in _UNIT_METRICS), functions, callers, has_grammar]
+    return np.log1p(np.array(columns, np.float32).T)

@@ -14,8 +14,7 @@ Target = tuple[int, int]  # a node, and the type of the edge that leads there
 
 MOST_HANDLERS = 16
 """Each call in a `try` has an edge to each handler, which without a limit would be quadratically many."""
-_BOUNDARY = Role.SCOPE | Role.CLOSURE
-_JUMP = Role.RETURN | Role.THROW | Role.BREAK | Role.CONTINUE | Role.YIELD
+_BOUNDARY = Role.SCOPE | Role.CLOSURE | Role.FILE
 
 
 class _Around(NamedTuple):
@@ -29,8 +28,9 @@ class _Around(NamedTuple):
     cleanup: int = 0  # the finally clause that any way out passes
 
 
-def control_flow(outline: Outline, can_raise: list[bool]) -> list[Edge]:
-    return _Flow(outline, can_raise).build()
+def control_flow(outline: Outline, can_raise: list[bool], to_the_end: bool = False) -> list[Edge]:
+    """With `to_the_end`, running off the end of a function is an edge too."""
+    return _Flow(outline, can_raise).build(to_the_end)
 
 
 class _Flow:
@@ -47,14 +47,14 @@ class _Flow:
         self.around = [_Around(0)] * size
         self.otherwise: dict[int, int] = {}  # if -> the clause that is tried when its condition fails
         self.resumes: dict[int, dict[tuple[Target, ...], int]] = {}  # finally -> jumps that passed, and their limits
-        self.labels: dict[bytes, int] = {}
+        self.labels: dict[tuple[int, bytes], int] = {}  # by unit and name
         self.edges: list[Edge] = []
 
-    def build(self) -> list[Edge]:
+    def build(self, to_the_end: bool) -> list[Edge]:
         self._group_children()
         for node, role in enumerate(self.roles):
             if node == 0 or role & _BOUNDARY:
-                self._link(node, self._sequence(node, [], _Around(node)))
+                self._link(node, self._sequence(node, [(node, EdgeType.NEXT)] * to_the_end, _Around(node)))
                 continue
             if self.can_raise[node] and not role & Role.THROW:
                 self.edges += [(node, handler, EdgeType.RAISE) for handler in self.around[node].handlers]
@@ -64,15 +64,20 @@ class _Flow:
     def _group_children(self) -> None:
         for node, role in enumerate(self.roles):
             parent = self.parent[node]
+            if role & Role.LABEL:
+                self.labels.setdefault(self._label(node), node)
             if role & Role.CLOSURE:
                 self.edges.append((parent, node, EdgeType.BRANCH))
-            elif role & Role.CLAUSE:
+            elif role & Role.CLAUSE and self.roles[parent] & Role.NESTS:
                 self.clauses.setdefault(parent, []).append(node)
-            elif node and not role & Role.SCOPE:
+            elif node and not role & _BOUNDARY:
                 self.body.setdefault(parent, []).append(node)
         for node in sorted(self.body, reverse=True):
             if self.roles[node] & Role.BODY_FIRST:
                 self.entry[node] = self.entry[self.body[node][0]]
+
+    def _label(self, node: int) -> tuple[int, bytes]:
+        return self.outline.nodes.unit[node], self.outline.names.own.get(node, b"")
 
     def _link(self, node: int, targets: list[Target]) -> None:
         for target, kind in targets:
@@ -94,9 +99,11 @@ class _Flow:
 
     def _successors(self, node: int, role: int) -> list[Target]:
         after, around = self.after[node], self.around[node]
+        if role & (Role.LABEL | Role.LOOP) and node in self.outline.names.own:
+            self.labels[self._label(node)] = node
         if role & Role.IF:
             return self._if(node, after, around)
-        if role & _JUMP:
+        if role & Role.JUMP:
             return self._sequence(node, self._jump(node, role, around), around)
         if role & Role.LOOP:
             inside = around._replace(loop=node, breakable=node)
@@ -109,8 +116,6 @@ class _Flow:
         if role & Role.FINALLY:
             for targets, limit in self.resumes.get(node, {}).items():
                 after = after + self._through_cleanup(list(targets), limit, around)
-        elif role & Role.LABEL:
-            self.labels[self.outline.name_of(node)] = node
         return self._sequence(node, after, around)
 
     def _if(self, node: int, after: list[Target], around: _Around) -> list[Target]:
@@ -154,9 +159,13 @@ class _Flow:
             return [(handler, EdgeType.RAISE) for handler in around.handlers or (around.exit,)]
         if role & Role.RETURN:
             return self._through_cleanup([(around.exit, EdgeType.JUMP)], around.exit, around)
-        label = self.labels.get(self.outline.name_of(node), 0)
+        label = self.labels.get(self._label(node), 0) if node in self.outline.names.own else 0
+        if role & Role.GOTO:  # without a label it goes to another case
+            return [(label or around.switch or around.exit, EdgeType.JUMP)]
+        if label > node:  # the code is broken
+            return []
         if role & Role.CONTINUE:
-            left = label + 1 if label else around.loop
+            left = label + (not self.roles[label] & Role.LOOP) if label else around.loop
             targets = [(left, EdgeType.LOOP)]
         else:
             left = label or (around.switch if role & Role.YIELD else around.breakable)

@@ -46,6 +46,9 @@ def mentions(outline: Outline) -> Mentions:
     is_receiver = np.zeros(len(tokens.at), bool)
     for receiver in syntax.language.receivers.intersection(tokens.words):
         is_receiver |= tokens.is_operand & (tokens.word == tokens.words.index(receiver))
+    declared = tokens.at.searchsorted(np.flatnonzero(syntax.having(Role.QUALIFIER))) + 1
+    if len(declared := declared[having(Role.IDENTIFIER).take(declared, mode="clip")]):
+        is_receiver |= tokens.is_operand & np.isin(tokens.word, tokens.word[declared])
     is_member = shifted(having(Role.ACCESS), 1)
     is_known = tokens.is_operand & ~is_receiver & (~is_member | shifted(is_receiver, 2))
     name = 2 * tokens.word + is_member

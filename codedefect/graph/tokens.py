@@ -14,7 +14,7 @@ from codedefect.syntax import Grammar
 
 BUCKETS = 8192
 MOST_SUBWORDS = 4
-_SUBWORD = re.compile(rb"^_+|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+SUBWORD = re.compile(rb"^_+|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 
 
 def token_nodes(outline: Outline) -> tuple[Ints, Ints]:
@@ -44,4 +44,4 @@ def _kind_buckets(grammar: Grammar) -> Ints:
 
 @lru_cache(1 << 16)
 def _subwords(word: bytes) -> tuple[int, ...]:
-    return tuple(zlib.crc32(part.lower()) % BUCKETS for part in _SUBWORD.findall(word, 0, 60)[:MOST_SUBWORDS])
+    return tuple(zlib.crc32(part.lower()) % BUCKETS for part in SUBWORD.findall(word, 0, 60)[:MOST_SUBWORDS])

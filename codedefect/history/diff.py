@@ -47,7 +47,7 @@ class Diff(NamedTuple):
         return cls((state >> 2) + np.arange(len(state)), state & 2 > 0, state & 1 > 0, *rest)
 
 
-def compare(old: bytes, new: bytes, no_logic: re.Pattern[bytes]) -> Diff:
+def compare(old: bytes, new: bytes, no_logic: bytes) -> Diff:
     skipped, before, after = _differing_lines(old, new)
     size = _breaks(new) + 1
     older = np.arange(size + 1)
@@ -57,10 +57,10 @@ def compare(old: bytes, new: bytes, no_logic: re.Pattern[bytes]) -> Diff:
     origin = older[skipped:]
     old_touched: list[int] = []
     old_gaps: list[int] = []
-    unplaced = False
+    unplaced, is_prose = False, re.compile(no_logic).match
 
     def is_logic(line: bytes) -> bool:
-        return bool(line) and not no_logic.match(line)
+        return bool(line) and not is_prose(line)
 
     hunks = list(_hunks(before, after))
     moved = _moved(hunks, before, after)

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from codedefect.cache import Cache
 from codedefect.git import GitError, fields, git, lines
-from codedefect.languages import LANGUAGES
+from codedefect.languages import SUFFIXES
 
 DAY = 86400
 YEAR = 365 * DAY
 Version = tuple[str, str]  # a path and a blob
 
-_SOURCES = [f"*{suffix}" for language in LANGUAGES for suffix in language.suffixes]
+_SOURCES = [f"*{suffix}" for suffix in SUFFIXES]
 _FEW_COMMITS = 200  # not worth a second process
 
 

@@ -1,16 +1,28 @@
 """The languages that can be scanned, and the suffixes of source files that cannot."""
 
+import re
+
+from codedefect.languages.c import CPP, C
+from codedefect.languages.csharp import CSHARP
+from codedefect.languages.go import GO
 from codedefect.languages.java import JAVA
+from codedefect.languages.javascript import JAVASCRIPT, TSX, TYPESCRIPT
+from codedefect.languages.others import OTHERS
 from codedefect.languages.python import PYTHON
+from codedefect.languages.rust import RUST
 from codedefect.languages.table import Language, Role
 
-__all__ = ["JAVA", "LANGUAGES", "PYTHON", "UNSUPPORTED_SUFFIXES", "Language", "Role", "language_of", "suffix_of"]
+__all__ = ["JAVA", "PYTHON", "Language", "Role"]
 
-LANGUAGES = (PYTHON, JAVA)
-_BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
-_OTHER_SOURCE = """c cc cjs clj cpp cs cts cxx dart erl ex exs f90 fs go groovy h hh hpp hs jl js jsx kt lua m mjs
-    ml mm mts php pl pyi pyx r rb rs scala sh sol svelte swift ts tsx vb vue zig"""
-UNSUPPORTED_SUFFIXES = frozenset(f".{suffix}" for suffix in _OTHER_SOURCE.split())
+WITH_GRAMMARS = (PYTHON, JAVA, C, CPP, JAVASCRIPT, TYPESCRIPT, TSX, GO, RUST, CSHARP)
+LANGUAGES = (*WITH_GRAMMARS, *OTHERS)
+BY_SUFFIX: dict[str, list[Language]] = {}
+for _language in LANGUAGES:
+    for _suffix in _language.suffixes:
+        BY_SUFFIX.setdefault(_suffix, []).append(_language)
+SUFFIXES = (*BY_SUFFIX, ".R", ".F", ".F90")
+"""As people write them, for git and pre-commit, which mind the case."""
+UNSUPPORTED_SUFFIXES = frozenset({".clj", ".ex", ".exs", ".hs", ".jl", ".pyi", ".pyx", ".sh", ".vb"})
 
 
 def suffix_of(path: str) -> str:
@@ -18,4 +30,11 @@ def suffix_of(path: str) -> str:
 
 
 def language_of(path: str) -> Language | None:
-    return _BY_SUFFIX.get(suffix_of(path))
+    """By its suffix alone."""
+    return BY_SUFFIX.get(suffix_of(path), [None])[0]
+
+
+def language_in(path: str, source: bytes) -> Language:
+    """Of a file that has one. The text decides where languages share a suffix."""
+    first, *others = BY_SUFFIX[suffix_of(path)]
+    return next((other for other in others if re.compile(other.claims).search(b"\n" + source)), first)

@@ -1,13 +1,11 @@
 """The table for Python."""
 
-import re
-
 from codedefect.languages.table import Language, Role
 
 PYTHON = Language(
     name="Python",
     suffixes=(".py", ".pyw"),
-    grammar="tree_sitter_python",
+    grammar="tree_sitter_python:language",
     roles={
         Role.FUNCTION: "function_definition",
         Role.CLASS: "class_definition",
@@ -33,7 +31,6 @@ PYTHON = Language(
         Role.PARAMETER: """identifier default_parameter dictionary_splat_pattern list_splat_pattern
             typed_default_parameter typed_parameter""",
         Role.OPTIONAL: "default_parameter dictionary_splat_pattern list_splat_pattern typed_default_parameter",
-        Role.DECISION: "boolean_operator conditional_expression for_in_clause if_clause",
         Role.CALLEE: "call.function",
         Role.DEFINES: """aliased_import.alias as_pattern_target>identifier assignment.left case_pattern>dotted_name
             default_parameter.name dictionary_splat_pattern>identifier for_in_clause.left for_statement.left
@@ -42,6 +39,10 @@ PYTHON = Language(
             pattern_list>identifier tuple_pattern>identifier typed_default_parameter.name typed_parameter>identifier""",
         Role.UPDATES: "augmented_assignment.left",
         Role.NOT_VARIABLE: "keyword_argument.name",
+        Role.LAMBDA: "lambda",
+        Role.TERNARY: "conditional_expression",
+        Role.LOGICAL: "boolean_operator.operator",
+        Role.GUARD: "for_in_clause if_clause",
         Role.IDENTIFIER: "identifier",
         Role.STRING: "string",
         Role.NUMBER: "float integer",
@@ -54,9 +55,8 @@ PYTHON = Language(
         Role.PUNCTUATION: "'(' '{' ',' ':' ';' '.'",
     },
     receivers=frozenset({b"self", b"cls"}),
-    bare_members=False,
-    default_case=re.compile(rb"case\s+(?!\d|(None|True|False)\b)\w+\s*(:|\sif\b)"),
-    no_logic=re.compile(rb"#|import[\w.,]+(#|$)|from[\w.]+import"),
-    test_files=re.compile(r"(test_.*|.*_tests?|tests|conftest)\.py"),
-    generated_files=re.compile(r".*_pb2(_grpc)?\.py"),
+    default_case=rb"case\s+(?!\d|(None|True|False)\b)\w+\s*(:|\sif\b)",
+    no_logic=rb"#|import[\w.,]+(#|$)|from[\w.]+import",
+    test_files=r"/(test_[^/]*|[^/]*_tests?|tests|conftest)\.py$",
+    generated_files=r"_pb2(_grpc)?\.py$",
 )

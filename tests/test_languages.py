@@ -1,0 +1,477 @@
+"""Each language's forms of function, branch and test, and the kinds of fault that `cases/` shows."""
+
+from textwrap import dedent
+
+import lizard_languages
+import pytest
+from conftest import by, measured, of_functions, scan
+
+from codedefect.analysis import analyse
+from codedefect.checks.rule import CODE_METRICS
+from codedefect.files.kinds import GENERATED, TEST, VENDORED, kind_of
+from codedefect.graph.edges import EdgeType
+from codedefect.languages import BY_SUFFIX, language_in
+from codedefect.measurer import MORE_METRICS, Measurer
+from codedefect.results import Skipped
+from codedefect.worker import Task
+
+TWINS = {
+    "a.py": """
+        def find(items, limit):
+            total = 0  # café
+            for item in items:
+                if item > limit and total:
+                    break
+                elif item:
+                    total += helper(item)
+                else:
+                    continue
+            return total
+        def helper(item):
+            return item
+        """,
+    "a.go": """
+        package p
+        func find(items []int, limit int) int {
+            total := 0 // café
+            for _, item := range items {
+                if item > limit && total > 0 {
+                    break
+                } else if item > 0 {
+                    total += helper(item)
+                } else {
+                    continue
+                }
+            }
+            return total
+        }
+        func helper(item int) int { return item }
+        """,
+    "a.rs": """
+        fn find(items: &[i32], limit: i32) -> i32 {
+            let mut total = 0; // café
+            for item in items {
+                if item > limit && total > 0 {
+                    break;
+                } else if item > 0 {
+                    total += helper(item);
+                } else {
+                    continue;
+                }
+            }
+            total
+        }
+        fn helper(item: i32) -> i32 { item }
+        """,
+}
+_BRACED = """
+    %s
+    %s find(%s) {
+        %s total = 0; // café
+        while (items) {
+            if (items > limit && total) {
+                break;
+            } else if (items) {
+                total += helper(items);
+            } else {
+                continue;
+            }
+        }
+        return total;
+    }
+    %s helper(%s) { return 1; }
+    %s
+    """
+_TYPED = ("int", "int items, int limit", "int", "int", "int item")
+_UNTYPED = ("function", "items, limit", "let", "function", "item")
+TWINS |= {f"a.{suffix}": _BRACED % ("", *_TYPED, "") for suffix in ("c", "cpp")}
+TWINS |= {f"a.{suffix}": _BRACED % ("class A {", *_TYPED, "}") for suffix in ("java", "cs")}
+TWINS |= {f"a.{suffix}": _BRACED % ("", *_UNTYPED, "") for suffix in ("js", "ts", "tsx")}
+KOTLIN = """\
+class Shop {
+    // café
+    fun open(a: Int, b: Int): Int {
+        return if (a > b) 1 else "é".length
+    }
+}
+"""
+
+
+@pytest.mark.parametrize("name", TWINS)
+def test_one_function_measures_the_same_in_every_language(name):
+    row = next(row for function, row in measured(name, TWINS[name]).items() if function.endswith("find"))
+    wanted = {"cyclomatic": 5, "cognitive": 6, "nesting": 2, "parameters": 2, "essential": 3, "design": 3}
+    assert {metric: row[metric] for metric in wanted} == wanted
+
+
+@pytest.mark.parametrize("name", TWINS)
+def test_every_language_has_every_kind_of_edge(name):
+    source = dedent(TWINS[name]).encode()
+    kinds = set(analyse(source, language_in(name, source)).graph.edges[2].tolist())
+    assert kinds == set(range(EdgeType.COUNT)) - {EdgeType.RAISE}
+
+
+@pytest.mark.parametrize("name", [*TWINS, "a.kt"])
+def test_a_file_as_people_save_it_gives_the_same_numbers(name):
+    text = dedent(TWINS.get(name, KOTLIN))
+    variants = [
+        text.encode("utf-8-sig"),
+        text.replace("\n", "\r\n").encode(),
+        text.encode("latin-1"),
+        text.encode("utf-16"),
+        text.replace("\n", "\r\n").encode("utf-16"),
+        text.replace("    ", "\t").encode(),
+    ]
+    assert [measured(name, variant) for variant in variants] == [measured(name, text)] * len(variants)
+
+
+FORMS = {
+    "a.js": (
+        """
+        (function (root) {
+          const pick = async x => x ? 1 : 2, other = function* named(a, b = 1, ...c) {};
+          Shop.prototype.open = function () { items.forEach(item => { if (item) go(); }); };
+          exports.close = ({a}, [b]) => a?.b?.(1) ?? b;
+          const api = { get(a) {}, 'put-it': (a) => a && 1, inner: class { static #hide() {} field = () => 1 } };
+          return <a onClick={() => go()}>{"}"} it's</a>;
+        })(this);
+        export default function () {}
+        """,
+        {
+            "<anonymous>": (1, 1),
+            "pick": (2, 1),
+            "named": (1, 3),
+            "Shop.open": (1, 0),
+            "Shop.open.<forEach callback>": (2, 1),
+            "close": (4, 2),
+            "get": (1, 1),
+            "put-it": (2, 1),
+            "inner.#hide": (1, 0),
+            "inner.field": (1, 0),
+            "onClick": (1, 0),
+            "default": (1, 0),
+        },
+    ),
+    "a.ts": (
+        """
+        namespace N { export abstract class A<T> {
+          constructor(private a: Map<string, T>, b?: number) {}
+          abstract none(): void;
+          @log() run(x: string): void;
+          run<K, V>(x: Record<K, V> = <any>{}) { switch (x) { case 1: case 2: break; default: x ||= this.f?.(); } }
+          handle = ((e: Event) => e) satisfies Handler;
+        } }
+        type F = (a: number) => T extends U ? 1 : 2;
+        declare function outside(a: number): void;
+        """,
+        {"A.constructor": (1, 2), "A.run": (5, 1), "A.handle": (1, 1)},
+    ),
+    "a.tsx": ("const List = <T,>({a}: P<T>) => <ul>{a && <li/>}</ul>;", {"List": (2, 1)}),
+    "a.go": (
+        """
+        package p
+        func (s *Store[K, V]) Put(a, b int, rest ...string) (n int, err error) {
+            undo := func() { if a > 1_000 || b > 0 { return } }
+            go func(int, string) {}(1, `"}`)
+            select { case <-c: case v := <-d: default: }
+            switch x.(type) { case int, string: }
+            sort.Slice(rest, func(i, j int) bool { return '{' < j })
+        }
+        func (Store) Len() int { return 0 }
+        func assembly(a int) int
+        var hooks = Hooks{OnStop: func() {}}
+        """,
+        {
+            "Store.Put": (4, 3),
+            "Store.Put.undo": (3, 0),
+            "Store.Put.<anonymous>": (1, 2),
+            "Store.Put.<Slice callback>": (1, 2),
+            "Store.Len": (1, 0),
+            "OnStop": (1, 0),
+        },
+    ),
+    "a.rs": (
+        """
+        trait Shape { fn area(&self) -> f64; fn twice(&self) -> f64 { 2.0 } }
+        impl<'a, T: Clone> fmt::Display for crate::Wrap<'a, T> {
+            async fn fmt(&self, f: &mut Map<K, V>) -> Result<()> {
+                /* /* nested */ fn hidden() {} */
+                let Some(x) = go()? else { return Err('{') };
+                let both = |a, b| a || b;
+                fn inner() { 'outer: while let Some(_) = r#"}"# { continue 'outer; } }
+                match x { 1 | 2 if both(x, x) => 1, None => 2, _ => 3 }
+            }
+        }
+        cfg_net! {
+            pub fn bind(port: u16) {}
+        }
+        """,
+        {"Shape.twice": (1, 1), "Wrap.fmt": (7, 2), "Wrap.fmt.inner": (2, 0), "bind": (1, 1)},
+    ),
+    "a.cs": (
+        """
+        namespace Shop;
+        public record Item(int Price) {
+            public int Auto { get; init; }
+            public int Half => Price > 1 ? Price / 2 : 0;
+            public int Full { get { return a?.b ?? 1; } set => x = value; }
+            public int this[int i] => i;
+            public static Item operator +(Item a, Item b) => a;
+            ~Item() {}
+            async Task<T> Run<T>(Dictionary<int, T> a, int b = 1, params int[] rest) where T : new() {
+                int Local(int c) => c switch { > 1 when b > 0 => 1, _ => 0 };
+                try { rest.Where(x => x > 1 && x < 9); } catch (E) when (b > 0) { Log(@"\\", $"{{{b}"); }
+        #if NEW
+                if (b > 1) {
+        #else
+                if (b > 2) {
+        #endif
+                }
+            }
+        }
+        """,
+        {
+            "Item.Half": (2, 0),
+            "Item.Full.get": (3, 0),
+            "Item.Full.set": (1, 0),
+            "Item.this": (1, 1),
+            "Item.operator +": (1, 2),
+            "Item.~Item": (1, 0),
+            "Item.Run": (5, 3),
+            "Item.Run.Local": (3, 1),
+        },
+    ),
+    "a.c": (
+        """
+        #define TWICE(x) do { /* again */ \\
+            if (x) x; } while (0)
+        API_EXPORT NONNULL(1) static int first(void) { return '}' + sizeof("/*"); }
+        WRAPPED(int) second(int (*callback)(int, int), ...) {
+            list_for_each(item, list) { goto out; }
+            out: return 0;
+        }
+        int (*third(int a))(char, char) { return 0; }
+        void *WINAPI fourth(a, b) int a; int b;
+        { switch (a) { case 1: case 2: default: ; } }
+        int declared(int a);
+        #if 0
+        int dead(void) { it's not code }
+        #elif defined(A)
+        int on_a(void) { return 1; }
+        #else
+        int on_b(void) { return 2; }
+        #endif
+        #ifdef WIDE
+        int split(long a)
+        #else
+        int split(int a, int b)
+        #endif
+        { return a; }
+        """,
+        {
+            "first": (1, 0),
+            "second": (2, 2),
+            "third": (1, 1),
+            "fourth": (3, 2),
+            "on_a": (1, 0),
+            "on_b": (1, 0),
+            "split": (1, 1),
+        },
+    ),
+    "a.cpp": (
+        """
+        BEGIN_NAMESPACE
+        namespace shop {
+        class API_EXPORT Till : public Base {
+          Q_OBJECT
+         public:
+          Till(std::map<int, int>&& a, int b = 1) : a(a) {}
+          ~Till() {}
+          Till(Till&&) = default;
+          bool operator()(int a) const NOEXCEPT { return a and R"x(})")x"; }
+          operator bool() const { return true; }
+          bool operator<(Till b) { return 1'000 < 2; }
+        };
+        template <class T> T& Box<T>::get(T&& a) try {
+          for (auto& x : a) each([&](int y) { return y ? 1 : 2; });
+        } catch (...) {}
+        }
+        """,
+        {
+            "Till.Till": (1, 2),
+            "Till.~Till": (1, 0),
+            "Till.operator()": (2, 1),
+            "Till.operator bool": (1, 0),
+            "Till.operator<": (1, 1),
+            "Box.get": (4, 1),
+        },
+    ),
+}
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_forms_of_function_with_their_mccabe_numbers_and_parameters(name):
+    source, expected = FORMS[name]
+    rows = measured(name, source)
+    assert {function: (row["cyclomatic"], row["parameters"]) for function, row in rows.items() if function} == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        ("a.js", "function f(a, b = 1, ...c) {}"),
+        ("a.ts", "function f(a: A, b?: B, c = 1, ...d: D[]) {}"),
+        ("a.go", "package p\nfunc f(a int, b ...int) {}"),
+        ("a.c", "int f(int a, ...) {}"),
+        ("a.cpp", "int f(int a, int b = 1, ...) {}"),
+        ("a.cs", "void f(int a, int b = 1, params int[] c) {}"),
+    ],
+)
+def test_parameters_that_a_caller_may_leave_out(name, source):
+    assert of_functions("required_parameters", name, source) == {"f": 1}
+
+
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        ("a.js", "for (const a of b) if (a) save(a, 1);"),
+        ("a.ts", "for (const a of b) if (a) save(a, 1);"),
+        ("a.cs", "foreach (var a in b) if (a) Save(a, 1);"),
+        ("a.rb", "while a\n  save(a, 1) if a\nend\n"),
+    ],
+)
+def test_a_script_without_functions_has_numbers(name, source):
+    rows = measured(name, source)
+    assert (list(rows), rows[""]["cyclomatic"]) == ([""], 3)
+    assert rows[""]["halstead_volume"] > 0
+
+
+@pytest.mark.parametrize(("suffix", "functions"), [("c", []), ("cpp", []), ("js", ["shown"]), ("cs", ["shown"])])
+def test_a_backslash_carries_a_comment_on_only_where_the_language_says_so(suffix, functions):
+    head = "function" if suffix == "js" else "void"
+    source = f"// it's C:\\\n{head} shown() {{}}\n/* \" */ {head} after() {{}}\n"
+    assert list(measured(f"a.{suffix}", source)) == ["", *functions, "after"]
+
+
+def test_arms_that_each_open_a_brace_leave_the_function_whole():
+    source = """\
+        int gate(int v) {
+        #ifdef A
+          if (v) {
+        #else
+          if (!v) {
+        #endif
+          }
+        #if B
+          if (v) v++;
+        #else
+          if (v) v--;
+        #endif
+        }
+        """
+    row = measured("a.c", source)["gate"]
+    assert (row["span"], row["lines"], row["cyclomatic"]) == ((1, 13), 13, 4)
+
+
+def test_a_header_is_c_or_cpp_by_its_text():
+    assert language_in("a.h", b"/* a class of this */\nstruct class { int new; };\n").name == "C"
+    assert language_in("a.h", b"#pragma once\nclass A {\n public:\n  int f() { return 1; }\n};\n").name == "C++"
+    assert list(measured("a.h", "namespace a {\ninline int f() { return 1; }\n}\n")) == ["", "f"]
+
+
+def test_a_line_with_a_callback_counts_for_both_functions():
+    source = "function f(a) {\n  return a.map(x => x);\n}\n"
+    assert {name: row["lines"] for name, row in measured("a.js", source).items()} == {
+        "": 3,
+        "f": 3,
+        "f.<map callback>": 1,
+    }
+
+
+def test_tests_within_rust_code_are_left_out_unless_asked_for(repo):
+    source = """\
+        #[cfg(not(test))]
+        fn real() { let text = "#[cfg(test)]"; }
+
+        #[cfg(test)]
+        // Checks.
+        #[allow(unused)]
+        mod tests {
+            fn helper() { if a { } }
+        }
+        #[tokio::test]
+        async fn alone() {}
+        fn after() {}
+        """
+    repo.commit("Start", {"src/lib.rs": source})
+    whole = measured("lib.rs", source)[""]
+    assert (whole["lines"], whole["comment_lines"], whole["blank_lines"], whole["cyclomatic"]) == (3, 0, 1, 1)
+    assert set(by("name", scan()["functions"])) == {"real", "after"}
+    assert set(by("name", scan("--include-tests")["functions"])) == {"real", "helper", "alone", "after"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "paths"),
+    [
+        (
+            TEST,
+            "a_test.go a.test.ts a.spec.jsx __mocks__/a.js src/tests.rs a_unittest.cc test_a.c ShopTests.cs a_spec.rb",
+        ),
+        (GENERATED, "a.pb.go zz_generated.a.go a.min.js dist/a.js a.pb.cc moc_a.cpp A.Designer.cs obj/A.cs a.g.dart"),
+        (VENDORED, "vendor/a.go node_modules/a/b.js deps/zlib/a.c Pods/A/a.m"),
+        (None, "latest.go contest.ts Contest.cs attest.c spec.js deps/a.py dist/a.py protest.rs Latest.kt"),
+    ],
+)
+def test_what_each_ecosystem_says_by_a_path(kind, paths):
+    assert {path: kind_of(path) for path in paths.split()} == dict.fromkeys(paths.split(), kind)
+
+
+def test_what_each_ecosystem_says_in_a_header(repo):
+    heads = {
+        "a.go": "// Code generated by stringer. DO NOT EDIT.",
+        "a.cs": "// <auto-generated />",
+        "a.rs": "/* automatically generated by rust-bindgen 0.69 */",
+        "a.c": "/* A Bison parser, made by GNU Bison 3.8.  */",
+        "a.ts": "// @generated by protoc-gen-es",
+    }
+    repo.commit("Start", {name: f"{head}\n{dedent(TWINS[name])}" for name, head in heads.items()})
+    assert {item["path"]: item["reason"] for item in scan()["skipped"]} == dict.fromkeys(heads, GENERATED)
+
+
+def test_every_suffix_that_lizard_reads_has_a_language():
+    assert {f".{suffix.lower()}" for reader in lizard_languages.languages() for suffix in reader.ext} <= set(BY_SUFFIX)
+
+
+def test_a_language_without_a_grammar_is_scored_and_marked(repo):
+    repo.commit("Start", {"Shop.kt": KOTLIN, "a.py": TWINS["a.py"]})
+    repo.edit("Shop.kt", "a > b", "a >= b")
+    repo.commit("Fix the bound")
+    report = scan()
+    files, function = by("path", report["files"]), by("path", report["functions"])["Shop.kt"]
+    assert (files["Shop.kt"]["parser"], files["a.py"]["parser"]) == ("lizard", "tree-sitter")
+    assert (function["start_line"], function["end_line"], function["history"]["fixes"]) == (3, 5, 1)
+    assert 0 < function["risk"] <= files["Shop.kt"]["risk"] < 1
+    assert (function["metrics"]["cyclomatic"], function["metrics"]["parameters"]) == (2, 2)
+    assert files["Shop.kt"]["metrics"]["comment_lines"] == 1
+    assert not {"nesting", "cognitive", "halstead_effort"} & set(function["metrics"])
+
+
+def test_no_comment_makes_lizard_drop_a_function():
+    source = "// Reads GENERATED CODE.\nfunc a() {\n// #lizard forgives\n}\nfunc b() {}\n"
+    assert list(measured("a.swift", source)) == ["", "a", "b"]
+
+
+@pytest.mark.parametrize("name", [*TWINS, "a.jsx"])
+def test_files_measure_the_same_together_as_alone(name, tmp_path, monkeypatch):
+    plain = dedent(TWINS.get(name, TWINS["a.js"]))
+    comment = "#" if name == "a.py" else "//"
+    forms = dedent(FORMS.get(name, [plain])[0])
+    texts = [f"\n\n{plain}\n{comment} end\n\n", "", forms, f"{comment} only", plain.strip(), plain[:200], forms]
+    tasks = [Task(f"{number}{name}", None, True) for number in range(len(texts))]
+    for task, text in zip(tasks, texts, strict=True):
+        (tmp_path / task.path).write_text(text, encoding="utf-8")
+    measurer = Measurer(tmp_path, False, (*CODE_METRICS, *MORE_METRICS))
+    alone = [measurer.attempt(measurer.result, task) for task in tasks]
+    assert [outcome.reason for outcome in alone if isinstance(outcome, Skipped)] == ["no code"] * 2
+    monkeypatch.setattr(measurer, "result", lambda task, source: Skipped(task.path, "no code"))
+    assert measurer.outcomes(tasks) == alone
