@@ -1,6 +1,9 @@
 """`codedefect-train`."""
 
+import contextlib
 import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,12 +11,23 @@ import click
 from platformdirs import user_cache_path
 
 from codedefect import __version__
-from codedefect.cli.console import Program, say
+from codedefect.cli.console import Program, say, write
 from codedefect.errors import RunError
+from codedefect.networks import HAG_SDP, HDHGN
 
 _FOLDER = click.Path(path_type=Path, file_okay=False)
+_SOURCE = click.Path(path_type=Path, exists=True)
 _COUNT = click.IntRange(1)
 _CACHE = user_cache_path("codedefect-train")
+
+_output = click.option("--output", type=_FOLDER, required=True, help="Where to write; then give it to --weights.")
+_clones = click.option(
+    "--clones", type=_FOLDER, default=_CACHE / "clones", help="Holds clones as owner+name; others are cloned into it."
+)
+_epochs = click.option("--epochs", type=_COUNT, help="At most so many.")
+_seed = click.option("--seed", type=click.IntRange(0))
+_device = click.option("--device", help="As torch names it.  [default: cuda if there is one, else cpu]")
+_jobs = click.option("--jobs", type=_COUNT, help="Processes to read with.  [default: one for each core]")
 
 
 @click.group(cls=Program)
@@ -22,20 +36,18 @@ def main() -> None:
     """Train codedefect's networks."""
 
 
-@main.command("hag-sdp")
-@click.argument("repositories", nargs=-1, required=True, type=click.Path(path_type=Path, exists=True))
-@click.option("--output", type=_FOLDER, required=True, help="Where to write; then scan with --weights and this folder.")
-@click.option(
-    "--clones", type=_FOLDER, default=_CACHE / "clones", help="Holds clones as owner+name; others are cloned into it."
-)
+@main.command(HAG_SDP)
+@click.argument("repositories", nargs=-1, required=True, type=_SOURCE)
+@_output
+@_clones
 @click.option("--cache", type=_FOLDER, default=_CACHE / "mined", help="Keeps what is mined, so that a run can resume.")
 @click.option("--fix-pattern", help="A regular expression that finds bug fixes in commit messages.")
 @click.option("--months-apart", type=_COUNT, help="Between snapshots.")
 @click.option("--snapshots", type=_COUNT, help="At most so many of each repository.")
-@click.option("--epochs", type=_COUNT, help="At most so many.")
-@click.option("--seed", type=click.IntRange(0))
-@click.option("--device", help="As torch names it.  [default: cuda if there is one, else cpu]")
-@click.option("--jobs", type=_COUNT, help="Processes to mine with.  [default: one for each core]")
+@_epochs
+@_seed
+@_device
+@_jobs
 def hag_sdp(
     repositories: tuple[Path, ...],
     output: Path,
@@ -49,38 +61,88 @@ def hag_sdp(
 
     Each of REPOSITORIES is a clone, or a file that lists repositories.
     """
-    from codedefect.scanner import usable_cores
+    from codedefect.pool import usable_cores
     from codedefect.schema import require_pattern
-    from codedefect.scoring.model import NETWORK
 
     from .corpus import read_corpus
-    from .mined import mine_all
-    from .mining import MiningSettings
+    from .hag_sdp.mined import mine_all
+    from .hag_sdp.mining import MiningSettings
 
-    try:
-        from .fit import Settings, choose_device
-        from .pipeline import train_and_export
-    except ModuleNotFoundError as error:
-        raise RunError(f'training needs {error.name}; in codedefect\'s folder, run: pip install ".[train]"') from error
+    with _needing_the_extra():
+        from .hag_sdp.fit import Settings
+        from .hag_sdp.pipeline import train_and_export
+        from .steps import choose_device
     given = {name: value for name, value in given.items() if value is not None}
     require_pattern(given.get("fix_pattern", ""), "--fix-pattern")
     mining = MiningSettings(**{name: value for name, value in given.items() if hasattr(MiningSettings, name)})
     settings = Settings(**{name: value for name, value in given.items() if hasattr(Settings, name)})
     chosen = choose_device(device)
     listed = [repository for path in repositories for repository in read_corpus(path, ("train", "dev"))]
-    (output / NETWORK).mkdir(parents=True, exist_ok=True)
+    (output / HAG_SDP).mkdir(parents=True, exist_ok=True)
     stored = mine_all(listed, clones, cache, mining, jobs or usable_cores(), say)
+    command = _command(HAG_SDP, repositories, output, given)
+    train_and_export(stored, mining, settings, chosen, output / HAG_SDP, command, say)
+    say(f"wrote {output / HAG_SDP}; scan with --weights {output}")
 
+
+@main.command(HDHGN)
+@click.argument("source", type=_SOURCE)
+@_output
+@_clones
+@click.option("--test", is_flag=True, help="Also grade on a list's `test` repositories.")
+@click.option("--width", type=_COUNT)
+@click.option("--layers", type=_COUNT)
+@_epochs
+@_seed
+@_device
+@_jobs
+def hdhgn(
+    source: Path, output: Path, clones: Path, test: bool, device: str | None, jobs: int | None, **given: Any
+) -> None:
+    """Train the classifier, export it and write its model card.
+
+    SOURCE is a folder with a subfolder for each class. Or it lists repositories, to learn the shipped purposes from.
+    """
+    from codedefect.pool import usable_cores
+
+    with _needing_the_extra():
+        from .hdhgn.pipeline import adjusted, plan_for_folder, plan_for_purposes, train_and_export
+        from .steps import choose_device
+    given = {name: value for name, value in given.items() if value is not None}
+    chosen, jobs = choose_device(device), jobs or usable_cores()
+    plan = plan_for_folder(source, jobs, say) if source.is_dir() else plan_for_purposes(source, clones, test, jobs, say)
+    plan = replace(plan, settings=adjusted(plan.settings, given))
+    (output / HDHGN).mkdir(parents=True, exist_ok=True)
+    command = _command(HDHGN, [source], output, given) + " --test" * test
+    train_and_export(plan, chosen, output / HDHGN, command, say)
+    say(f"wrote {output / HDHGN}; classify with --weights {output}")
+
+
+@main.command("hdhgn-paper")
+@click.option("--only", default="", metavar="TEXT", help="Do only the runs that have this in their titles.")
+@_clones
+@click.option(
+    "--cache", type=_FOLDER, default=_CACHE / "runs", help="Keeps finished runs, so that the rest can resume."
+)
+@_device
+def hdhgn_paper(only: str, clones: Path, cache: Path, device: str | None) -> None:
+    """Run the HDHGN paper's experiments on two public sets of contest programs, and print its three tables."""
+    with _needing_the_extra():
+        from .hdhgn.reproduce import reproduce
+        from .steps import choose_device
+    write(reproduce(only, clones, cache, choose_device(device), say))
+
+
+@contextlib.contextmanager
+def _needing_the_extra() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise RunError(f'training needs {error.name}; in codedefect\'s folder, run: pip install ".[train]"') from error
+
+
+def _command(network: str, sources: Sequence[Path], output: Path, given: Mapping[str, Any]) -> str:
+    """For a model card, so without this machine's paths."""
     flags = [part for name, value in given.items() for part in (f"--{name.replace('_', '-')}", str(value))]
-    command = shlex.join(
-        [
-            "codedefect-train",
-            "hag-sdp",
-            *(path.resolve().name for path in repositories),
-            "--output",
-            output.resolve().name,
-            *flags,
-        ]
-    )
-    train_and_export(stored, mining, settings, chosen, output / NETWORK, command, say)
-    say(f"wrote {output / NETWORK}; scan with --weights {output}")
+    names = [path.resolve().name for path in sources]
+    return shlex.join(["codedefect-train", network, *names, "--output", output.resolve().name, *flags])

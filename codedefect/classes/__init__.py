@@ -1,0 +1,1 @@
+"""What a file does: its hypergraph, and the network that names its class."""

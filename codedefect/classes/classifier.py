@@ -1,0 +1,29 @@
+"""Classify one file at a time, through the cache. The network never sees a path."""
+
+import hashlib
+from pathlib import Path
+
+import orjson
+
+from codedefect.classes.front_end import head_of
+from codedefect.classes.model import load_model
+from codedefect.languages import language_in
+from codedefect.results import Classification
+from codedefect.worker import Task, Worker
+
+
+class Classifier(Worker[Classification]):
+    def __init__(self, root: Path, cache: Path | None, weights: Path | None) -> None:
+        super().__init__(root, cache)
+        self.model = load_model(weights)
+
+    def result(self, task: Task, source: bytes) -> Classification:
+        language = language_in(task.path, source)
+        if not language.grammar:
+            return Classification(language.name, None, 0, [])
+        key = f"class {self.model.checksum} {language.name} {hashlib.sha256(head_of(source)).hexdigest()}"
+        if stored := self.cache.get(key):
+            return Classification(*orjson.loads(stored))
+        found = self.model.classify(source, language)
+        self.cache.put(key, orjson.dumps(tuple(found)))
+        return found

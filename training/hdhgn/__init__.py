@@ -1,0 +1,1 @@
+"""HDHGN: the network that classifies code, its examples, and the experiments of its paper."""

@@ -1,0 +1,58 @@
+"""Two public sets of contest programs, in the manner of the paper's Python800 and Java250, but not those sets."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from codedefect.classes.hypergraph import Tree
+from codedefect.files.text import to_utf8
+from codedefect.git import Blobs, tree_blobs
+
+from ..corpus import Repository, clone_of, resolve_head
+from .front_ends import java_tree, python_tree
+
+LEAST_PROGRAMS = 20
+
+
+@dataclass(frozen=True)
+class Contest:
+    repository: Repository
+    paths: str  # matches those of the programs; its group names the problem
+    front_end: Callable[[bytes], Tree | None]
+
+
+CONTESTS = {
+    "Python300": Contest(
+        Repository("kkr010128/codebert", "", "e940337a1bf4bfa368a1e13bdb5a381fc999e0cd", None),
+        r"(problem\d+)/[^/]+\.py",
+        python_tree,
+    ),
+    "AtCoderJava": Contest(
+        Repository("Kawser-nerd/CLCDSA", "", "aee32551795763b54acb26856ab239370cac4e75", None),
+        r"Source Codes/AtCoder/((?!arc001/)[^/]+/[^/]+)/[^/]+\.java",
+        java_tree,
+    ),
+}
+
+
+class Program(NamedTuple):
+    problem: str
+    tree: Tree
+
+
+def read_programs(contest: Contest, clones: Path) -> list[Program]:
+    """Programs with the same tree count once, and not at all if they stand under two problems."""
+    clone = clone_of(contest.repository, clones)
+    twins: dict[bytes, list[Program]] = defaultdict(list)
+    with closing(Blobs(clone)) as blobs:
+        for path, blob in tree_blobs(clone, resolve_head(contest.repository, clone)).items():
+            match = re.fullmatch(contest.paths, path)
+            if match and (tree := contest.front_end(to_utf8(blobs.read(blob) or b""))):
+                twins[b"".join(column.tobytes() for column in tree)].append(Program(match[1], tree))
+    programs = [same[0] for same in twins.values() if len({program.problem for program in same}) == 1]
+    sizes = Counter(program.problem for program in programs)
+    return [program for program in programs if sizes[program.problem] >= LEAST_PROGRAMS]

@@ -1,0 +1,51 @@
+"""Write a trained HDHGN as `codedefect classify` reads it."""
+
+import copy
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from codedefect.classes.front_end import read
+from codedefect.classes.hypergraph import hypergraph
+from codedefect.classes.model import Naming, input_versions
+from codedefect.classes.vocabulary import Vocabulary
+from codedefect.languages import PYTHON
+from codedefect.networks import HDHGN
+
+from ..weights import to_onnx, write_weights
+
+_SAMPLE = b"def first(a, b):\n    return second(a + b, 1)\n"
+_AXES = {"nodes": ("value",), "tails": ("tail", "tail_edge"), "hyperedges": ("head", "edge_type")}
+
+
+class Exported(nn.Module):
+    """What `codedefect.classes.model.Model.classify` runs: one graph, to each class's chance and each node's weight."""
+
+    def __init__(self, network: nn.Module) -> None:
+        super().__init__()
+        folded: Any = copy.deepcopy(network)
+        folded.embed = nn.Embedding.from_pretrained(folded.embed.table().detach())
+        self.network = folded
+
+    def forward(self, graph: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
+        alone = torch.zeros_like(graph["value"])
+        logits, attention = self.network({**graph, "graph": alone, "nodes": (alone + 1).sum()[None]})
+        return logits[0].softmax(0), attention
+
+
+def export(
+    network: nn.Module, vocabulary: Vocabulary, naming: Naming, most_nodes: int, about: Mapping[str, Any], folder: Path
+) -> None:
+    sample = vocabulary.inputs(hypergraph(read(_SAMPLE, PYTHON).tree))
+    fields = {
+        **asdict(naming),
+        "most_nodes": most_nodes,
+        **input_versions(),
+        "training": about,
+        "vocabulary": {name: codes.tolist() for name, codes in vocabulary._asdict().items()},
+    }
+    write_weights(HDHGN, to_onnx(Exported(network), sample, _AXES, ["chances", "attention"]), fields, folder)

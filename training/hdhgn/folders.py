@@ -1,0 +1,58 @@
+"""Examples from a folder that has a subfolder for each class, as Project CodeNet's benchmarks do."""
+
+from collections import defaultdict
+from functools import partial
+from pathlib import Path
+
+from codedefect.classes.front_end import read
+from codedefect.classes.hypergraph import Hypergraph, capped
+from codedefect.errors import RunError, Unscannable
+from codedefect.languages import language_in, language_of
+from codedefect.pool import work_through
+from codedefect.reports.words import left_out
+from codedefect.worker import Task, Worker, in_order, sorted_out
+
+from .examples import Example
+from .fit import Report
+
+
+class _Reader(Worker[Hypergraph]):
+    def __init__(self, root: Path, most_nodes: int) -> None:
+        super().__init__(root, None)
+        self.most_nodes = most_nodes
+
+    def result(self, task: Task, source: bytes) -> Hypergraph:
+        language = language_in(task.path, source)
+        if not language.grammar:
+            raise Unscannable("no grammar for its language")
+        tree = read(source, language).tree
+        if not tree.is_identifier.any():
+            raise Unscannable("no code")
+        return capped(tree, self.most_nodes)
+
+
+def read_folder(folder: Path, most_nodes: int, jobs: int, report: Report) -> tuple[list[str], list[Example]]:
+    """The classes, and the examples. Files with the same graph count once, and not at all if two classes have it."""
+    paths = sorted(path.relative_to(folder).as_posix() for path in folder.glob("[!.]*/**/*") if path.is_file())
+    tasks = [Task(path, None, named=True) for path in paths if language_of(path)]
+    graphs, skipped = sorted_out(tasks, work_through(tasks, partial(_Reader, folder, most_nodes), jobs))
+    skipped |= {path: "not source code" for path in paths if not language_of(path)}
+    twins = defaultdict(list)
+    for path, graph in graphs.items():
+        twins[b"".join(column.tobytes() for column in graph)].append(path)
+    for same in twins.values():
+        is_clear = len(set(map(_class_of, same))) == 1
+        skipped |= dict.fromkeys(same[1:], "duplicate") if is_clear else dict.fromkeys(same, "in two classes")
+    for line in left_out(in_order(skipped)):
+        report(line)
+    kept = [path for path in graphs if path not in skipped]
+    labels = {name: label for label, name in enumerate(sorted(set(map(_class_of, kept))))}
+    if len(labels) < 2 or len(kept) < 2 * len(labels):
+        raise RunError(
+            f"{folder} needs a subfolder for each of two or more classes, with two or more source files each"
+        )
+    return list(labels), [Example(graphs[path], labels[_class_of(path)], path) for path in kept]
+
+
+def _class_of(path: str) -> str:
+    return path.partition("/")[0].encode(errors="replace").decode()

@@ -1,0 +1,195 @@
+"""HDHGN, the heterogeneous directed hypergraph network, by the paper's equations 1 to 15.
+
+For short training it adds a residual connection around each layer, and batch normalisation before the last MLP.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import elu, linear
+from torch_geometric.nn import GraphNorm, MessagePassing
+
+from codedefect.classes.vocabulary import Vocabulary
+
+from ..sums import Sum, rows, sum_by, unnormalised
+
+_LARGEST_SCORE = 20.0
+
+
+@dataclass(frozen=True)
+class Shape:
+    width: int = 64
+    layers: int = 2
+    heads: int = 8
+    dropout: float = 0.1
+    # The paper's three ablations turn these off.
+    hyperedges: bool = True
+    heterogeneous: bool = True
+    directed: bool = True
+
+
+class Output(NamedTuple):
+    logits: Tensor  # [graphs, classes]
+    attention: Tensor  # [nodes], each node's share of its graph's vector, as a mean over the heads
+
+
+class Hyperedges(NamedTuple):
+    tail: Tensor  # [tails], a node
+    tail_edge: Tensor  # [tails], the hyperedge that it is a tail of
+    head: Tensor  # [hyperedges], a node
+    type: Tensor  # [hyperedges]
+
+
+def _keep_scale(*layers: nn.Linear) -> None:
+    """A message passes five of these in a row, and by torch's default would start too faint to learn from."""
+    for layer in layers:
+        nn.init.orthogonal_(layer.weight)
+        if layer.bias is not None:
+            nn.init.zeros_(layer.bias)
+
+
+class Embed(nn.Module):
+    """Equations 1 and 2: a table and a projection for each type of node."""
+
+    def __init__(self, vocabulary: Vocabulary, shape: Shape) -> None:
+        super().__init__()
+        self.kinds = nn.Embedding(len(vocabulary.kinds), shape.width)
+        self.identifiers = nn.Embedding(len(vocabulary.identifiers), shape.width)
+        self.project_kind = nn.Linear(shape.width, shape.width)
+        self.project_identifier = nn.Linear(shape.width, shape.width) if shape.heterogeneous else self.project_kind
+        nn.init.normal_(self.kinds.weight, std=0.9)
+        nn.init.normal_(self.identifiers.weight, std=0.3)
+        _keep_scale(self.project_kind, self.project_identifier)
+
+    def table(self) -> Tensor:
+        return torch.cat([self.project_kind(self.kinds.weight), self.project_identifier(self.identifiers.weight)])
+
+    def forward(self, value: Tensor) -> Tensor:
+        return rows(self.table(), value)
+
+
+class Attention(MessagePassing):  # type: ignore[misc]
+    """Either stage: each target attends to messages that were projected as a tail's or as a head's.
+
+    From nodes to hyperedges these are equations 4 to 6, and back to the nodes 9 to 11.
+    """
+
+    of_head: Tensor
+
+    def __init__(self, shape: Shape) -> None:
+        if shape.width % shape.heads:
+            raise ValueError(f"a width of {shape.width} cannot be split over {shape.heads} heads")
+        super().__init__(aggr=Sum(), node_dim=0)
+        self.as_tail = nn.Linear(shape.width, shape.width)
+        self.as_head = nn.Linear(shape.width, shape.width) if shape.directed else self.as_tail
+        self.query, self.key, self.value = (nn.Linear(shape.width, shape.width, bias=False) for _ in range(3))
+        _keep_scale(self.as_tail, self.as_head, self.query, self.key, self.value)
+        # Sums within heads, and spreads over them, are much faster as products with this [heads, width] matrix.
+        self.register_buffer("of_head", torch.eye(shape.heads).repeat_interleave(shape.width // shape.heads, 1))
+
+    def forward(self, tails: Tensor, heads: Tensor, queries: Tensor, target: Tensor, size: int) -> Tensor:
+        """The rows of `tails` and then `heads` go to `target` with `queries`. The result is [size, width]."""
+        key, value = (
+            torch.cat([_through(self.as_tail, then, tails), _through(self.as_head, then, heads)])
+            for then in (self.key, self.value)
+        )
+        attention = unnormalised(
+            (queries * key) @ (self.of_head.T * key.size(1) ** -0.5), _LARGEST_SCORE
+        )  # [messages, heads]
+        attention = attention / rows(sum_by(attention, target, size), target)
+        received: Tensor = self.propagate(target.expand(2, -1), value=value, attention=attention, size=(None, size))
+        return received
+
+    def message(self, value: Tensor, attention: Tensor) -> Tensor:
+        return value * (attention @ self.of_head)
+
+
+def _through(first: nn.Linear, then: nn.Linear, x: Tensor) -> Tensor:
+    """`then(first(x))` in one product over the many rows of `x`."""
+    return linear(x, then.weight @ first.weight, then.weight @ first.bias)
+
+
+class Norm(GraphNorm):  # type: ignore[misc]
+    """GraphNorm, with its means taken through `sum_by`."""
+
+    def forward(self, x: Tensor, graph: Tensor, nodes: Tensor) -> Tensor:
+        centred = x - rows(sum_by(x, graph, nodes.size(0)) / nodes * self.mean_scale, graph)
+        variance = sum_by(centred * centred, graph, nodes.size(0)) / nodes
+        return torch.addcmul(self.bias, centred, rows(self.weight * (variance + self.eps).rsqrt(), graph))
+
+
+class HdhgConv(nn.Module):
+    """Equations 4 to 12."""
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        self.to_edges, self.to_nodes = Attention(shape), Attention(shape)
+        self.project_type = nn.Linear(shape.width, shape.width)
+        self.update_received = nn.Linear(shape.width, shape.width, bias=False)
+        self.update_own = nn.Linear(shape.width, shape.width)
+        self.norm = Norm(shape.width)
+        _keep_scale(self.project_type, self.update_received)
+
+    def forward(self, x: Tensor, types: Tensor, edges: Hyperedges, graph: Tensor, nodes: Tensor) -> Tensor:
+        """`x` is [nodes, width] and `types` is [edge types, width]."""
+        count = edges.head.size(0)
+        edge = torch.cat([edges.tail_edge, torch.arange(count, device=x.device)])
+        queries = rows(self.to_edges.query(types), rows(edges.type, edge))
+        gathered = self.to_edges(rows(x, edges.tail), rows(x, edges.head), queries, edge, count)
+        state = gathered + rows(self.project_type(types), edges.type)  # [hyperedges, width]
+
+        node = torch.cat([edges.tail, edges.head])
+        queries = rows(self.to_nodes.query(x), node)
+        received = self.to_nodes(rows(state, edges.tail_edge), state, queries, node, x.size(0))
+        return elu(self.norm(self.update_received(received) + self.update_own(x), graph, nodes))
+
+
+class ReadOut(nn.Module):
+    """Equations 13 to 15, less the last softmax. Each head of the pooling takes a mean of whole vectors."""
+
+    def __init__(self, classes: int, shape: Shape) -> None:
+        super().__init__()
+        self.score = nn.Linear(shape.width, shape.heads, bias=False)
+        self.mlp = nn.Sequential(
+            nn.BatchNorm1d(shape.heads * shape.width),
+            nn.Dropout(shape.dropout),
+            nn.Linear(shape.heads * shape.width, 4 * shape.width),
+            nn.ELU(),
+            nn.Dropout(shape.dropout),
+            nn.Linear(4 * shape.width, classes),
+        )
+
+    def forward(self, x: Tensor, graph: Tensor, size: int) -> Output:
+        attention = unnormalised(self.score(x), _LARGEST_SCORE)
+        attention = attention / rows(sum_by(attention, graph, size), graph)  # [nodes, heads]
+        pooled = sum_by((attention[:, :, None] * x[:, None]).flatten(1), graph, size)
+        return Output(self.mlp(pooled), attention.mean(1))
+
+
+class Hdhgn(nn.Module):
+    """Takes `Vocabulary.inputs` of graphs side by side, with each node's `graph` and each graph's count of `nodes`."""
+
+    def __init__(self, vocabulary: Vocabulary, classes: int, shape: Shape) -> None:
+        super().__init__()
+        self.shape = shape
+        self.embed = Embed(vocabulary, shape)
+        self.embed_type = nn.Embedding(len(vocabulary.fields), shape.width)  # equation 3
+        self.layers = nn.ModuleList(HdhgConv(shape) for _ in range(shape.layers))
+        self.read_out = ReadOut(classes, shape)
+        nn.init.normal_(self.embed_type.weight, std=0.6)
+
+    def forward(self, batch: Mapping[str, Tensor]) -> Output:
+        edges = Hyperedges(batch["tail"], batch["tail_edge"], batch["head"], batch["edge_type"])
+        if not self.shape.hyperedges:
+            own = torch.arange(edges.tail.size(0), device=edges.tail.device)
+            edges = Hyperedges(edges.tail, own, edges.head[edges.tail_edge], edges.type[edges.tail_edge])
+        if not self.shape.heterogeneous:
+            edges = edges._replace(type=torch.zeros_like(edges.type))
+        x = self.embed(batch["value"])
+        for layer in self.layers:
+            x = x + layer(x, self.embed_type.weight, edges, batch["graph"], batch["nodes"][:, None])
+        output: Output = self.read_out(x, batch["graph"], batch["nodes"].size(0))
+        return output

@@ -1,0 +1,87 @@
+"""From a folder of classes, or a list of repositories, to a weights folder with its model card."""
+
+import math
+import multiprocessing
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from codedefect.classes.model import Naming
+from codedefect.errors import RunError
+
+from ..corpus import SPLITS, read_corpus
+from .baselines import linear_scores, tokens
+from .card import model_card
+from .examples import Example, split_622, vocabulary_of
+from .export import export
+from .fit import Build, Report, Settings, Task, chances, fit
+from .folders import read_folder
+from .meanings import with_meanings
+from .network import Hdhgn, Shape
+from .repositories import CLASSES, read_repository
+
+MOST_NODES = 400
+_PURPOSES = Settings(epochs=5, identifier_dropout=0.3, shape=Shape(width=48, layers=1, heads=4))
+_PURPOSE_NAMING = Naming(CLASSES, threshold=0.55, least_words=10)
+_LEAST_STEPS = 200
+
+
+@dataclass(frozen=True)
+class Plan:
+    naming: Naming
+    settings: Settings
+    least_origins: int  # of an identifier with an embedding of its own
+    parts: Mapping[str, Sequence[Example]]  # by split; `test` may be empty
+    build: Build = Hdhgn
+
+
+def plan_for_folder(folder: Path, jobs: int, report: Report) -> Plan:
+    """Every file is of some class, so there is no threshold."""
+    classes, examples = read_folder(folder, MOST_NODES, jobs, report)
+    parts = dict(zip(SPLITS, split_622(examples), strict=True))
+    steps = math.ceil(len(parts["train"]) / Settings.batch_graphs)
+    settings = Settings(epochs=max(Settings.epochs, _LEAST_STEPS // steps))
+    return Plan(Naming(classes), settings, 3 if steps > 10 else 1, parts)
+
+
+def plan_for_purposes(corpus: Path, clones: Path, with_test: bool, jobs: int, report: Report) -> Plan:
+    repositories = read_corpus(corpus, SPLITS if with_test else SPLITS[:2])
+    parts: dict[str, list[Example]] = {split: [] for split in SPLITS}
+    with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn")) as pool:
+        read = pool.map(partial(read_repository, clones=clones, most_nodes=MOST_NODES), repositories)
+        for repository, examples in zip(repositories, read, strict=True):
+            parts[repository.split] += examples
+            report(f"read {len(examples)} files of {repository.title}")
+    if len({example.label for example in parts["train"]}) < 2 or not parts["dev"]:
+        raise RunError(f"{corpus} needs `train` repositories with two or more purposes, and `dev` ones to validate on")
+    origins = len({example.origin for example in parts["train"]})
+    return Plan(_PURPOSE_NAMING, _PURPOSES, min(3, origins), parts, partial(with_meanings, parts["train"]))
+
+
+def adjusted(settings: Settings, given: Mapping[str, Any]) -> Settings:
+    of_shape = {name: value for name, value in given.items() if hasattr(Shape, name)}
+    shape = replace(settings.shape, **of_shape)
+    if shape.width % shape.heads:
+        raise RunError(f"--width must be a multiple of the {shape.heads} heads")
+    return replace(settings, shape=shape, **{name: value for name, value in given.items() if name not in of_shape})
+
+
+def train_and_export(plan: Plan, device: torch.device, folder: Path, command: str, report: Report) -> None:
+    train, validation, test = (plan.parts[split] for split in SPLITS)
+    vocabulary = vocabulary_of(train, plan.least_origins)
+    classes = len(plan.naming.classes)
+    network = fit(Task(classes, vocabulary, train, validation), plan.settings, device, report, plan.build)
+    held_out = [*validation, *test]
+    scores = {
+        "This network": chances(network, vocabulary, held_out),
+        "A linear model over the same tokens": linear_scores(tokens, train, validation, held_out, classes),
+    }
+    export(network, vocabulary, plan.naming, MOST_NODES, asdict(plan.settings), folder)
+    parameters = sum(parameter.numel() for parameter in network.parameters() if parameter.requires_grad)
+    card = model_card(plan.naming, plan.parts, scores, parameters, command)
+    (folder / "README.md").write_text(card, encoding="utf-8")
