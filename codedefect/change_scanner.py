@@ -20,7 +20,7 @@ from codedefect.history.partners import Partner, partners_of
 from codedefect.history.repository import History, no_history
 from codedefect.results import Finding, Scan, ScoredFile, Touched, Unit
 from codedefect.scanner import Scanner, units_of
-from codedefect.scoring.scorer import Task
+from codedefect.worker import Task
 
 
 def scan_change(scanner: Scanner, changed: Changed) -> Scan:
@@ -66,7 +66,8 @@ def scan_change(scanner: Scanner, changed: Changed) -> Scan:
     known = [(OLDER, older)]
     if changed.merging:
         known.append((OLDER, _known(scanner, units, _being_merged(scanner, changed.merging, after))))
-    return scanner.conclude(history, after, found.skipped | skipped, findings, known, touched)
+    scan = scanner.conclude(history, after, found.skipped | skipped, findings, known, touched)
+    return scanner.classified(scan, new_side)
 
 
 def _is_baseline_older(scanner: Scanner, changed: Changed) -> bool:
@@ -85,7 +86,7 @@ def _known(scanner: Scanner, units: list[Unit], files: Mapping[str, ScoredFile])
 def _being_merged(scanner: Scanner, commit: str, paths: Collection[str]) -> dict[str, ScoredFile]:
     """What the other branch already had is not the merge's doing."""
     tree = tree_blobs(scanner.project.root, commit)
-    return scanner.score(no_history(), [Task(path, tree[path], True, None) for path in paths if path in tree])[0].files
+    return scanner.score(no_history(), [Task(path, tree[path], True) for path in paths if path in tree])[0].files
 
 
 def _edits(

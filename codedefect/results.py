@@ -35,9 +35,17 @@ class Unit(NamedTuple):
 
 class ScoredFile(NamedTuple):
     language: str
+    parser: str
     has_syntax_error: bool
     units: list[Unit]  # the file, then its functions in source order
     fixed_lines: list[tuple[int, int]]  # each line that past fixes touched, and how many did
+
+
+class Classification(NamedTuple):
+    language: str
+    label: str | None  # None if no class fits well enough
+    confidence: float  # the network's chance for the likeliest class
+    identifiers: list[str]  # those that its attention weighed most
 
 
 class Skipped(NamedTuple):
@@ -84,6 +92,7 @@ class Scan:
     hidden: dict[str, int]  # why findings are not listed, and how many
     touched: list[Touched] | None  # None unless a change was scanned
     notes: list[str]
+    classes: dict[str, Classification]  # of the riskiest files, by path
 
     def blocking(self, level: Level | None) -> bool:
         """Whether `--fail-on` with this level is met."""

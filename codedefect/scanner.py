@@ -1,9 +1,9 @@
 """A scan from end to end: find the files, read their history, score them, and apply the rules."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,14 +19,16 @@ from codedefect.files.project import Project
 from codedefect.git import commit_named
 from codedefect.history.fixes import fix_test
 from codedefect.history.repository import History, no_history, read_history
-from codedefect.results import Finding, Scan, ScoredFile, Skipped, Touched, Unit
+from codedefect.networks import HAG_SDP, HDHGN, for_scan
+from codedefect.pool import Progress, usable_cores, work_through
+from codedefect.reports import View
+from codedefect.reports.ranking import ranked_files
+from codedefect.results import Finding, Scan, ScoredFile, Touched, Unit
 from codedefect.scoring.model import load_model
-from codedefect.scoring.pool import Progress, score_all
-from codedefect.scoring.scorer import Setup, Task
+from codedefect.scoring.scorer import Scorer, Setup
+from codedefect.worker import Task, in_order, sorted_out
 
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+MOST_CLASSIFIED = 20
 
 
 class Scored(NamedTuple):
@@ -41,9 +43,14 @@ class Scanner:
     baseline: Baseline | None = None
     weights: Path | None = None
     use_history: bool = True
+    classify: bool = False
     cache: Path | None = None
     jobs: int = field(default_factory=usable_cores)
     progress: Progress = lambda done, total: None
+
+    @cached_property
+    def _risk_weights(self) -> Path | None:
+        return for_scan(self.weights, HAG_SDP)
 
     def scan(self) -> Scan:
         """Everything in the project's targets, as it is in the work tree."""
@@ -54,7 +61,7 @@ class Scanner:
         renamed = staged_renames(self.project, history.state.head) if history.index else {}
         tasks = [Task(path, None, path in found.wanted, history.of(renamed.get(path, path))) for path in found.paths]
         files, skipped = self.score(history, tasks)[0]
-        return self.conclude(history, files, found.skipped | skipped, self.findings_in(files))
+        return self.classified(self.conclude(history, files, found.skipped | skipped, self.findings_in(files)), tasks)
 
     def findings_in(self, files: Mapping[str, ScoredFile]) -> list[Finding]:
         return [item for path, file in files.items() for item in unit_findings(file.units, self.config.rules_for(path))]
@@ -66,7 +73,7 @@ class Scanner:
         """The weights load meanwhile, so that broken ones fail before any file is scored."""
         with ThreadPoolExecutor(1) as background:
             reading = background.submit(self._read_history, commit)
-            load_model(self.weights)
+            load_model(self._risk_weights)
         return reading.result()
 
     def _read_history(self, commit: str) -> History:
@@ -78,16 +85,24 @@ class Scanner:
 
     def score(self, history: History, *sides: Sequence[Task]) -> list[Scored]:
         """Each side holds a path at most once. They are scored together, to share the processes."""
-        setup = Setup(self.project.root, self.weights, self.cache, history.index.timeline if history.index else None)
-        outcomes = iter(score_all([task for side in sides for task in side], setup, self.jobs, self.progress))
-        results = [Scored({}, {}) for _ in sides]
-        for side, (files, skipped) in zip(sides, results, strict=True):
-            for task, outcome in zip(side, outcomes, strict=False):
-                if isinstance(outcome, Skipped):
-                    skipped[task.path] = outcome.reason
-                else:
-                    files[task.path] = outcome
-        return results
+        timeline = history.index.timeline if history.index else None
+        setup = Setup(self.project.root, self._risk_weights, self.cache, timeline, self.config.include_tests)
+        tasks = [task for side in sides for task in side]
+        outcomes = iter(work_through(tasks, partial(Scorer, setup), self.jobs, self.progress))
+        return [Scored(*sorted_out(side, [next(outcomes) for _ in side])) for side in sides]
+
+    def classified(self, scan: Scan, tasks: Sequence[Task]) -> Scan:
+        """With the classes of its riskiest files."""
+        if not self.classify:
+            return scan
+        from codedefect.classes.classifier import Classifier
+
+        riskiest = {unit.path for unit in ranked_files(scan, View(top=MOST_CLASSIFIED))}
+        tasks = [task._replace(history=None) for task in tasks if task.path in riskiest]
+        start = partial(Classifier, self.project.root, self.cache, for_scan(self.weights, HDHGN))
+        classes, failed = sorted_out(tasks, work_through(tasks, start, self.jobs))
+        notes = [f"did not classify {path}: {reason}" for path, reason in failed.items()]
+        return replace(scan, classes=classes, notes=scan.notes + notes)
 
     def conclude(
         self,
@@ -98,7 +113,7 @@ class Scanner:
         known: Iterable[tuple[str, Known]] = (),
         touched: list[Touched] | None = None,
     ) -> Scan:
-        weights = load_model(self.weights).checksum
+        weights = load_model(self._risk_weights).checksum
         if self.baseline:
             known = [(IN_BASELINE, self._accepted(self.baseline, files)), *known]
             findings = findings if self.baseline.weights == weights else advising_on_risk(findings)
@@ -107,14 +122,13 @@ class Scanner:
             history=history.state,
             weights=weights,
             files=list(files.values()),
-            skipped=[
-                Skipped(os.fsencode(path).decode(errors="backslashreplace"), skipped[path]) for path in sorted(skipped)
-            ],
+            skipped=in_order(skipped),
             rules=[rule for rule in self.config.rules.values() if rule.id in self.config.selected],
             findings=kept,
             hidden=hidden,
             touched=touched,
             notes=list(misspelt_ignores([file.units[0] for file in files.values()], self.config.rules)),
+            classes={},
         )
 
     def _accepted(self, baseline: Baseline, files: Mapping[str, ScoredFile]) -> Known:

@@ -120,6 +120,13 @@ def test_help_loads_no_model_and_a_scan_no_training_code(project):
     assert not modules_after("scan") & {"torch", "codedefect_train"}
 
 
+def test_a_run_loads_only_the_grammars_and_networks_that_it_needs(project):
+    loaded = modules_after("metrics")
+    assert {name for name in loaded if name.startswith("tree_sitter_") and "." not in name} == {"tree_sitter_python"}
+    assert not loaded & {"onnxruntime", "lizard"}
+    assert "codedefect.classes.model" not in modules_after("scan", "--no-classify") | modules_after("hook")
+
+
 def test_shell_completion():
     environment = {"_CODEDEFECT_COMPLETE": "bash_complete", "COMP_WORDS": "codedefect rules deep", "COMP_CWORD": "2"}
     done = subprocess.run([sys.executable, "-m", "codedefect"], env=environment, capture_output=True, text=True)

@@ -42,8 +42,10 @@ def say(message: str) -> None:
     click.echo(f"codedefect: {printable(message)}", err=True)
 
 
-def terminal_view() -> View:
-    """Colour goes to a terminal, or where FORCE_COLOR asks, and never against NO_COLOR."""
+def view_for(output: Path | None = None) -> View:
+    """Colour goes to a terminal, or where FORCE_COLOR asks, and never against NO_COLOR or into a file."""
+    if output:
+        return View()
     wanted = os.environ.get("FORCE_COLOR") or (sys.stdout.isatty() and os.environ.get("TERM") != "dumb")
     return View(
         width=shutil.get_terminal_size((View.width, 0)).columns, colour=bool(wanted) and not os.environ.get("NO_COLOR")
@@ -82,10 +84,10 @@ def progress() -> Iterator[Callable[[int, int], None]]:
         if time.monotonic() < due:
             return
         if is_live:
-            shown = f"Scoring {'#' * (20 * done // total):.<20} {done:,}/{total:,} files"
+            shown = f"Reading {'#' * (20 * done // total):.<20} {done:,}/{total:,} files"
             click.echo(f"\r{shown}", nl=False, err=True)
         else:
-            say(f"scored {done:,} of {total:,} files")
+            say(f"read {done:,} of {total:,} files")
             due = time.monotonic() + _SECONDS_BETWEEN_LINES
 
     try:

@@ -48,7 +48,7 @@ def _check(options: Options, gate: bool) -> bool:
             staged = staged_change(project)
             is_commit = not options.paths or project.targets <= staged.files.keys()
             result = scan_change(scanner, staged) if is_commit else scanner.scan()
-    console.write(render_findings(result, console.terminal_view()))
+    console.write(render_findings(result, console.view_for()))
     for notice in urgent_notices(result):
         console.say(notice)
     is_blocked = gate and result.blocking(scanner.config.fail_on or "warning")

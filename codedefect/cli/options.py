@@ -1,4 +1,4 @@
-"""The options that every scanning command takes, and the scanner that they describe."""
+"""The options that commands share, and the project or scanner that they describe."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import gc
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -37,35 +38,67 @@ select_option = click.option(
     shell_complete=complete_rule,
     help="Apply only these rules, parted by commas.",
 )
-_SHARED = (
-    click.argument("paths", nargs=-1, type=click.Path(path_type=Path, readable=False)),
-    config_option,
-    click.option("--baseline", type=FILE, help="The file of accepted findings.  [default: .codedefect-baseline.json]"),
-    click.option("--exclude", multiple=True, metavar="GLOB", help="Also leave out these files. Can be repeated."),
-    click.option("--include-tests", is_flag=True, help="Rank tests too."),
-    click.option("--no-history", is_flag=True, help="Score the code alone, without git's history."),
-    click.option("--no-cache", is_flag=True, help="Neither read nor write the cache."),
-    click.option("--jobs", type=click.IntRange(1), metavar="N", help="Processes to use.  [default: one for each core]"),
-    click.option("--weights", type=click.Path(path_type=Path), metavar="DIR", help="Use what codedefect-train wrote."),
+output_option = click.option("--output", type=FILE, help="Write the report here and not to stdout.")
+tests_option = click.option("--include-tests", is_flag=True, help="Take in tests too.")
+cache_option = click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
+weights_option = click.option(
+    "--weights", type=click.Path(path_type=Path), metavar="DIR", help="Use what codedefect-train wrote."
 )
 
 
-def scanning_options(command: Command) -> Command:
-    for option in reversed(_SHARED):
-        command = option(command)
-    return command
+def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    return lambda command: reduce(lambda decorated, option: option(decorated), reversed(options), command)
+
+
+file_options = _together(
+    click.argument("paths", nargs=-1, type=click.Path(path_type=Path, readable=False)),
+    config_option,
+    click.option("--exclude", multiple=True, metavar="GLOB", help="Also leave out these files. Can be repeated."),
+    click.option("--jobs", type=click.IntRange(1), metavar="N", help="Processes to use.  [default: one for each core]"),
+)
+scanning_options = _together(
+    file_options,
+    tests_option,
+    click.option("--baseline", type=FILE, help="The file of accepted findings.  [default: .codedefect-baseline.json]"),
+    click.option("--no-history", is_flag=True, help="Score the code alone, without git's history."),
+    cache_option,
+    weights_option,
+)
 
 
 @dataclass(frozen=True)
-class Options:
+class FileOptions:
     paths: Sequence[Path]
     config: Path | None
-    baseline: Path | None
     exclude: Sequence[str]
+    jobs: int | None
+
+    @property
+    def processes(self) -> int:
+        from codedefect.pool import usable_cores
+
+        return self.jobs or usable_cores()
+
+    def project_and_config(
+        self, include_tests: bool, select: Sequence[str] = (), fail_on: Level | None = None
+    ) -> tuple[Project, Config]:
+        # Nothing here multiplies matrices in numpy, and a scan makes many objects and next to no cycles.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        gc.set_threshold(1_000_000)
+        atexit.register(gc.freeze)  # or Python looks for some on its way out
+        from codedefect.config import load_config
+        from codedefect.files.project import locate
+
+        project = locate(self.paths)
+        return project, load_config(project.root, self.config).with_flags(select, self.exclude, include_tests, fail_on)
+
+
+@dataclass(frozen=True)
+class Options(FileOptions):
+    baseline: Path | None
     include_tests: bool
     no_history: bool
     no_cache: bool
-    jobs: int | None
     weights: Path | None
     select: Sequence[str] = ()
     fail_on: Level | None = None
@@ -74,21 +107,12 @@ class Options:
         return self.baseline or project.root / config.baseline
 
     def scanner(self, progress: Callable[[int, int], None], creating_baseline: bool = False) -> Scanner:
-        # Nothing here multiplies matrices in numpy, and a scan makes many objects and next to no cycles.
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        gc.set_threshold(1_000_000)
-        atexit.register(gc.freeze)  # or Python looks for some on its way out
+        select = " ".join(self.select).replace(",", " ").split()
+        project, config = self.project_and_config(self.include_tests, select, self.fail_on)
         from codedefect.cache import default_path
         from codedefect.checks.baseline import read_baseline
-        from codedefect.config import load_config
-        from codedefect.files.project import locate
-        from codedefect.scanner import Scanner, usable_cores
+        from codedefect.scanner import Scanner
 
-        project = locate(self.paths)
-        select = " ".join(self.select).replace(",", " ").split()
-        config = load_config(project.root, self.config).with_flags(
-            select, self.exclude, self.include_tests, self.fail_on
-        )
         path = self.baseline_path(project, config)
         is_expected = path.exists() or (self.baseline and not creating_baseline)
         return Scanner(
@@ -98,6 +122,6 @@ class Options:
             weights=self.weights,
             use_history=not self.no_history,
             cache=None if self.no_cache else default_path(),
-            jobs=self.jobs or usable_cores(),
+            jobs=self.processes,
             progress=progress,
         )

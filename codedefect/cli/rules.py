@@ -29,7 +29,7 @@ def rules(rule_id: str | None, format_name: str, config: Path | None) -> None:
         console.write(rules_page(chosen))
     elif rule_id:
         paragraphs = [f"{rule_id}: {chosen[0].name}", *help_text(chosen[0]).split("\n\n")]
-        width = min(console.terminal_view().width, 100)
+        width = min(console.view_for().width, 100)
         console.write("\n\n".join(textwrap.fill(printable(text), width) for text in paragraphs) + "\n")
     else:
         width = max(len(rule.id) for rule in chosen)

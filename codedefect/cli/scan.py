@@ -8,17 +8,17 @@ from typing import Any
 import click
 
 from codedefect.cli import console
-from codedefect.cli.options import FILE, Options, scanning_options, select_option
+from codedefect.cli.options import Options, output_option, scanning_options, select_option
 from codedefect.errors import RunError
 from codedefect.levels import LEVELS
-from codedefect.reports import FORMATS, View
+from codedefect.reports import FORMATS
 
 _TOP = {"table": 10, "markdown": 10}
 
 
 @click.command()
 @click.option("--format", "format_name", type=click.Choice(FORMATS), default="table", show_default=True)
-@click.option("--output", type=FILE, help="Write the report here and not to stdout.")
+@output_option
 @click.option(
     "--top", type=click.IntRange(0), metavar="N", help="How many to rank; 0 for all.  [default: 10, all in JSON]"
 )
@@ -32,6 +32,7 @@ _TOP = {"table": 10, "markdown": 10}
 @click.option("--diff", metavar="REF", help="Only what changed since the merge base with REF.")
 @click.option("--staged", is_flag=True, help="Only what is staged, as it stands in the index.")
 @click.option("--fail-on", type=click.Choice(LEVELS), help="Exit with 1 on a blocking finding of this level or higher.")
+@click.option("--no-classify", is_flag=True, help="Do not say what the riskiest files do.")
 @select_option
 @scanning_options
 @click.pass_context
@@ -45,6 +46,7 @@ def scan(
     group_by: str | None,
     diff: str | None,
     staged: bool,
+    no_classify: bool,
     **options: Any,
 ) -> None:
     """Rank files and functions by their chance of a bug fix within 12 months.
@@ -54,7 +56,7 @@ def scan(
     if diff is not None and staged:
         raise RunError("--diff and --staged each name a change; give one of them")
     with console.progress() as progress:
-        scanner = Options(**options).scanner(progress)
+        scanner = replace(Options(**options).scanner(progress), classify=not no_classify)
         from codedefect.change_scanner import scan_change
         from codedefect.files.changed import change_since, staged_change
         from codedefect.reports.words import notices
@@ -65,7 +67,7 @@ def scan(
             result = scan_change(scanner, change_since(scanner.project, diff))
         else:
             result = scanner.scan()
-    view = View() if output else console.terminal_view()
+    view = console.view_for(output)
     view = replace(view, top=_TOP.get(format_name, 0) if top is None else top, sort=sort, by_folder=bool(group_by))
     console.write(importlib.import_module(f"codedefect.reports.{format_name}").render(result, view), output)
     for notice in notices(result):

@@ -1,5 +1,6 @@
 """The JSON report, written field by field because its shape is a promise."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import orjson
@@ -7,7 +8,7 @@ import orjson
 from codedefect import __version__
 from codedefect.checks.matching import key_of
 from codedefect.reports import View, ranking
-from codedefect.results import Finding, Scan, Unit
+from codedefect.results import Classification, Finding, Scan, Skipped, Unit
 
 SCHEMA_VERSION = 1
 
@@ -29,17 +30,16 @@ def render(scan: Scan, view: View) -> str:
             shown["before"] = before and _measures(before)
         return shown
 
-    report = {
-        "schema_version": SCHEMA_VERSION,
-        "version": __version__,
+    report: dict[str, Any] = {
         "weights": scan.weights,
         "history": {"state": scan.history.state, "head": scan.history.head or None, "note": scan.history.note or None},
         "files": [
             {
                 "path": unit.path,
                 "language": files[unit.path].language,
+                "parser": files[unit.path].parser,
                 "syntax_error": files[unit.path].has_syntax_error,
-                "classification": None,
+                "classification": classification(scan.classes.get(unit.path)),
                 **scores(unit),
             }
             for unit in ranking.ranked_files(scan, view)
@@ -56,15 +56,26 @@ def render(scan: Scan, view: View) -> str:
         ],
         "findings": list(map(_finding, scan.findings)),
         "hidden_findings": scan.hidden,
-        "skipped": [{"path": path, "reason": reason} for path, reason in scan.skipped],
     }
     if view.by_folder:
         report["folders"] = [folder._asdict() for folder in ranking.ranked_folders(scan, view)]
-    return dumps(report)
+    return document(report, scan.skipped)
 
 
-def dumps(document: object) -> str:
-    return orjson.dumps(document, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE).decode()
+def document(fields: Mapping[str, Any], skipped: Sequence[Skipped]) -> str:
+    """What every command's JSON has around its own fields."""
+    left_out = [{"path": path, "reason": reason} for path, reason in skipped]
+    return dumps({"schema_version": SCHEMA_VERSION, "version": __version__, **fields, "skipped": left_out})
+
+
+def classification(found: Classification | None) -> dict[str, Any] | None:
+    if found is None or found.label is None:
+        return None
+    return {"label": found.label, "confidence": found.confidence, "identifiers": found.identifiers}
+
+
+def dumps(content: object) -> str:
+    return orjson.dumps(content, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE).decode()
 
 
 def _measures(unit: Unit) -> dict[str, Any]:

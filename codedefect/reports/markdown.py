@@ -13,7 +13,7 @@ def render(scan: Scan, view: View) -> str:
     files, functions = ranking.ranked_files(scan, view), ranking.ranked_functions(scan, view)
     parts = [
         "## codedefect",
-        _text(" ".join(words.summary(scan))),
+        _text(" ".join([*words.summary(scan), *words.where_risk_lies(scan, view)])),
         *(f"> {_text(note)}" for note in words.notices(scan)),
     ]
     if view.by_folder:
@@ -36,8 +36,11 @@ def render(scan: Scan, view: View) -> str:
         ]
         parts += _section("Touched functions", ("Function", "Where", "Risk", "Complexity"), changed)
     elif not view.by_folder:
-        of_files = [(percent(unit.risk), _code(unit.path), ", ".join(unit.reasons)) for unit in files]
-        parts += _section("Riskiest files", ("Risk", "File", "Why"), of_files)
+        of_files = [
+            (percent(unit.risk), _code(unit.path), _text(words.label_of(scan, unit)), ", ".join(unit.reasons))
+            for unit in files
+        ]
+        parts += _section("Riskiest files", ("Risk", "File", "Class", "Why"), of_files)
         of_functions = [
             (
                 percent(unit.risk),

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from codedefect import __version__
 from codedefect.checks.rule import Rule
 from codedefect.reports import View, printable, words
-from codedefect.reports.json import dumps
+from codedefect.reports.json import classification, dumps
 from codedefect.reports.rule_help import help_markdown, help_text, trigger
 from codedefect.results import Finding, Scan
 
@@ -20,12 +20,15 @@ def render(scan: Scan, view: View) -> str:
     index = {rule.id: number for number, rule in enumerate(scan.rules)}
     driver = {"name": "codedefect", "semanticVersion": __version__, "rules": list(map(_rule, scan.rules))}
     notifications = [{"level": "warning", "message": _message(notice)} for notice in words.notices(scan)]
-    run = {
+    run: dict[str, Any] = {
         "tool": {"driver": driver},
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notifications}],
         "columnKind": "utf16CodeUnits",
-        "results": [_result(finding, index[finding.rule.id]) for finding in scan.findings],
+        "results": [_result(finding, index[finding.rule.id], scan) for finding in scan.findings],
     }
+    if classified := [path for path, found in scan.classes.items() if found.label]:
+        run["artifacts"] = [{"location": _location(path), **_class_of(path, scan)} for path in classified]
+        run["properties"] = {"riskByClass": words.where_risk_lies(scan, View())[0]}
     return dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
 
 
@@ -45,14 +48,14 @@ def _rule(rule: Rule) -> dict[str, Any]:
     }
 
 
-def _result(finding: Finding, rule_index: int) -> dict[str, Any]:
+def _result(finding: Finding, rule_index: int, scan: Scan) -> dict[str, Any]:
     region = {
         "startLine": finding.start_line,
         "startColumn": 1,
         "endLine": finding.end_line,
         "endColumn": finding.end_column,
     }
-    location = {"artifactLocation": {"uri": quote(finding.unit.path), "uriBaseId": "%SRCROOT%"}, "region": region}
+    location = {"artifactLocation": _location(finding.unit.path), "region": region}
     return {
         "ruleId": finding.rule.id,
         "ruleIndex": rule_index,
@@ -60,7 +63,17 @@ def _result(finding: Finding, rule_index: int) -> dict[str, Any]:
         "message": _message(finding.message or finding.rule.id),
         "locations": [{"physicalLocation": location}],
         "partialFingerprints": {"primaryLocationLineHash": f"{words.fingerprint(finding)}:1"},
+        **_class_of(finding.unit.path, scan),
     }
+
+
+def _location(path: str) -> dict[str, str]:
+    return {"uri": quote(path), "uriBaseId": "%SRCROOT%"}
+
+
+def _class_of(path: str, scan: Scan) -> dict[str, Any]:
+    found = classification(scan.classes.get(path))
+    return {"properties": {"classification": found}} if found else {}
 
 
 def _message(text: str) -> dict[str, str]:

@@ -2,17 +2,20 @@
 
 import hashlib
 from collections import Counter
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from codedefect.checks.findings import amount, percent
 from codedefect.checks.matching import key_of
 from codedefect.files.find import EXCLUDED, UNSUPPORTED
 from codedefect.files.kinds import GENERATED, TEST, VENDORED
-from codedefect.results import Finding, Scan, Unit
+from codedefect.languages.table import LIZARD
+from codedefect.reports import View, ranking
+from codedefect.results import Finding, Scan, Skipped, Unit
 from codedefect.scoring.reasons import counted
 
 _EXPECTED = (TEST, VENDORED, GENERATED, EXCLUDED, UNSUPPORTED, "no code", "not in the work tree", "submodule")
-_MOST_NAMED = 5
+_MOST_NAMED, _MOST_CLASSES = 5, 3
 
 
 def scope_line(scan: Scan) -> str:
@@ -32,25 +35,61 @@ def scope_line(scan: Scan) -> str:
 def summary(scan: Scan) -> list[str]:
     findings = counted(len(scan.findings), "finding") if scan.findings else "No findings"
     hidden = "".join(f"; {count:,} {cause}" for cause, count in scan.hidden.items())
-    lines = [f"{scope_line(scan)}. {findings}{hidden}."]
-    if reasons := Counter(skipped.reason.partition(" (")[0] for skipped in scan.skipped):
-        counts = ", ".join(f"{count:,} {reason}" for reason, count in reasons.most_common())
-        lines.append(f"Left out {counted(len(scan.skipped), 'file')}: {counts}.")
-    if not scan.files and TEST in reasons and scan.touched is None:
+    lines = [f"{scope_line(scan)}. {findings}{hidden}.", *left_out(scan.skipped)]
+    if languages := Counter(file.language for file in scan.files if file.parser == LIZARD):
+        counts = ", ".join(f"{count:,} {language}" for language, count in languages.most_common())
+        lines.append(f"Scored from lizard's metrics and history, without a syntax tree: {counts}.")
+    if not scan.files and any(reason == TEST for _, reason in scan.skipped) and scan.touched is None:
         lines.append("--include-tests ranks tests too.")
     return lines
+
+
+def left_out(skipped: Sequence[Skipped]) -> list[str]:
+    reasons = Counter(reason.partition(" (")[0] for _, reason in skipped)
+    counts = ", ".join(f"{count:,} {reason}" for reason, count in reasons.most_common())
+    return [f"Left out {counted(len(skipped), 'file')}: {counts}."] if skipped else []
+
+
+def label_of(scan: Scan, file: Unit) -> str:
+    found = scan.classes.get(file.path)
+    return (found and found.label) or ""
+
+
+def where_risk_lies(scan: Scan, view: View) -> list[str]:
+    """By class, over the files that the report lists. If some of those were not classified, over those that were."""
+    files, scope = ranking.ranked_files(scan, view), "listed"
+    if view.by_folder or scan.touched is not None or any(file.path not in scan.classes for file in files):
+        files = [file for file in ranking.ranked_files(scan, View()) if file.path in scan.classes]
+        scope = f"in the {len(files)} riskiest files" if len(files) > 1 else "in the riskiest file"
+    fixes: dict[str, float] = {}
+    for file in files:
+        if label := label_of(scan, file):
+            fixes[label] = fixes.get(label, 0) + file.expected_fixes
+    if not fixes:
+        return []
+    total = sum(file.expected_fixes for file in files)
+    first, *others = sorted(fixes, key=fixes.__getitem__, reverse=True)[:_MOST_CLASSES]
+    more = "".join(f", {percent(fixes[label] / total)} in {label} code" for label in others)
+    return [f"{percent(fixes[first] / total)} of the expected fixes {scope} are in {first} code{more}."]
 
 
 def notices(scan: Scan) -> list[str]:
     """For stderr: what went less than fully right."""
     broken = [file.units[0].path for file in scan.files if file.has_syntax_error]
-    unparsed = _few([f"{path} has a syntax error, and was scored as far as it parses" for path in broken])
-    return [*filter(None, [scan.history.note]), *urgent_notices(scan), *unparsed]
+    return [*filter(None, [scan.history.note]), *urgent_notices(scan), *syntax_notices(broken)]
+
+
+def syntax_notices(paths: Sequence[str]) -> list[str]:
+    return _few([f"{path} has a syntax error, and was read as far as it parses" for path in paths])
 
 
 def urgent_notices(scan: Scan) -> list[str]:
     """Those that even a hook should pass on."""
-    return scan.notes + _few([f"skipped {path}: {reason}" for path, reason in scan.skipped if reason not in _EXPECTED])
+    return scan.notes + skip_notices(scan.skipped)
+
+
+def skip_notices(skipped: Sequence[Skipped]) -> list[str]:
+    return _few([f"skipped {path}: {reason}" for path, reason in skipped if reason not in _EXPECTED])
 
 
 def _few(lines: list[str]) -> list[str]:

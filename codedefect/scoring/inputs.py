@@ -1,6 +1,5 @@
 """What the network reads. Training and scanning both go through here."""
 
-from importlib.metadata import version
 from typing import Any
 
 import numpy as np
@@ -11,9 +10,9 @@ from codedefect.graph import Graph
 from codedefect.graph.features import NODE_FEATURES, UNIT_FEATURES
 from codedefect.history.features import HISTORY_FEATURES, Past
 from codedefect.history.index import CONTEXT_FEATURES
-from codedefect.languages import LANGUAGES
+from codedefect.syntax import grammar_versions
 
-FEATURE_VERSION = 1
+FEATURE_VERSION = 2
 """Raise it when a feature, token or edge changes its meaning and keeps its name."""
 
 Inputs = dict[str, NDArray[Any]]
@@ -29,7 +28,7 @@ def input_versions() -> dict[str, Any]:
             "history": list(HISTORY_FEATURES),
             "context": list(CONTEXT_FEATURES),
         },
-        "grammars": {language.name: version(language.grammar) for language in LANGUAGES},
+        "grammars": grammar_versions(),
     }
 
 

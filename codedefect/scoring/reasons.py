@@ -24,7 +24,7 @@ def reasons_for(metrics: Mapping[str, float], history: Mapping[str, int] | None)
         found.append(counted(metrics["cyclomatic"] - 1, "branch"))
     if metrics["lines"] >= 50 or not found:
         found.append(counted(metrics["lines"], "line"))
-    if metrics["nesting"] >= 4:
+    if metrics.get("nesting", 0) >= 4:
         found.append(f"nested {metrics['nesting']} deep")
     if history and history["authors"] >= 3:
         found.append(f"{history['authors']} authors in 3 years")

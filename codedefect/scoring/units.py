@@ -10,7 +10,6 @@ from codedefect.history.features import COUNTS, Past
 from codedefect.identity import signatures, sketches
 from codedefect.ignores import ignored_rules
 from codedefect.languages import Role
-from codedefect.metrics import FUNCTION_METRICS
 from codedefect.results import Block, Unit
 from codedefect.scoring.inputs import network_inputs
 from codedefect.scoring.model import Model
@@ -21,7 +20,7 @@ _DIGITS = 6
 
 def score_units(path: str, analysis: Analysis, past: Past, model: Model) -> list[Unit]:
     outline, graph = analysis.outline, analysis.graph
-    nodes, heads = outline.nodes, outline.units
+    heads, named = outline.units, outline.name_tokens
     inputs = network_inputs(graph, past)
     density, reach = model.predict(inputs)
     expected = np.bincount(graph.unit, density * inputs["exposure"], len(heads)).astype(float)
@@ -33,14 +32,9 @@ def score_units(path: str, analysis: Analysis, past: Past, model: Model) -> list
 
     own_lines = _own_lines(analysis)
     blocks, hottest = _blocks(analysis, density, own_lines), _hottest(analysis, density, own_lines)
-    rows = zip(*(column.round(2).tolist() for column in analysis.metrics.values()), strict=True)
-    metrics = [dict(zip(analysis.metrics, row, strict=True)) for row in rows]
-    for name in FUNCTION_METRICS:
-        del metrics[0][name]
+    metrics, (starts, ends) = analysis.rows(), analysis.spans()
     histories = None if past.counts is None else [dict(zip(COUNTS, row, strict=True)) for row in past.counts.tolist()]
     text = outline.syntax.source.splitlines()
-    starts, ends = (nodes.first_line[heads] + 1).tolist(), (nodes.last_line[heads] + 1).tolist()
-    starts[0], ends[0] = 1, len(text)
     ignored = ignored_rules(outline)
     twins: Counter[tuple[str, str]] = Counter()
 
@@ -48,7 +42,7 @@ def score_units(path: str, analysis: Analysis, past: Past, model: Model) -> list
     for unit, (node, signature, sketch) in enumerate(
         zip(heads.tolist(), signatures(outline), sketches(outline), strict=True)
     ):
-        name = outline.qualified_name(node) or ("<unnamed>" if unit else "")
+        name = outline.unit_names[unit]
         twins[name, signature] += 1
         history = histories[unit] if histories else None
         units.append(
@@ -58,8 +52,8 @@ def score_units(path: str, analysis: Analysis, past: Past, model: Model) -> list
                 signature=signature if twins[name, signature] == 1 else f"{signature}-{twins[name, signature]}",
                 sketch=sketch,
                 start_line=starts[unit],
-                name_line=int(outline.tokens.line[nodes.names[node]]) + 1
-                if unit and node in nodes.names
+                name_line=max(int(outline.tokens.line[named[node]]) + 1, starts[unit])
+                if node in named
                 else starts[unit],
                 end_line=ends[unit],
                 end_column=end_column(text[ends[unit] - 1]),

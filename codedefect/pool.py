@@ -1,31 +1,40 @@
-"""Score many files, in several processes when that pays."""
+"""Work through many files, in several processes when that pays."""
 
 import gc
 import multiprocessing
+import os
 import signal
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
+from typing import Any
 
 from codedefect.errors import RunError
-from codedefect.results import ScoredFile, Skipped
-from codedefect.scoring.scorer import Scorer, Setup, Task
+from codedefect.results import Skipped
+from codedefect.worker import Result, Task, Worker
 
 Progress = Callable[[int, int], None]
 """Is told how many files are done, and of how many."""
 
-_Results = Generator[list[ScoredFile | Skipped], None, None]
+_Start = Callable[[], Worker[Result]]
+_Outcomes = Generator[list[Result | Skipped], None, None]
 _LARGEST_CHUNK = 24
-_scorer: Scorer
+_worker: Worker[Any]
 
 
-def score_all(tasks: Sequence[Task], setup: Setup, jobs: int, progress: Progress) -> list[ScoredFile | Skipped]:
-    """In the order of the tasks."""
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def work_through(
+    tasks: Sequence[Task], start: _Start[Result], jobs: int, progress: Progress = lambda done, total: None
+) -> list[Result | Skipped]:
+    """In the order of the tasks. `start` makes each process its worker."""
     chunks = list(_chunks(tasks))
     work = [[tasks[number] for number in chunk] for chunk in chunks]
-    outcomes: dict[int, ScoredFile | Skipped] = {}
-    scored = _in_processes(work, setup, jobs) if jobs > 1 and _is_much(tasks) else _here(work, setup)
-    with closing(scored):
-        for chunk, results in zip(chunks, scored, strict=True):
+    outcomes: dict[int, Result | Skipped] = {}
+    done = _in_processes(work, start, jobs) if jobs > 1 and _is_much(tasks) else _here(work, start)
+    with closing(done):
+        for chunk, results in zip(chunks, done, strict=True):
             outcomes.update(zip(chunk, results, strict=True))
             progress(len(outcomes), len(tasks))
     return [outcomes[number] for number in range(len(tasks))]
@@ -51,30 +60,30 @@ def _chunks(tasks: Sequence[Task]) -> Iterator[list[int]]:
         start += size
 
 
-def _here(chunks: list[list[Task]], setup: Setup) -> _Results:
-    with closing(Scorer(setup)) as scorer:
-        yield from map(scorer.score, chunks)
+def _here(chunks: list[list[Task]], start: _Start[Result]) -> _Outcomes[Result]:
+    with closing(start()) as worker:
+        yield from map(worker.outcomes, chunks)
 
 
-def _in_processes(chunks: list[list[Task]], setup: Setup, jobs: int) -> _Results:
+def _in_processes(chunks: list[list[Task]], start: _Start[Result], jobs: int) -> _Outcomes[Result]:
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(min(jobs, len(chunks)), initializer=_start, initargs=(setup,))
+    pool = ProcessPoolExecutor(min(jobs, len(chunks)), initializer=_start, initargs=(start,))
     try:
-        yield from pool.map(_score, chunks)
+        yield from pool.map(_work, chunks)
     except BrokenProcessPool as error:
         raise RunError("a worker process died, perhaps for lack of memory; try --jobs 1") from error
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _start(setup: Setup) -> None:
-    global _scorer
+def _start(start: _Start[Any]) -> None:
+    global _worker
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
-    _scorer = Scorer(setup)
+    _worker = start()
     gc.freeze()
     gc.set_threshold(1_000_000)
 
 
-def _score(chunk: list[Task]) -> list[ScoredFile | Skipped]:
-    return _scorer.score(chunk)
+def _work(chunk: list[Task]) -> list[Any]:
+    return _worker.outcomes(chunk)

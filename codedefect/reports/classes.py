@@ -1,0 +1,37 @@
+"""The reports of `codedefect classify`."""
+
+from collections import Counter
+
+from codedefect.checks.findings import percent
+from codedefect.reports import View, words
+from codedefect.reports.json import classification, document
+from codedefect.reports.page import Cell, Page
+from codedefect.results import Classification
+from codedefect.scoring.reasons import counted
+from codedefect.survey import Survey
+
+
+def as_json(survey: Survey[Classification], weights: str) -> str:
+    files = [
+        {"path": path, "language": found.language, "classification": classification(found)}
+        for path, found in survey.files.items()
+    ]
+    return document({"weights": weights, "files": files}, survey.skipped)
+
+
+def as_table(survey: Survey[Classification], view: View) -> str:
+    page = Page(view)
+    rows = [_row(path, found) for path, found in survey.files.items()]
+    page.section("Classes", "(confidence, and the identifiers that weighed most)", rows)
+    labels = Counter(found.label for found in survey.files.values())
+    counts = [f"{count:,} {label}" for label, count in labels.most_common() if label]
+    counts += [f"{labels[None]:,} of no class"] if labels[None] else []
+    read = f"Read {counted(len(survey.files), 'file')}"
+    return page.text(f"{read}: {', '.join(counts)}." if counts else f"{read}.", *words.left_out(survey.skipped))
+
+
+def _row(path: str, found: Classification) -> list[Cell]:
+    if found.label is None:
+        return [("   - no class", "faint"), (path, "place"), ("", "prose")]
+    gauge = f"{percent(found.confidence):>4} {found.label}"
+    return [(gauge, "strong"), (path, "place"), (", ".join(found.identifiers), "prose")]

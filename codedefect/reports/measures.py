@@ -1,0 +1,82 @@
+"""The reports of `codedefect metrics`."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from click import style
+
+from codedefect.languages.table import LIZARD
+from codedefect.measurer import Measured
+from codedefect.reports import View, printable, words
+from codedefect.reports.json import document
+from codedefect.reports.page import Page
+from codedefect.scoring.reasons import counted
+from codedefect.survey import Survey
+
+_FIELDS = ("path", "language", "parser", "name", "start_line", "end_line", "grade", "maintainability_grade")
+
+
+def as_json(survey: Survey[Measured], columns: Sequence[str], view: View) -> str:
+    files, functions = [], []
+    for path, file in survey.files.items():
+        whole, *parts = _records(file)
+        about = {"language": file.language, "parser": file.parser, "syntax_error": file.has_syntax_error}
+        files.append({"path": path, **about, **whole})
+        places = zip(file.names[1:], file.start_lines[1:], file.end_lines[1:], parts, strict=True)
+        functions += [
+            {"path": path, "name": name, "start_line": start, "end_line": end, **part}
+            for name, start, end, part in places
+        ]
+    return document({"files": files, "functions": functions}, survey.skipped)
+
+
+def _records(file: Measured) -> Iterator[dict[str, Any]]:
+    for unit, grade in enumerate(file.grades):
+        metrics = {name: value for name, column in file.metrics.items() if (value := column[unit]) is not None}
+        yield {"grade": grade, "maintainability_grade": file.maintainability_grades[unit], "metrics": metrics}
+
+
+def as_csv(survey: Survey[Measured], columns: Sequence[str], view: View) -> str:
+    """A file's own row has no name."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow((*_FIELDS, *columns))
+    for path, file in survey.files.items():
+        about = _cell(path), file.language, file.parser
+        own = map(_cell, file.names), file.start_lines, file.end_lines, file.grades, file.maintainability_grades
+        writer.writerows((*about, *row) for row in zip(*own, *_values(file, columns), strict=True))
+    return text.getvalue()
+
+
+def _cell(text: str) -> str:
+    """A spreadsheet would run one that starts like a formula."""
+    return "'" * text.lstrip().startswith(("=", "+", "-", "@")) + printable(text)
+
+
+def _values(file: Measured, columns: Sequence[str]) -> list[Sequence[float | None]]:
+    return [file.metrics.get(name) or [None] * len(file.names) for name in columns]
+
+
+def as_table(survey: Survey[Measured], columns: Sequence[str], view: View) -> str:
+    heads = [name.removeprefix("halstead_") for name in columns]
+    layout = "  ".join(f"{{:>{max(len(head), 7)}}}" for head in heads) + "  {:^5}  {}"
+    page = Page(view)
+    page.lines += [layout.format(*heads, "grade", "file or function")] if survey.files else []
+    for path, file in survey.files.items():
+        shown = printable(path)
+        names = [
+            f"  {printable(name)}  {shown}:{line}" for name, line in zip(file.names, file.start_lines, strict=True)
+        ]
+        names[0] = style(shown, fg="cyan") if view.colour else shown
+        names[0] += f"  (by {LIZARD})" * (file.parser == LIZARD)
+        page.lines += map(layout.format, *(map(_number, each) for each in _values(file, columns)), file.grades, names)
+    page.lines += [""] * bool(survey.files)
+    functions = sum(len(file.names) - 1 for file in survey.files.values())
+    measured = f"Measured {counted(len(survey.files), 'file')} and {counted(functions, 'function')}."
+    return page.text(measured, *words.left_out(survey.skipped))
+
+
+def _number(value: float | None) -> float | str:
+    return "-" if value is None else value if value < 10 else round(value)
