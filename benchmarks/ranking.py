@@ -1,8 +1,9 @@
 """Mean figures of an outside judge over one split of a corpus, beside its baselines.
 
-    python benchmarks/ranking.py JUDGE.py CORPUS.tsv CLONES dev [scan options]
+    python benchmarks/ranking.py JUDGE.py CORPUS.tsv CLONES dev [--by-lizard] [scan options]
 
-The judge rewinds a clone by a year, runs the scan, and prints its figures as JSON.
+The judge rewinds a clone by a year, runs the scan, and prints its figures as JSON. --by-lizard reads every language
+as if it had no grammar.
 """
 
 import json
@@ -21,7 +22,11 @@ FIGURES = ("caught@5%", "caught@20%", "caught@5% by statement", "file AUC", "fun
 
 def main() -> None:
     judge, corpus, clones, split, *options = sys.argv[1:]
-    scan = shlex.join(["codedefect", "scan", ".", "--format", "json", "--top", "0", "--no-cache", *options])
+    program = ["codedefect"]
+    if "--by-lizard" in options:
+        options.remove("--by-lizard")
+        program = [sys.executable, str(Path(__file__).resolve().with_name("by_lizard.py"))]
+    scan = shlex.join([*program, "scan", ".", "--format", "json", "--top", "0", "--no-cache", *options])
 
     def grade(repository: Repository) -> Any:
         clone = str(clone_of(repository, Path(clones)))
@@ -42,8 +47,12 @@ def main() -> None:
     with ThreadPoolExecutor(2) as pool:
         results = list(pool.map(grade, repositories))
     rows = {item.name: result["codedefect"] for item, result in zip(repositories, results, strict=True)}
-    for ranking, figures in results[0].items():
-        rows[f"mean: {ranking}"] = {name: fmean(result[ranking][name] for result in results) for name in figures}
+    groups: dict[str, list[Any]] = {"all": results}
+    for item, result in zip(repositories, results, strict=True):
+        groups.setdefault("Python and Java" if item.language in ("Python", "Java") else "others", []).append(result)
+    for group, members in groups.items():
+        for ranking, figures in results[0].items():
+            rows[f"{group}: {ranking}"] = {name: fmean(each[ranking][name] for each in members) for name in figures}
     print("", *FIGURES, sep=" | ")
     for name, row in rows.items():
         print(name, *(f"{row[figure]:.3f}" if figure in row else "" for figure in FIGURES), sep=" | ")

@@ -1,0 +1,11 @@
+"""The `codedefect` command with every language sent down the path of those that have no grammar."""
+
+from codedefect.cli import main
+from codedefect.languages import BY_SUFFIX
+from codedefect.languages.table import without_grammar
+
+for languages in BY_SUFFIX.values():  # at import, so that workers do it too
+    languages[:] = map(without_grammar, languages)
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,80 @@
+"""The purpose classifier against labels that were given from the files' content.
+
+python benchmarks/purposes.py CORPUS.tsv CLONES test --draw 200      # prints a random sample, to be labelled
+python benchmarks/purposes.py CORPUS.tsv CLONES test [--weights DIR]   # grades it by purposes-test.tsv
+"""
+
+import csv
+import random
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from codedefect_train.corpus import Repository, clone_of, read_corpus
+
+from codedefect.classes.model import load_model
+from codedefect.errors import Unscannable
+from codedefect.files.kinds import is_product
+from codedefect.files.text import source_text
+from codedefect.git import git, tree_blobs
+from codedefect.languages import language_in
+from codedefect.reports.markdown import table
+from codedefect.syntax import parse
+
+NONE = "none"
+
+
+def source_of(repository: Repository, path: str, clones: Path) -> bytes:
+    return source_text(git(clone_of(repository, clones), "cat-file", "blob", f"{repository.head}:{path}"))
+
+
+def draw(repositories: Sequence[Repository], clones: Path) -> Iterator[tuple[Repository, str]]:
+    """Product files with code in a language that has a grammar, each as likely as any other."""
+    files = [(each, path) for each in repositories for path in tree_blobs(clone_of(each, clones), each.head)]
+    files = [(repository, path) for repository, path in files if is_product(path)]
+    for repository, path in random.Random(0).sample(files, len(files)):
+        try:
+            source = source_of(repository, path, clones)
+        except Unscannable:
+            continue
+        language = language_in(path, source)
+        if language.grammar and parse(source, language).size[1:].max(initial=0) > 1:
+            yield repository, path
+
+
+def grades(pairs: Sequence[tuple[str, str]]) -> str:
+    """Of pairs of a given label and the one shown."""
+    given, shown = (Counter(column) for column in zip(*pairs, strict=True))
+    right = Counter(label for label, guess in pairs if label == guess != NONE)
+    rows = [(name, given[name], shown[name], right[name]) for name in sorted({*given, *shown} - {NONE})]
+    _, *sums = zip(*rows, strict=True)
+    labelled, named, correct = map(sum, sums)
+    counts = table(
+        ("Class", "Labelled", "Shown", "Right"),
+        [list(map(str, row)) for row in (*rows, ("all", labelled, named, correct))],
+    )
+    shares = f"{named / len(pairs):.1%} show a class, and {correct / named:.1%} of those are right"
+    return f"{counts}\n\nOf {len(pairs)} files, {shares}."
+
+
+def main() -> None:
+    corpus, clones, split, *options = sys.argv[1:]
+    repositories = {repository.name: repository for repository in read_corpus(Path(corpus), [split])}
+    option = dict(zip(options[::2], options[1::2], strict=True))
+    if "--draw" in option:
+        sample = draw(list(repositories.values()), Path(clones))
+        for _, (repository, path) in zip(range(int(option["--draw"])), sample, strict=False):
+            print(repository.name, path, sep="\t")
+        return
+    model = load_model(Path(option["--weights"]) if "--weights" in option else None)
+    lines = Path(__file__).with_name(f"purposes-{split}.tsv").read_text("utf-8").splitlines()
+    pairs = []
+    for row in csv.DictReader(lines, delimiter="\t"):
+        source = source_of(repositories[row["repo"]], row["path"], Path(clones))
+        pairs.append((row["model_label"], model.classify(source, language_in(row["path"], source)).label or NONE))
+    print(grades(pairs))
+
+
+if __name__ == "__main__":
+    main()
