@@ -24,7 +24,9 @@ from .network import Hdhgn, Shape
 LINEAR, HDHGN, LONGER = "Linear", "HDHGN", "HDHGN, four layers, trained longer"
 _ABLATIONS = {"- hyperedge": "hyperedges", "- heterogeneous information": "heterogeneous", "- direction": "directed"}
 _MOST_NODES = {"Python300": 600, "AtCoderJava": 250}
-_SETTINGS = {"Python300": Settings(epochs=5), "AtCoderJava": Settings(epochs=12, shape=Shape(width=48))}
+_SETTINGS = {
+    name: Settings(epochs=epochs, shape=Shape(width=48)) for name, epochs in zip(CONTESTS, (4, 10), strict=True)
+}
 _LONGER = Settings(epochs=13, identifier_dropout=0.05, shape=Shape(layers=4))
 _ABLATED_EVERY = 3  # problems
 
