@@ -1,4 +1,4 @@
-"""What classifying adds to a scan, with an empty cache and with a warm one. Medians of five runs, in turn.
+"""What classifying adds to a scan, with an empty cache and with a warm one. Medians of three runs, in turn.
 
 python benchmarks/classify_speed.py CLONE...
 """
@@ -13,7 +13,7 @@ from speed import SCAN, cold
 for clone in map(Path, sys.argv[1:]):
     with checkout(clone) as root:
         for name, timed in ("cold", cold), ("warm", seconds):
-            runs = [(timed(root, [*SCAN, "--no-classify"]), timed(root, SCAN)) for _ in range(5)]
+            runs = [(timed(root, [*SCAN, "--no-classify"]), timed(root, SCAN)) for _ in range(3)]
             without, whole = map(median, zip(*runs, strict=True))
             print(
                 f"{clone.name}, {name}: {whole:.2f} s against {without:.2f} s, {whole / without - 1:+.0%}", flush=True

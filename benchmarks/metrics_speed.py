@@ -43,7 +43,9 @@ def main() -> None:
         with checkout(clone) as root:
             folder = root.with_name("files")
             language, lines = lay_out(root, folder)
-            runs = [(seconds(folder, ["lizard", "-t", "2", "-f", "files.txt"]), seconds(folder, METRICS)) for _ in "ab"]
+            runs = [
+                (seconds(folder, ["lizard", "-t", "2", "-f", "files.txt"]), seconds(folder, METRICS)) for _ in range(2)
+            ]
         lizard, ours = map(min, zip(*runs, strict=True))
         ratios.append(ours / lizard)
         print(f"{language} | {clone.name} | {lines:,} | {lizard:.2f} s | {ours:.2f} s | {ratios[-1]:.2f}", flush=True)

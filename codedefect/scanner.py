@@ -98,8 +98,9 @@ class Scanner:
         from codedefect.classes.classifier import Classifier
 
         riskiest = {unit.path for unit in ranked_files(scan, View(top=MOST_CLASSIFIED))}
-        tasks = [task._replace(history=None) for task in tasks if task.path in riskiest]
+        tasks = [task for task in tasks if task.path in riskiest]
         start = partial(Classifier, self.project.root, self.cache, for_scan(self.weights, HDHGN))
+        start().close()  # so that weights which do not fit fail here, and not in a worker
         classes, failed = sorted_out(tasks, work_through(tasks, start, self.jobs))
         notes = [f"did not classify {path}: {reason}" for path, reason in failed.items()]
         return replace(scan, classes=classes, notes=scan.notes + notes)
