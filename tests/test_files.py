@@ -30,7 +30,7 @@ def test_what_is_left_out_is_counted(repo):
         "pkg/_vendor/six.py": "vendored",
         ".venv/lib/site-packages/six.py": "vendored",
         "api_pb2.py": "generated",
-        "Main.hs": "unsupported language",
+        "main.hs": "unsupported language",
     }
     repo.write({path: "class A {}" if path.endswith("java") else CODE for path in expected} | {"README.md": "Hello"})
     assert outcome() == expected

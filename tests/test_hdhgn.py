@@ -258,7 +258,7 @@ def test_the_reproduction_runs_every_model_and_resumes(repo, tmp_path, monkeypat
     for name, value in {
         "CONTESTS": {"Python300": contest},
         "_SETTINGS": {"Python300": quick},
-        "_LONGER": quick,
+        "_LARGER": {"Larger": quick},
     }.items():
         monkeypatch.setattr(reproduce, name, value)
     said = []

@@ -21,13 +21,16 @@ from .examples import Example, split_622, vocabulary_of
 from .fit import Report, Settings, Task, accuracy, chances, fit
 from .network import Hdhgn, Shape
 
-LINEAR, HDHGN, LONGER = "Linear", "HDHGN", "HDHGN, four layers, trained longer"
+LINEAR, HDHGN = "Linear", "HDHGN"
 _ABLATIONS = {"- hyperedge": "hyperedges", "- heterogeneous information": "heterogeneous", "- direction": "directed"}
 _MOST_NODES = {"Python300": 600, "AtCoderJava": 250}
 _SETTINGS = {
     name: Settings(epochs=epochs, shape=Shape(width=48)) for name, epochs in zip(CONTESTS, (4, 10), strict=True)
 }
-_LONGER = Settings(epochs=13, identifier_dropout=0.05, shape=Shape(layers=4))
+_LARGER = {
+    "HDHGN, four layers, trained longer": Settings(epochs=13, identifier_dropout=0.05, shape=Shape(layers=4)),
+    "HDHGN, twice as wide": Settings(epochs=6, shape=Shape(width=96)),
+}
 _ABLATED_EVERY = 3  # problems
 
 
@@ -47,7 +50,7 @@ def runs() -> Iterator[Run]:
     for contest, settings in _SETTINGS.items():
         yield from (Run(contest, HDHGN, replace(settings, seed=seed)) for seed in range(3))
         yield from (Run(contest, model, settings) for model in (*CONVOLUTIONS, LINEAR))
-    yield Run("Python300", LONGER, _LONGER)
+    yield from (Run("Python300", name, settings) for name, settings in _LARGER.items())
     whole = _SETTINGS["Python300"]
     yield Run("Python300", HDHGN, whole, _ABLATED_EVERY)
     for name, switch in _ABLATIONS.items():
@@ -114,7 +117,8 @@ def _tables(results: dict[Run, Any]) -> str:
     sizes = {run.contest: result["sizes"] for run, result in results.items()}
     statistics = [(name, *(f"{each[name]:,.0f}" for each in sizes.values())) for name in next(iter(sizes.values()), ())]
     models = [
-        (model, *(cell(contest, model, 1) for contest in CONTESTS)) for model in (LINEAR, *CONVOLUTIONS, HDHGN, LONGER)
+        (model, *(cell(contest, model, 1) for contest in CONTESTS))
+        for model in (LINEAR, *CONVOLUTIONS, HDHGN, *_LARGER)
     ]
     variants = [(variant, cell("Python300", variant, _ABLATED_EVERY)) for variant in (HDHGN, *_ABLATIONS)]
     parts = table(("Table I", *sizes), statistics), table(("Table II", *CONTESTS), models)
