@@ -73,7 +73,9 @@ def read_file_changes(folder: Path, commits: Sequence[Commit], cache: Cache, job
 def _diff_trees(folder: Path, commits: Sequence[Commit]) -> tuple[FileChanges, bool]:
     """Looking for renames is most of the work, so it is done only in commits that seem to add a file."""
     command = ("diff-tree", "--stdin", "--always", "--root", "-r", "-c", "--combined-all-paths")
-    found = _raw_diff(folder, command, "--no-renames", lines(commit.hash for commit in commits))
+    # Git tries each pathspec on every entry of every tree, which takes ten times as long as listing all changes.
+    every = _raw_diff(folder, command, "--no-renames", lines(commit.hash for commit in commits), pathspecs=())
+    found = {key: [change for change in files if change.new[0].endswith(SUFFIXES)] for key, files in every.items()}
     adding = [x.hash for x in commits if any(len(change.old) < len(x.parents) for change in found.get(x.hash, ()))]
     renamed, is_whole = diff_with_renames(folder, command, lines(adding)) if adding else ({}, True)
     found |= renamed
@@ -93,9 +95,14 @@ def diff_with_renames(
 
 
 def _raw_diff(
-    folder: Path, command: Sequence[str], renames: str, stdin: bytes, index: str | None = None
+    folder: Path,
+    command: Sequence[str],
+    renames: str,
+    stdin: bytes,
+    index: str | None = None,
+    pathspecs: Sequence[str] = _SOURCES,
 ) -> FileChanges:
-    arguments = (command[0], "-z", "--no-abbrev", renames, "-l1000", *command[1:], "--", *_SOURCES)
+    arguments = (command[0], "-z", "--no-abbrev", renames, "-l1000", *command[1:], "--", *pathspecs)
     return parse_raw(git(folder, *arguments, stdin=stdin, index=index))
 
 
