@@ -13,7 +13,7 @@ from radon.complexity import cc_rank
 from radon.metrics import mi_rank
 
 from codedefect.analysis import Analysis, analyse, analyse_syntax
-from codedefect.files.kinds import TEST, kind_of
+from codedefect.files.kinds import keeps_inline_tests
 from codedefect.languages import Language, Role, language_in
 from codedefect.metrics import Metrics, unit_sums
 from codedefect.results import Skipped
@@ -65,18 +65,19 @@ class Measurer(Worker[Measured]):
         return [done.get(task) or self.attempt(self.result, task) for task in tasks]
 
     def result(self, task: Task, source: bytes) -> Measured:
-        analysis = analyse(source, language_in(task.path, source), self._takes_tests(task))
+        analysis = analyse(source, language_in(task.path, source), keeps_inline_tests(task.path, self.include_tests))
         (file,) = self._split(analysis, [analysis.outline.syntax])
         assert file
         return file
 
-    def _takes_tests(self, task: Task) -> bool:
-        return self.include_tests or kind_of(task.path) == TEST
-
     def _parsed_if_small(self, task: Task, source: bytes) -> Syntax | Measured:
         language = language_in(task.path, source)
         is_small = language.grammar and len(source) <= _SMALL_BYTES
-        return parse(source, language, self._takes_tests(task)) if is_small else self.result(task, source)
+        return (
+            parse(source, language, keeps_inline_tests(task.path, self.include_tests))
+            if is_small
+            else self.result(task, source)
+        )
 
     def _split(self, analysis: Analysis, files: Iterable[Syntax]) -> Iterator[Measured | None]:
         """None for a file without code."""

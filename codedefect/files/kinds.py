@@ -32,6 +32,11 @@ def kind_of(path: str) -> str | None:
     return None
 
 
+def keeps_inline_tests(path: str, include_tests: bool) -> bool:
+    """A test file that is read at all was asked for, and with it the tests within."""
+    return include_tests or kind_of(path) == TEST
+
+
 @lru_cache(1 << 14)
 def _kind_of_folder(folder: str) -> str | None:
     parts = folder.split("/")

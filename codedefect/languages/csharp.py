@@ -1,16 +1,11 @@
 """The table for C#."""
 
 from codedefect.languages.preprocessor import directives_hidden
-from codedefect.languages.table import BRACES, SLASH_COMMENT, Language, Role, joined
+from codedefect.languages.table import BRACES, SLASH_COMMENT, Language, Role, in_field, joined
 
 _METHODS = """constructor_declaration conversion_operator_declaration destructor_declaration local_function_statement
     method_declaration operator_declaration"""
 _TYPES = "class_declaration enum_declaration interface_declaration record_declaration struct_declaration"
-
-
-def _of(kinds: str, field: str) -> str:
-    return " ".join(f"{kind}.{field}" for kind in kinds.split())
-
 
 _ROLES = {
     Role.FUNCTION: f"{_METHODS} accessor_declaration event_declaration indexer_declaration property_declaration",
@@ -38,12 +33,13 @@ _ROLES = {
     Role.BODY_FIRST: "do_statement",
     Role.BREAKABLE: "switch_statement",
     Role.FALLS_THROUGH: "switch_section",
-    Role.NAME: f"""{_of(f"{_METHODS} {_TYPES}", "name")} accessor_declaration.name conversion_operator_declaration.type
+    Role.NAME: f"""{in_field(f"{_METHODS} {_TYPES}", "name")} accessor_declaration.name
+        conversion_operator_declaration.type
         destructor_declaration>'~' event_declaration.name goto_statement>identifier indexer_declaration>'this'
         labeled_statement>identifier operator_declaration.operator property_declaration.name 'operator'""",
-    Role.BODY: f"""{_of(_METHODS, "body")} accessor_declaration.body indexer_declaration>arrow_expression_clause
+    Role.BODY: f"""{in_field(_METHODS, "body")} accessor_declaration.body indexer_declaration>arrow_expression_clause
         property_declaration>arrow_expression_clause""",
-    Role.PARAMETERS: f"{_of(_METHODS, 'parameters')} indexer_declaration.parameters",
+    Role.PARAMETERS: f"{in_field(_METHODS, 'parameters')} indexer_declaration.parameters",
     Role.PARAMETER: "parameter 'params'",
     Role.OPTIONAL: "parameter>'=' 'params'",
     Role.CALLEE: "invocation_expression.function object_creation_expression.type",

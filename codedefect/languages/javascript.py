@@ -2,15 +2,10 @@
 
 from dataclasses import replace
 
-from codedefect.languages.table import BRACES, SLASH_COMMENT, Language, Role, joined
+from codedefect.languages.table import BRACES, SLASH_COMMENT, Language, Role, in_field, joined
 
 _FUNCTIONS = """arrow_function function_declaration function_expression generator_function
     generator_function_declaration method_definition"""
-
-
-def _of_functions(field: str) -> str:
-    return " ".join(f"{kind}.{field}" for kind in _FUNCTIONS.split())
-
 
 _SHARED = {
     Role.FUNCTION: _FUNCTIONS,
@@ -37,12 +32,12 @@ _SHARED = {
     Role.BREAKABLE: "switch_statement",
     Role.FALLS_THROUGH: "switch_case switch_default",
     Role.DECORATOR: "class_body>decorator",
-    Role.NAME: _of_functions("name") + " class.name class_declaration.name statement_identifier",
+    Role.NAME: in_field(_FUNCTIONS, "name") + " class.name class_declaration.name statement_identifier",
     Role.BINDER: """assignment_expression.left assignment_pattern.left augmented_assignment_expression.left
         export_statement>'default' object_assignment_pattern.left pair.key variable_declarator.name""",
     Role.WRAPPER: "arguments parenthesized_expression",
-    Role.BODY: _of_functions("body"),
-    Role.PARAMETERS: _of_functions("parameters") + " arrow_function.parameter",
+    Role.BODY: in_field(_FUNCTIONS, "body"),
+    Role.PARAMETERS: in_field(_FUNCTIONS, "parameters") + " arrow_function.parameter",
     Role.PARAMETER: "array_pattern assignment_pattern identifier object_pattern rest_pattern",
     Role.OPTIONAL: "formal_parameters>assignment_pattern formal_parameters>rest_pattern",
     Role.CALLEE: "call_expression.function new_expression.constructor",

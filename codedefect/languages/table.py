@@ -103,6 +103,11 @@ SLASH_COMMENT = rb"//|/\*|\*/|\*(?![\w.\[\]()>*+-]*[-+|&]?=|\w+\+\+)"
 """For `no_logic`. A line that starts with a star is within a comment, unless it writes through a pointer."""
 
 
+def in_field(kinds: str, field: str) -> str:
+    """Selectors for one field of each of these kinds."""
+    return " ".join(f"{kind}.{field}" for kind in kinds.split())
+
+
 def joined(*tables: Roles) -> Roles:
     return {role: " ".join(each.get(role, "") for each in tables) for table in tables for role in table}
 

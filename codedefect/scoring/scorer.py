@@ -8,7 +8,7 @@ import numpy as np
 import orjson
 
 from codedefect.analysis import analyse
-from codedefect.files.kinds import TEST, kind_of
+from codedefect.files.kinds import keeps_inline_tests
 from codedefect.history.features import past_of, unknown_past
 from codedefect.history.index import Timeline
 from codedefect.history.trace import Versions, trace
@@ -51,7 +51,7 @@ class Scorer(Worker[ScoredFile]):
 
     def _score(self, task: Task, source: bytes) -> ScoredFile:
         language = language_in(task.path, source)
-        analysis = analyse(source, language, self.setup.include_tests or kind_of(task.path) == TEST)
+        analysis = analyse(source, language, keeps_inline_tests(task.path, self.setup.include_tests))
         if task.history and (timeline := self.setup.timeline):
             touches = trace(source, analysis.outline.lines.is_code, task.history.edits, self.versions, language)
             past = past_of(analysis.graph, touches, timeline, task.history.context)
