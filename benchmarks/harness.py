@@ -3,12 +3,15 @@
 import contextlib
 import json
 import os
+import shutil
 import subprocess
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
+
+import psutil
 
 from codedefect.git import git
 
@@ -48,3 +51,25 @@ def seconds(root: Path, command: Sequence[str]) -> float:
     if done.returncode > 1:
         raise SystemExit(done.stderr.decode())
     return time.perf_counter() - start
+
+
+def forget() -> None:
+    shutil.rmtree(os.environ["CODEDEFECT_CACHE_DIR"], ignore_errors=True)
+
+
+def cold(root: Path, command: Sequence[str]) -> float:
+    forget()
+    return seconds(root, command)
+
+
+def seconds_and_megabytes(root: Path, command: Sequence[str]) -> tuple[float, float]:
+    """The peak resident memory of all its processes together, so shared pages count several times."""
+    start, peak = time.perf_counter(), 0
+    process = psutil.Popen(command, cwd=root, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    while process.poll() is None:
+        with contextlib.suppress(psutil.Error):
+            peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
+        time.sleep(0.1)
+    if process.returncode:
+        raise SystemExit(f"{command} failed")
+    return time.perf_counter() - start, peak / 1e6

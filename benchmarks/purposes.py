@@ -1,6 +1,6 @@
 """The purpose classifier against labels that were given from the files' content.
 
-python benchmarks/purposes.py CORPUS.tsv CLONES test --draw 200      # prints a random sample, to be labelled
+python benchmarks/purposes.py CORPUS.tsv CLONES test --draw 400      # prints a random sample, to be labelled
 python benchmarks/purposes.py CORPUS.tsv CLONES test [--weights DIR]   # grades it by purposes-test.tsv
 """
 

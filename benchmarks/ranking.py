@@ -1,9 +1,9 @@
 """Mean figures of an outside judge over one split of a corpus, beside its baselines.
 
-    python benchmarks/ranking.py JUDGE.py CORPUS.tsv CLONES dev [--by-lizard] [scan options]
+    python benchmarks/ranking.py JUDGE.py CORPUS.tsv CLONES dev [--through SCRIPT] [scan options]
 
-The judge rewinds a clone by a year, runs the scan, and prints its figures as JSON. --by-lizard reads every language
-as if it had no grammar.
+The judge rewinds a clone by a year, runs the scan, and prints its figures as JSON. SCRIPT stands in for the
+command: by_lizard.py or by_trees.py.
 """
 
 import json
@@ -20,32 +20,22 @@ from codedefect_train.corpus import Repository, clone_of, read_corpus
 FIGURES = ("caught@5%", "caught@20%", "caught@5% by statement", "file AUC", "function hits@10")
 
 
+def judged(judge: str, repository: Repository, clones: Path, program: list[str], options: list[str]) -> Any:
+    scan = [*program, "scan", ".", "--format", "json", "--top", "0", "--no-cache", "--no-classify", *options]
+    subject = str(clone_of(repository, clones)), repository.language, "--head", repository.head
+    command = [sys.executable, "-B", judge, *subject, "--command", shlex.join(scan)]
+    return json.loads(subprocess.check_output(command))["results"]
+
+
 def main() -> None:
     judge, corpus, clones, split, *options = sys.argv[1:]
     program = ["codedefect"]
-    if "--by-lizard" in options:
-        options.remove("--by-lizard")
-        program = [sys.executable, str(Path(__file__).resolve().with_name("by_lizard.py"))]
-    scan = shlex.join([*program, "scan", ".", "--format", "json", "--top", "0", "--no-cache", *options])
-
-    def grade(repository: Repository) -> Any:
-        clone = str(clone_of(repository, Path(clones)))
-        command = [
-            sys.executable,
-            "-B",
-            judge,
-            clone,
-            repository.language,
-            "--head",
-            repository.head,
-            "--command",
-            scan,
-        ]
-        return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)["results"]
-
+    if options[:1] == ["--through"]:
+        _, script, *options = options
+        program = [sys.executable, str(Path(script).resolve())]
     repositories = read_corpus(Path(corpus), [split])
     with ThreadPoolExecutor(2) as pool:
-        results = list(pool.map(grade, repositories))
+        results = list(pool.map(lambda each: judged(judge, each, Path(clones), program, options), repositories))
     rows = {item.name: result["codedefect"] for item, result in zip(repositories, results, strict=True)}
     groups: dict[str, list[Any]] = {"all": results}
     for item, result in zip(repositories, results, strict=True):

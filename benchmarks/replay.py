@@ -45,7 +45,7 @@ def plant(scanner: Scanner, whole: Scan, chance: random.Random) -> bool:
     root = scanner.project.root
     while True:
         file = chance.choice(whole.files)
-        unit, lines = chance.choice(file.units), (root / file.units[0].path).read_text(errors="replace").split("\n")
+        unit, lines = chance.choice(file.units), (root / file.path).read_text(errors="replace").split("\n")
         returns = [first - 1 for first, _, _ in unit.blocks if lines[first - 1].lstrip().startswith("return ")]
         if unit.name and returns and unit.metrics["nesting"] <= 6:
             break

@@ -1,92 +1,126 @@
-"""Scans beside `lizard -t 2` on the same files, and the hook beside a bare import. Medians of three and five runs.
+"""Whole processes, in turn with `lizard -t 2` on the same files. The better of two runs each.
 
-python benchmarks/speed.py CLONE...
+python benchmarks/speed.py CLONE...            # scans and metrics, as ratios to lizard
+python benchmarks/speed.py --every CLONE...    # every command and format, in seconds
 """
 
-import contextlib
-import os
 import random
-import shutil
-import subprocess
 import sys
-import time
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from statistics import median
+from statistics import geometric_mean
 
-import psutil
-from harness import checkout, scan, seconds
+from harness import checkout, cold, scan, seconds
 
 from codedefect.git import git
+from codedefect.history.log import DAY, commit_time
+from codedefect.reports import FORMATS
+from codedefect.reports.markdown import table
 
 SCAN = ["codedefect", "scan", "--jobs", "2"]
-BARE_IMPORT = [sys.executable, "-c", "import numpy, onnxruntime, rich.table, click"]
+METRICS = ["codedefect", "metrics", "--jobs", "2"]
+LIZARD = ["lizard", "-t", "2", "-f", ".git/files.txt"]
+Timer = Callable[[], float]
 
 
-def forget() -> None:
-    shutil.rmtree(os.environ["CODEDEFECT_CACHE_DIR"], ignore_errors=True)
+class Subject:
+    def __init__(self, root: Path) -> None:
+        report = scan(root)
+        self.root, self.files, self.chance = root, report["files"], random.Random(0)
+        self.paths = [file["path"] for file in self.files]
+        self.riskiest = f"{report['functions'][0]['path']}:{report['functions'][0]['start_line']}"
+        self.lines = sum((root / path).read_bytes().count(b"\n") for path in self.paths)
+        self.language = Counter(file["language"] for file in self.files).most_common(1)[0][0]
+        (root / ".git/files.txt").write_text("\n".join(self.paths))
+
+    def stage_edits(self, count: int) -> list[str]:
+        """To files drawn by how often they change."""
+        drawn = self.chance.choices(self.paths, [1 + file["history"]["changes"] for file in self.files], k=100)
+        chosen = list(dict.fromkeys(drawn))[:count]
+        for path in chosen:
+            text = (self.root / path).read_bytes()
+            (self.root / path).write_bytes(text.replace(b"return ", b"return -", 1) + b"\n")
+        git(self.root, "add", *chosen)
+        return chosen
+
+    def commit(self, later: int) -> None:
+        known = {"NAME": "A", "EMAIL": "a@example.com", "DATE": f"{commit_time(self.root, 'HEAD') + later} +0000"}
+        people = {f"GIT_{who}_{key}": value for who in ("AUTHOR", "COMMITTER") for key, value in known.items()}
+        git(self.root, "commit", "--allow-empty", "-qm", "Edit", more=people)
+
+    def rescan(self, later: int) -> float:
+        self.stage_edits(1)
+        self.commit(later)
+        return seconds(self.root, SCAN)
+
+    def hook(self) -> float:
+        self.commit(60)
+        return seconds(self.root, ["codedefect", "hook", "--gate", *self.stage_edits(5)])
+
+    def cold(self, *command: str) -> Timer:
+        return lambda: cold(self.root, command)
+
+    def warm(self, *command: str) -> Timer:
+        return lambda: seconds(self.root, command)
 
 
-def cold(root: Path, command: Sequence[str]) -> float:
-    forget()
-    return seconds(root, command)
+def main_timers(subject: Subject) -> dict[str, Timer]:
+    return {
+        "lizard": subject.cold(*LIZARD),
+        "Cold `metrics`": subject.cold(*METRICS),
+        "Cold `scan`": subject.cold(*SCAN),
+        "After a commit": lambda: subject.rescan(60),
+        "After a month's pause": lambda: subject.rescan(30 * DAY),
+    }
 
 
-def peak_megabytes(root: Path, command: Sequence[str]) -> float:
-    """The resident memory of all its processes together, so shared pages count several times."""
-    forget()
-    process = psutil.Popen(command, cwd=root, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    peak = 0
-    while process.poll() is None:
-        with contextlib.suppress(psutil.Error):
-            peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
-        time.sleep(0.03)
-    return peak / 1e6
+def all_timers(subject: Subject) -> dict[str, Timer]:
+    """Each that is not cold finds the cache that those before it left."""
+    return {
+        "lizard": subject.cold(*LIZARD),
+        **{f"`metrics` as {name}": subject.cold(*METRICS, "--format", name) for name in ("table", "json", "csv")},
+        "`classify`, cold": subject.cold("codedefect", "classify"),
+        "`backtest`, cold": subject.cold("codedefect", "backtest"),
+        "`explain`, cold": subject.cold("codedefect", "explain", subject.riskiest),
+        "`scan --no-classify`, cold": subject.cold(*SCAN, "--no-classify"),
+        "`scan`, cold": subject.cold(*SCAN),
+        **{f"`scan` as {name}": subject.warm(*SCAN, "--format", name) for name in FORMATS},
+        "`baseline`": subject.warm("codedefect", "baseline", "--baseline", ".git/baseline.json"),
+        "`explain`": subject.warm("codedefect", "explain", subject.riskiest),
+        "`hook` on five files": subject.hook,
+        "`scan --diff`": subject.warm(*SCAN, "--diff", "HEAD"),
+    }
 
 
-def stage_edits(root: Path, paths: Sequence[str]) -> None:
-    for path in paths:
-        text = (root / path).read_bytes()
-        (root / path).write_bytes(text.replace(b"return ", b"return -", 1) + b"\n")
-    git(root, "add", *paths)
+def best_of_two(timers: dict[str, Timer]) -> dict[str, float]:
+    runs = [{name: timer() for name, timer in timers.items()} for _ in range(2)]
+    return {name: min(run[name] for run in runs) for name in timers}
 
 
-def time_scans(root: Path, paths: Sequence[str]) -> None:
-    (root / ".git/files.txt").write_text("\n".join(paths))
-    pairs = [(seconds(root, ["lizard", "-t", "2", "-f", ".git/files.txt"]), cold(root, SCAN)) for _ in range(3)]
-    lizard, ours = map(median, zip(*pairs, strict=True))
-    print(f"  lizard {lizard:.2f} s, cold scan {ours:.2f} s, ratio {ours / lizard:.2f}")
-    print(f"  warm scan {median(seconds(root, SCAN) for _ in range(3)):.2f} s")
-    for name in "json", "sarif":
-        print(f"  cold scan as {name} {cold(root, [*SCAN, '--format', name]):.2f} s")
-    print(f"  peak memory {peak_megabytes(root, SCAN):.0f} MB")
-
-
-def time_hook(root: Path, paths: Sequence[str], changes: Sequence[int]) -> None:
-    """Each run comes right after a new commit, on five files drawn by how often they change."""
-    chance, warm, bare = random.Random(0), [], []
-    hook: list[str] = []
-    for _ in range(5):
-        git(root, "-c", "user.name=A", "-c", "user.email=a@example.com", "commit", "--allow-empty", "-qm", "Edit")
-        chosen = list(dict.fromkeys(chance.choices(paths, changes, k=100)))[:5]
-        stage_edits(root, chosen)
-        hook = ["codedefect", "hook", "--gate", *chosen]
-        warm.append(seconds(root, hook))
-        bare.append(seconds(root, BARE_IMPORT))
-    ratio = median(warm) / median(bare)
-    print(f"  warm hook {median(warm):.2f} s, bare import {median(bare):.2f} s, ratio {ratio:.2f}")
-    print(f"  cold hook {cold(root, hook):.2f} s")
+def ratio_table(names: Sequence[str], times: Sequence[dict[str, float]]) -> str:
+    timed = list(times[0])[1:]
+    ratios = [[each[name] / each["lizard"] for name in timed] for each in times]
+    rows = [
+        (name, f"{each['lizard']:.2f} s", *(f"{ratio:.2f}" for ratio in row))
+        for name, each, row in zip(names, times, ratios, strict=True)
+    ]
+    means = "Geometric mean", "", *(f"{geometric_mean(column):.2f}" for column in zip(*ratios, strict=True))
+    return table(("", *times[0]), [*rows, means])
 
 
 def main() -> None:
-    for clone in map(Path, sys.argv[1:]):
+    is_every = "--every" in sys.argv
+    names, times = [], []
+    for clone in (Path(argument) for argument in sys.argv[1:] if argument != "--every"):
         with checkout(clone) as root:
-            files = scan(root)["files"]
-            paths = [file["path"] for file in files]
-            lines = sum((root / path).read_bytes().count(b"\n") for path in paths)
-            print(f"{clone.name}: {len(paths):,} files, {lines:,} lines", flush=True)
-            time_scans(root, paths)
-            time_hook(root, paths, [file["history"]["changes"] for file in files])
+            subject = Subject(root)
+            names.append(f"{clone.name.rpartition('+')[2]}: {subject.language}, {subject.lines:,} lines")
+            times.append(best_of_two((all_timers if is_every else main_timers)(subject)))
+    if is_every:
+        print(table(("Seconds", *names), [(name, *(f"{each[name]:.2f}" for each in times)) for name in times[0]]))
+    else:
+        print(ratio_table(names, times))
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
+Records = NDArray[Any]  # with named fields
 
 
 def ranges(starts: Ints, counts: Ints) -> Ints:

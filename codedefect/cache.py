@@ -1,7 +1,7 @@
 """A store of results that can be rebuilt. Whatever goes wrong with it costs time and nothing else.
 
 It lies in the user's cache folder and never in a checkout, and holds JSON and plain arrays only. SQLite makes writes
-atomic and safe between processes, and zlib's checksum catches a damaged value.
+atomic and safe between processes, and a checksum catches a damaged value.
 """
 
 import contextlib
@@ -15,7 +15,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-MOST_BYTES = 512 << 20
+MOST_BYTES = 1 << 30
 """A larger cache is deleted, and starts again."""
 _KEYS_AT_ONCE = 500
 
@@ -52,13 +52,14 @@ class Cache:
                 del digests[-_KEYS_AT_ONCE:]
                 query = f"SELECT key, value FROM entries WHERE key IN ({','.join('?' * len(asked))})"
                 for digest, value in self._open(self.path).execute(query, asked).fetchall():
-                    with contextlib.suppress(zlib.error, TypeError, KeyError):
-                        found[by_digest[digest]] = zlib.decompress(value)
+                    with contextlib.suppress(TypeError, KeyError):
+                        if value[:4] == _checksum(content := value[4:]):
+                            found[by_digest[digest]] = content
         return found
 
     def put(self, key: str, value: bytes) -> None:
         if self.path:
-            self._pending.append((_digest(key), zlib.compress(value, 1)))
+            self._pending.append((_digest(key), _checksum(value) + value))
 
     def close(self) -> None:
         """A connection must not cross a fork, so close before one."""
@@ -77,7 +78,7 @@ class Cache:
             if path.exists() and path.stat().st_size > MOST_BYTES:
                 path.unlink()
             self._database = sqlite3.connect(path, timeout=2)
-            self._database.executescript("PRAGMA page_size = 32768; PRAGMA synchronous = OFF")
+            self._database.executescript("PRAGMA page_size = 8192; PRAGMA synchronous = OFF")
             self._database.execute("CREATE TABLE IF NOT EXISTS entries (key BLOB PRIMARY KEY, value BLOB)")
         return self._database
 
@@ -90,6 +91,10 @@ class Cache:
                 with contextlib.suppress(OSError):
                     self.path.unlink()
             self.path = None
+
+
+def _checksum(value: bytes) -> bytes:
+    return zlib.crc32(value).to_bytes(4)
 
 
 def _digest(key: str) -> bytes:

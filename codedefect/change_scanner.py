@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
 
-from codedefect.checks.findings import unit_findings
 from codedefect.checks.known import Known, entries_of
 from codedefect.checks.matching import key_of
 from codedefect.checks.of_change import change_findings
@@ -18,8 +17,9 @@ from codedefect.files.text import read_file, to_utf8
 from codedefect.git import Blobs, ask, tree_blobs
 from codedefect.history.partners import Partner, partners_of
 from codedefect.history.repository import History, no_history
-from codedefect.results import Finding, Scan, ScoredFile, Touched, Unit
-from codedefect.scanner import Scanner, units_of
+from codedefect.results import Finding, Scan, ScoredFile, Touched
+from codedefect.scanner import Scanner
+from codedefect.unit import Unit
 from codedefect.worker import Task
 
 
@@ -60,14 +60,20 @@ def scan_change(scanner: Scanner, changed: Changed) -> Scan:
     for path, edit in _edits(scanner, changed, before, after):
         here, rules = edit.touched(was), config.rules_for(path)
         touched += here
-        given = (*unit_findings([item.after for item in here], rules), *change_findings(here, rules, partners[path]))
+        keys = {key_of(item.after) for item in here}
+        of_code = (item for item in scanner.findings_in({path: after[path]}) if key_of(item.unit) in keys)
+        given = (*of_code, *change_findings(here, rules, partners[path]))
         findings += map(edit.on_changed_line, given)
 
     known = [(OLDER, older)]
     if changed.merging:
         known.append((OLDER, _known(scanner, units, _being_merged(scanner, changed.merging, after))))
     scan = scanner.conclude(history, after, found.skipped | skipped, findings, known, touched)
-    return scanner.classified(scan, new_side)
+    return scanner.annotated(scan, new_side)
+
+
+def units_of(files: Mapping[str, ScoredFile]) -> list[Unit]:
+    return [unit for file in files.values() for unit in file.units]
 
 
 def _is_baseline_older(scanner: Scanner, changed: Changed) -> bool:
@@ -95,7 +101,7 @@ def _edits(
     with closing(Blobs(scanner.project.root)) as blobs:
         for path, file in after.items():
             blob, old = changed.files[path]
-            new_text = blobs.read(blob) if blob else read_file(scanner.project.root / path)
+            new_text = blobs.read(blob) if blob else read_file(scanner.project.root, path)
             old_text = blobs.read(old[1]) if old and path in before else b""
             yield path, FileEdit(to_utf8(old_text or b""), to_utf8(new_text or b""), before.get(path), file)
 

@@ -1,5 +1,6 @@
 """A project's settings: `--config FILE`, or else `.codedefect.toml` or `pyproject.toml` at its root."""
 
+import os
 import re
 import tomllib
 from collections.abc import Callable, Mapping, Sequence
@@ -46,6 +47,9 @@ class Config:
     baseline: str = BASELINE_FILE  # from the root
     fail_on: Level | None = None
 
+    def baseline_in(self, root: Path) -> Path:
+        return within(root, self.baseline, "--baseline")
+
     def is_excluded(self, path: str) -> bool:
         return bool(self.include and not self.include(path)) or any(matches(path) for matches in self.excludes)
 
@@ -72,10 +76,16 @@ class Config:
         )
 
 
+def within(root: Path, name: str, option: str) -> Path:
+    """A file that the checkout chooses. Through a link or `..` it could be any of the user's."""
+    if not Path(os.path.realpath(root / name)).is_relative_to(root):
+        raise RunError(f"{root / name} leads out of the project; to use that file, name it with {option}")
+    return root / name
+
+
 def load_config(root: Path, named: Path | None = None) -> Config:
-    path = named or next(
-        (path for name in (".codedefect.toml", "pyproject.toml") if (path := root / name).is_file()), None
-    )
+    names = ".codedefect.toml", "pyproject.toml"
+    path = named or next((within(root, name, "--config") for name in names if (root / name).is_file()), None)
     if path is None:
         return Config()
     # Someone else's broken pyproject.toml is no reason to stop, unless it is meant for us.

@@ -107,7 +107,7 @@ def _syntax(source: bytes, language: Language, tokens: list[Token], functions: l
     ends = np.append(np.zeros(sum(count[:3]), np.int64), end)[order][np.arange(len(kind)) + size - 1]
     own_roles = np.append(np.repeat([0, Role.FUNCTION | Role.BODY, Role.STATEMENT], count[:3]), roles)[order]
     arrays = kind, np.zeros_like(kind), starts, np.maximum(ends, starts), size, parents(size), own_roles
-    return Syntax(language, _grammar(), source, *arrays, has_error=False, tests=[]), functions
+    return Syntax(language, _grammar(), source, *arrays, offsets=[0], has_error=[False], tests=[]), functions
 
 
 def _nested(opens: Any, closes: Any) -> Any:

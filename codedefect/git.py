@@ -7,8 +7,9 @@ from pathlib import Path
 
 from codedefect.errors import RunError
 
-_COMMAND = ("git", "-c", "core.fsmonitor=false")
-_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
+_COMMAND = ("git", "-c", "core.fsmonitor=false", "-c", "mailmap.file=")
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_OPTIONAL_LOCKS": "0"}
+_PLAIN = {"LC_ALL": "C", "GIT_FLUSH": "0"}
 # Hooks inherit these, and they would override the folder that we name.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_LITERAL_PATHSPECS")
 
@@ -17,21 +18,34 @@ class GitError(RunError):
     """Git is missing, or a command failed."""
 
 
-def _environment(index: str | None = None) -> dict[str, str]:
-    kept = {name: value for name, value in os.environ.items() if name not in _INHERITED}
-    return kept | _OFFLINE | ({"GIT_INDEX_FILE": index} if index else {})
+Environment = dict[str, str]
 
 
-def hook_index(root: Path) -> str | None:
-    """The index that git hands to a hook, if it is this repository's. Under `commit -a` it is a temporary one."""
+def _environment() -> Environment:
+    return {name: value for name, value in os.environ.items() if name not in _INHERITED} | _OFFLINE | _PLAIN
+
+
+def hook_index(root: Path) -> Environment:
+    """Names the index that git hands to a hook, if it is this repository's. Under `commit -a` it is a temporary one."""
     if not (named := os.environ.get("GIT_INDEX_FILE")):
-        return None
+        return {}
     index = (root / named).resolve()
-    return str(index) if index.parent == Path(ask(root, "rev-parse", "--absolute-git-dir")).resolve() else None
+    is_ours = index.parent == Path(ask(root, "rev-parse", "--absolute-git-dir")).resolve()
+    return {"GIT_INDEX_FILE": str(index)} if is_ours else {}
 
 
-def git(folder: Path, *arguments: str, stdin: bytes = b"", index: str | None = None) -> bytes:
-    command, environment = [*_COMMAND, *arguments], _environment(index)
+def without_filters(root: Path) -> Environment:
+    """Turns off the programs that git would pass a file of the work tree through, to compare it."""
+    listed = ask(root, "config", "-z", "--name-only", "--get-regexp", r"^filter\..*\.(clean|process|required)$")
+    first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+    settings = {"GIT_CONFIG_COUNT": str(first + listed.count("\0"))}
+    for number, name in enumerate(listed.split("\0")[:-1], first):
+        settings |= {f"GIT_CONFIG_KEY_{number}": name, f"GIT_CONFIG_VALUE_{number}": ""}
+    return settings
+
+
+def git(folder: Path, *arguments: str, stdin: bytes = b"", more: Environment | None = None) -> bytes:
+    command, environment = [*_COMMAND, *arguments], _environment() | (more or {})
     try:
         done = subprocess.run(command, cwd=folder, env=environment, input=stdin, capture_output=True)
     except OSError as error:

@@ -7,7 +7,7 @@ import zlib
 
 import numpy as np
 
-from codedefect.arrays import distinct
+from codedefect.arrays import Ints, distinct
 from codedefect.outline import Outline
 
 ALIKE_BITS = 14
@@ -23,18 +23,18 @@ def signatures(outline: Outline) -> list[str]:
     return ["", *(f"{each:08x}" for each in hashes)]
 
 
-def sketches(outline: Outline) -> list[int]:
+def sketches(outline: Outline) -> Ints:
     """For each unit, the SimHash of the set of its operands."""
     tokens = outline.tokens
     hashes = np.fromiter(map(zlib.crc32, tokens.words), np.uint64, len(tokens.words))
     for _ in range(2):  # spread the 32 bits over 64
         hashes *= np.uint64(0x9E3779B97F4A7C15)
         hashes ^= hashes >> np.uint64(29)
-    votes = np.unpackbits(hashes.astype("<u8").view(np.uint8)).reshape(-1, 64).astype(np.int32) * 2 - 1
-    pairs = distinct(outline.nodes.unit[tokens.node[tokens.is_operand]] << 32 | tokens.word[tokens.is_operand])
-    starts = np.flatnonzero(np.diff(pairs >> 32, prepend=-1))
-    sums = np.zeros((len(outline.units), 64), np.int32)
-    sums[pairs[starts] >> 32] = np.add.reduceat(votes[pairs & 0xFFFFFFFF], starts)
-    sums[0] = votes.sum(0)
-    found: list[int] = np.packbits(sums > 0).view("<u8").tolist()
-    return found
+    node, word = tokens.node[tokens.is_operand], tokens.word[tokens.is_operand]
+    of_functions = distinct(outline.nodes.unit[node] << 32 | word)
+    pairs = distinct(np.append(of_functions, outline.files[outline.file_of[node]] << 32 | word))
+    bits = np.unpackbits(hashes.astype("<u8")[pairs & 0xFFFFFFFF].view(np.uint8)).reshape(-1, 64)
+    counts = np.bincount(pairs >> 32, minlength=len(outline.units))
+    ones = np.zeros((len(counts), 64), np.int32)
+    ones[counts > 0] = np.add.reduceat(bits, (counts.cumsum() - counts)[counts > 0], dtype=np.int32)
+    return np.packbits(2 * ones > counts[:, None]).view("<u8")

@@ -20,14 +20,15 @@ def ignored_rules(outline: Outline) -> dict[int, list[str]]:
     for comment in np.flatnonzero(syntax.having(Role.COMMENT)):
         for match in _IGNORE.finditer(syntax.source, syntax.start[comment], syntax.end[comment]):
             line, done = line + syntax.source.count(b"\n", done, match.start()), match.start()
-            for unit in {0, _unit_meant(outline, line)}:
+            for unit in {int(outline.files[outline.file_of[outline.owner[comment]]]), _unit_meant(outline, line)}:
                 found.setdefault(unit, []).extend(match[1].decode().replace(",", " ").split())
     return found
 
 
 def _unit_meant(outline: Outline, line: int) -> int:
     nodes, lines = outline.nodes, outline.lines
-    node = lines.owner[line + lines.is_code[line:].argmax()]
+    stop = np.append(lines.starts, len(lines.owner))[lines.starts.searchsorted(line, "right")]
+    node = lines.owner[line + lines.is_code[line:stop].argmax()]
     while nodes.roles[node] & Role.DECORATOR and node + 1 < len(nodes):
         node += 1
     return int(nodes.unit[node if nodes.roles[node] & Role.FUNCTION else lines.owner[line]])

@@ -1,8 +1,6 @@
 """Measure files for `codedefect metrics`. This needs neither history nor weights."""
 
-import contextlib
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import pairwise
 from pathlib import Path
@@ -12,12 +10,11 @@ import numpy as np
 from radon.complexity import cc_rank
 from radon.metrics import mi_rank
 
-from codedefect.analysis import Analysis, analyse, analyse_syntax
-from codedefect.files.kinds import keeps_inline_tests
-from codedefect.languages import Language, Role, language_in
-from codedefect.metrics import Metrics, unit_sums
+from codedefect.analysis import Analysis
+from codedefect.batches import analysed
+from codedefect.languages import Role
+from codedefect.metrics import FUNCTION_METRICS, Metrics, unit_sums
 from codedefect.results import Skipped
-from codedefect.syntax import Syntax, join, parse
 from codedefect.worker import Task, Worker
 
 MORE_METRICS = (
@@ -25,7 +22,7 @@ MORE_METRICS = (
     *("halstead_level", "halstead_content"),
 )
 """What JM1 has beyond a scan's metrics."""
-_SMALL_BYTES = 40_000
+_DIGITS = {"halstead_level": 4}
 _grade = lru_cache(256)(cc_rank)
 
 
@@ -49,49 +46,22 @@ class Measurer(Worker[Measured]):
         self.include_tests = include_tests
         self.wanted = wanted
 
-    def outcomes(self, tasks: Sequence[Task]) -> list[Measured | Skipped]:
-        """Small files of one language are measured together. If that fails, each file's own outcome says why."""
-        done: dict[Task, Measured | Skipped] = {}
-        waiting: dict[Language, dict[Task, Syntax]] = defaultdict(dict)
-        for task in tasks:
-            if isinstance(outcome := self.attempt(self._parsed_if_small, task), Syntax):
-                waiting[outcome.language][task] = outcome
-            else:
-                done[task] = outcome
-        for group in waiting.values():
-            with contextlib.suppress(Exception):
-                files = self._split(analyse_syntax(join(list(group.values()))), group.values())
-                done |= {task: file for task, file in zip(group, files, strict=True) if file}
-        return [done.get(task) or self.attempt(self.result, task) for task in tasks]
+    def results(self, tasks: Sequence[Task]) -> list[Measured | Skipped]:
+        return analysed(tasks, self.sources(tasks), self.include_tests, self.split)
 
-    def result(self, task: Task, source: bytes) -> Measured:
-        analysis = analyse(source, language_in(task.path, source), keeps_inline_tests(task.path, self.include_tests))
-        (file,) = self._split(analysis, [analysis.outline.syntax])
-        assert file
-        return file
-
-    def _parsed_if_small(self, task: Task, source: bytes) -> Syntax | Measured:
-        language = language_in(task.path, source)
-        is_small = language.grammar and len(source) <= _SMALL_BYTES
-        return (
-            parse(source, language, keeps_inline_tests(task.path, self.include_tests))
-            if is_small
-            else self.result(task, source)
-        )
-
-    def _split(self, analysis: Analysis, files: Iterable[Syntax]) -> Iterator[Measured | None]:
-        """None for a file without code."""
-        outline, metrics = analysis.outline, analysis.metrics
-        columns = analysis.columns(self.wanted, {} if set(self.wanted).isdisjoint(MORE_METRICS) else _more(analysis))
-        (starts, ends), cyclomatic = analysis.spans(), metrics["cyclomatic"].tolist()
+    def split(self, analysis: Analysis) -> Iterator[Measured | None]:
+        outline, metrics, language = analysis.outline, analysis.metrics, analysis.outline.syntax.language
+        columns, cyclomatic = self._columns(analysis), metrics["cyclomatic"].tolist()
+        starts, ends = (lines.tolist() for lines in analysis.spans())
         index_grades = list(map(mi_rank, metrics["maintainability"].tolist()))
-        for syntax, (first, stop) in zip(files, pairwise([*outline.files.tolist(), len(starts)]), strict=True):
+        bounds = pairwise([*outline.files.tolist(), len(starts)])
+        for has_error, (first, stop) in zip(outline.syntax.has_error, bounds, strict=True):
             units, of_functions = slice(first, stop), cyclomatic[first + 1 : stop]
             mean = sum(of_functions) / len(of_functions) if of_functions else cyclomatic[first]
             file = Measured(
-                syntax.language.name,
-                syntax.language.parser,
-                syntax.has_error,
+                language.name,
+                language.parser,
+                has_error,
                 outline.unit_names[units],
                 starts[units],
                 ends[units],
@@ -100,6 +70,19 @@ class Measurer(Worker[Measured]):
                 index_grades[units],
             )
             yield file if metrics["lines"][first] else None
+
+    def _columns(self, analysis: Analysis) -> dict[str, list[float | None]]:
+        """The wanted ones that are known. None stands for a file's parameters."""
+        known = analysis.metrics | ({} if set(self.wanted).isdisjoint(MORE_METRICS) else _more(analysis))
+        columns = {
+            name: known[name].round(_DIGITS.get(name, 2)).tolist()
+            for name in self.wanted
+            if name in known and name not in analysis.unknown
+        }
+        for name in columns.keys() & FUNCTION_METRICS:
+            for file in analysis.outline.files.tolist():
+                columns[name][file] = None
+        return columns
 
 
 def _more(analysis: Analysis) -> Metrics:

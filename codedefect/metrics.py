@@ -111,10 +111,8 @@ def _cognitive(outline: Outline) -> Ints:
     operator_of[syntax.parent[operators]] = syntax.kind[operators]
     runs = operators[operator_of[syntax.parent[syntax.parent[operators]]] != syntax.kind[operators]]
     labelled = [node for node in outline.names.own if nodes.roles[node] & (Role.BREAK | Role.CONTINUE)]
-    scored = np.concatenate(
-        [owner.repeat(points), outline.owner[distinct(syntax.parent[runs])], np.array(labelled, int)]
-    )
-    return np.bincount(scored, minlength=len(nodes))
+    single = np.append(outline.owner[distinct(syntax.parent[runs])], np.array(labelled, int))
+    return np.bincount(owner, points, len(nodes)).astype(np.int64) + np.bincount(single, minlength=len(nodes))
 
 
 def halstead(distinct_operators: Ints, operators: Ints, distinct_operands: Ints, operands: Ints) -> Metrics:

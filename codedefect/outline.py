@@ -2,7 +2,7 @@
 
 A *node* is the file itself (0), a class, a function or a statement. A *unit* is what gets metrics and a risk: the file
 (0) or a function. Everything counts towards the innermost function around it, and towards the file. Where
-files were joined, each further one is a node and a unit too.
+files were joined, each further one is a node and a unit too, and its own parent and holder.
 """
 
 import re
@@ -17,6 +17,7 @@ from codedefect.naming import Names, find_names, qualified_names
 from codedefect.syntax import Syntax
 
 _STARTS_UNIT = Role.FUNCTION | Role.FILE
+_HOLDS = Role.SCOPE | Role.FILE
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ class Lines:
     is_code: Mask
     is_comment: Mask  # a comment and no code
     has_comment: Mask
+    starts: Ints  # each file's first
     is_test: Mask  # left out, and neither code, comment nor blank
 
 
@@ -73,6 +75,17 @@ class Outline:
     def count(self, role: int) -> Ints:
         """How many syntax nodes with this role each node owns."""
         return np.bincount(self.owner[self.syntax.having(role)], minlength=len(self.nodes))
+
+    @cached_property
+    def file_of(self) -> Ints:
+        """For each node, the number of its file."""
+        roots: Ints = (self.nodes.parent == np.arange(len(self.nodes))).cumsum()
+        return roots - 1
+
+    @cached_property
+    def file_start(self) -> Ints:
+        """For each node, the first line of its file."""
+        return self.lines.starts[self.file_of]
 
     @cached_property
     def unit_names(self) -> list[str]:
@@ -108,7 +121,7 @@ def outline(syntax: Syntax) -> Outline:
     tokens = _tokens(syntax, is_prose, owner, breaks)
 
     # A node ends with its last token: the grammars let trailing comments into a block.
-    last_token = np.append(0, tokens.at)[tokens.at.searchsorted(at + syntax.size[at])]
+    last_token = np.maximum(np.append(0, tokens.at)[tokens.at.searchsorted(at + syntax.size[at])], at)
     first_line = breaks.searchsorted(syntax.start[at])
     last_line = np.maximum(breaks.searchsorted(syntax.end[last_token] - 1), first_line)
     nodes = Nodes(at, roles, parent, holder, unit, nesting, first_line, last_line)
@@ -153,12 +166,12 @@ def _relate(at: Ints, after: Ints, roles: Ints) -> Ints:
     parents, holders, units, depths = [0], [0], [0], [0]
     functions = 0
     for node, start in enumerate(at[1:].tolist(), 1):
-        parent = node - 1
+        role = role_of[node]
+        parent = node if role & Role.FILE else node - 1
         while ends[parent] <= start:
             parent = parents[parent]
-        role = role_of[node]
         parents.append(parent)
-        holders.append(parent if role_of[parent] & Role.SCOPE else holders[parent])
+        holders.append(parent if role_of[parent] & _HOLDS else holders[parent])
         if role & _STARTS_UNIT:
             functions += 1
             units.append(functions)
@@ -171,9 +184,14 @@ def _relate(at: Ints, after: Ints, roles: Ints) -> Ints:
 
 
 def _innermost(start: Ints, stop: Ints, parent: Ints, size: int) -> Ints:
-    """For each position, the innermost of the nested spans: a span steps up from its parent and back down."""
+    """For each position, the innermost of the nested spans: a span steps up from its parent and back down.
+
+    A root must start where its file does, and lasts until the next one.
+    """
     step = np.arange(len(parent)) - parent
     steps = np.bincount(start, step, size + 1) - np.bincount(stop, step, size + 1)
+    roots = np.flatnonzero(step == 0)
+    steps[start[roots[1:]]] += roots[1:] - roots[:-1]
     return steps[:size].cumsum().astype(np.intp)
 
 
@@ -207,14 +225,15 @@ def _lines(syntax: Syntax, nodes: Nodes, tokens: Tokens, comments: Ints, breaks:
 
     # Later assignments win: a line goes to the node that spans it, then to the node of its first token, then to that
     # of its first token that is no bracket (`} else {`), and last to the first function that starts there.
-    owner = _innermost(np.minimum(nodes.first_line, size), np.minimum(nodes.last_line + 1, size), nodes.parent, size)
-    roots, of_file = np.flatnonzero(nodes.roles & Role.FILE), np.zeros(size, np.intp)
-    of_file[nodes.first_line[roots]] = roots
-    owner = np.minimum(np.maximum(owner, np.maximum.accumulate(of_file)), len(nodes) - 1)
+    starts, roots = breaks.searchsorted(syntax.offsets), np.append(0, np.flatnonzero(nodes.roles & Role.FILE))
+    first, stop = np.minimum([nodes.first_line, nodes.last_line + 1], size)
+    first[roots] = starts
+    last_of_file = (np.append(roots[1:], len(nodes)) - 1).repeat(np.append(starts[1:], size) - starts)
+    owner = np.minimum(_innermost(first, stop, nodes.parent, size), last_of_file)
     for chosen in slice(None), (tokens.roles & (Role.CLOSER | Role.PUNCTUATION)) == 0:
         line, node = tokens.line[chosen], tokens.node[chosen]
         first = np.diff(line, prepend=-1) != 0
         owner[line[first]] = node[first]
     functions = np.flatnonzero(nodes.roles & Role.FUNCTION)[::-1]
     owner[nodes.first_line[functions]] = functions
-    return Lines(owner, has_text & ~is_comment, is_comment, has_comment, is_test & ~has_text)
+    return Lines(owner, has_text & ~is_comment, is_comment, has_comment, starts, is_test & ~has_text)

@@ -4,8 +4,9 @@ import gc
 import multiprocessing
 import os
 import signal
+import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from typing import Any
 
 from codedefect.errors import RunError
@@ -68,21 +69,44 @@ def _here(chunks: list[list[Task]], start: _Start[Result]) -> _Outcomes[Result]:
 def _in_processes(chunks: list[list[Task]], start: _Start[Result], jobs: int) -> _Outcomes[Result]:
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(min(jobs, len(chunks)), initializer=_start, initargs=(start,))
+    with _safe_path():
+        pool = ProcessPoolExecutor(min(jobs, len(chunks)), initializer=_start, initargs=(start,))
     try:
-        yield from pool.map(_work, chunks)
+        with _safe_path():
+            outcomes = pool.map(_work, chunks)
+        yield from outcomes
     except BrokenProcessPool as error:
         raise RunError("a worker process died, perhaps for lack of memory; try --jobs 1") from error
     finally:
         pool.shutdown(cancel_futures=True)
 
 
+@contextmanager
+def _safe_path() -> Iterator[None]:
+    """A Python that is started otherwise imports from the current folder, which may be someone else's checkout."""
+    before = os.environ.get("PYTHONSAFEPATH", "")
+    os.environ["PYTHONSAFEPATH"] = "1"
+    try:
+        yield
+    finally:
+        os.environ["PYTHONSAFEPATH"] = before
+
+
 def _start(start: _Start[Any]) -> None:
     global _worker
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_leave_with_parent, daemon=True).start()
     _worker = start()
     gc.freeze()
     gc.set_threshold(1_000_000)
+
+
+def _leave_with_parent() -> None:
+    """One that is killed cannot end its workers."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _work(chunk: list[Task]) -> list[Any]:

@@ -1,44 +1,46 @@
 """What a scan returns. Every report renders these records and nothing else. Lines count from 1."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
+import numpy as np
+
+from codedefect.arrays import Ints
 from codedefect.checks.rule import Rule
 from codedefect.levels import LEVELS, Level
+from codedefect.scoring.table import Stack, UnitTable
+from codedefect.unit import Unit
 
-Band = Literal["high", "medium", "low"]
-Block = tuple[int, int, float]  # first line, last line, density
-
-
-class Unit(NamedTuple):
-    """A scored function, or a whole file, whose name is empty."""
-
-    path: str
-    name: str
-    signature: str  # tells overloads apart
-    sketch: int  # similar code has similar bits
-    start_line: int
-    name_line: int
-    end_line: int
-    end_column: int
-    risk: float
-    band: Band
-    expected_fixes: float
-    density: float
-    metrics: dict[str, float]
-    history: dict[str, int] | None
-    reasons: list[str]
-    blocks: list[Block]
-    hottest_lines: tuple[int, int]
-    ignored_rules: list[str]
+Order = Literal["risk", "density"]
 
 
 class ScoredFile(NamedTuple):
-    language: str
-    parser: str
-    has_syntax_error: bool
-    units: list[Unit]  # the file, then its functions in source order
-    fixed_lines: list[tuple[int, int]]  # each line that past fixes touched, and how many did
+    units: UnitTable  # a sequence of the file, then its functions in source order
+    past_fixes: Ints  # [2, lines]
+
+    @property
+    def path(self) -> str:
+        return self.units.path
+
+    @property
+    def language(self) -> str:
+        return self.units.labels.language
+
+    @property
+    def parser(self) -> str:
+        return self.units.labels.parser
+
+    @property
+    def has_syntax_error(self) -> bool:
+        return self.units.labels.has_syntax_error
+
+    @property
+    def fixed_lines(self) -> dict[int, int]:
+        """Each line that past fixes touched, and how many did."""
+        return dict(self.past_fixes.T.tolist())
 
 
 class Classification(NamedTuple):
@@ -92,7 +94,27 @@ class Scan:
     hidden: dict[str, int]  # why findings are not listed, and how many
     touched: list[Touched] | None  # None unless a change was scanned
     notes: list[str]
-    classes: dict[str, Classification]  # of the riskiest files, by path
+    classes: dict[str, Classification] = field(default_factory=dict)  # of the riskiest files, by path
+    sources: dict[str, str] = field(default_factory=dict)  # of the files whose code a report quotes, by path
+
+    @cached_property
+    def stack(self) -> Stack:
+        return Stack(file.units for file in self.files)
+
+    def riskiest_files(self, top: int = 0, by: Order = "risk") -> Iterator[Unit]:
+        """The first `top`, or all for 0."""
+        return self._ranked(top, by, of_files=True)
+
+    def riskiest_functions(self, top: int = 0, by: Order = "risk") -> Iterator[Unit]:
+        return self._ranked(top, by, of_files=False)
+
+    def _ranked(self, top: int, by: Order, of_files: bool) -> Iterator[Unit]:
+        """Units come in order of path and line, which settles ties."""
+        if self.touched is not None:
+            touched = (item.after for item in self.touched if bool(item.after.name) != of_files)
+            return iter(sorted(touched, key=attrgetter(by, "expected_fixes"), reverse=True)[: top or None])
+        rows, chosen = self.stack.rows, np.flatnonzero(self.stack.is_file == of_files)
+        return self.stack.units(chosen[np.lexsort((-rows["expected_fixes"][chosen], -rows[by][chosen]))[: top or None]])
 
     def blocking(self, level: Level | None) -> bool:
         """Whether `--fail-on` with this level is met."""

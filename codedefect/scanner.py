@@ -1,7 +1,8 @@
 """A scan from end to end: find the files, read their history, score them, and apply the rules."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -14,19 +15,18 @@ from codedefect.checks.known import Known
 from codedefect.checks.review import IN_BASELINE, advising_on_risk, misspelt_ignores, sift
 from codedefect.config import Config
 from codedefect.files.changed import staged_renames
-from codedefect.files.find import find_files
+from codedefect.files.find import Found, find_files
 from codedefect.files.project import Project
 from codedefect.git import commit_named
 from codedefect.history.fixes import fix_test
 from codedefect.history.repository import History, no_history, read_history
 from codedefect.networks import HAG_SDP, HDHGN, for_scan
 from codedefect.pool import Progress, usable_cores, work_through
-from codedefect.reports import View
-from codedefect.reports.ranking import ranked_files
-from codedefect.results import Finding, Scan, ScoredFile, Touched, Unit
+from codedefect.results import Finding, Scan, ScoredFile, Touched
 from codedefect.scoring.model import load_model
 from codedefect.scoring.scorer import Scorer, Setup
-from codedefect.worker import Task, in_order, sorted_out
+from codedefect.scoring.table import Stack, UnitTable
+from codedefect.worker import Quoter, Task, in_order, sorted_out
 
 MOST_CLASSIFIED = 20
 
@@ -43,7 +43,8 @@ class Scanner:
     baseline: Baseline | None = None
     weights: Path | None = None
     use_history: bool = True
-    classify: bool = False
+    most_classified: int = 0  # files
+    most_quoted: int = 0  # functions
     cache: Path | None = None
     jobs: int = field(default_factory=usable_cores)
     progress: Progress = lambda done, total: None
@@ -58,13 +59,28 @@ class Scanner:
             finding = background.submit(find_files, self.project, self.config)
             history = self.history_at(self.head())
         found = finding.result()
-        renamed = staged_renames(self.project, history.state.head) if history.index else {}
-        tasks = [Task(path, None, path in found.wanted, history.of(renamed.get(path, path))) for path in found.paths]
+        tasks = self.tasks(found, history)
         files, skipped = self.score(history, tasks)[0]
-        return self.classified(self.conclude(history, files, found.skipped | skipped, self.findings_in(files)), tasks)
+        return self.annotated(self.conclude(history, files, found.skipped | skipped, self.findings_in(files)), tasks)
+
+    def tasks(self, found: Found, history: History) -> list[Task]:
+        """For files of the work tree."""
+        renamed = staged_renames(self.project, history.state.head) if history.index else {}
+        return [Task(path, None, path in found.wanted, history.of(renamed.get(path, path))) for path in found.paths]
+
+    def scorer(self, history: History) -> Callable[[], Scorer]:
+        timeline = history.index.timeline if history.index else None
+        setup = Setup(self.project.root, self._risk_weights, self.cache, timeline, self.config.include_tests)
+        return partial(Scorer, setup)
 
     def findings_in(self, files: Mapping[str, ScoredFile]) -> list[Finding]:
-        return [item for path, file in files.items() for item in unit_findings(file.units, self.config.rules_for(path))]
+        """Files under the same overrides are checked together."""
+        config = self.config
+        groups: dict[tuple[bool, ...], list[UnitTable]] = {}
+        for path, file in files.items():
+            groups.setdefault(tuple(each.matches(path) for each in config.overrides), []).append(file.units)
+        checked = (unit_findings(Stack(group), config.rules_for(group[0].path)) for group in groups.values())
+        return [finding for findings in checked for finding in findings]
 
     def head(self) -> str:
         return "" if self.project.no_git else commit_named(self.project.root, "HEAD")
@@ -85,22 +101,31 @@ class Scanner:
 
     def score(self, history: History, *sides: Sequence[Task]) -> list[Scored]:
         """Each side holds a path at most once. They are scored together, to share the processes."""
-        timeline = history.index.timeline if history.index else None
-        setup = Setup(self.project.root, self._risk_weights, self.cache, timeline, self.config.include_tests)
         tasks = [task for side in sides for task in side]
-        outcomes = iter(work_through(tasks, partial(Scorer, setup), self.jobs, self.progress))
+        start = self.scorer(history)
+        with closing(start()) as scorer:
+            known = scorer.remembered(tasks)
+        new = [task for task, outcome in zip(tasks, known, strict=True) if not outcome]
+        fresh = iter(work_through(new, start, self.jobs, self.progress))
+        outcomes = (outcome or next(fresh) for outcome in known)
         return [Scored(*sorted_out(side, [next(outcomes) for _ in side])) for side in sides]
 
-    def classified(self, scan: Scan, tasks: Sequence[Task]) -> Scan:
-        """With the classes of its riskiest files."""
-        if not self.classify:
+    def annotated(self, scan: Scan, tasks: Sequence[Task]) -> Scan:
+        """With the classes of its riskiest files, and the source of its riskiest functions."""
+        if self.most_quoted:
+            quoted = {unit.path for unit in scan.riskiest_functions(self.most_quoted)}
+            chosen = [task for task in tasks if task.path in quoted]
+            sources, _ = sorted_out(chosen, work_through(chosen, partial(Quoter, self.project.root, None), 1))
+            scan = replace(scan, sources=sources)
+        if not self.most_classified:
             return scan
-        from codedefect.classes.classifier import Classifier
+        from codedefect.classes import classifier, model
 
-        riskiest = {unit.path for unit in ranked_files(scan, View(top=MOST_CLASSIFIED))}
-        tasks = [task for task in tasks if task.path in riskiest]
-        start = partial(Classifier, self.project.root, self.cache, for_scan(self.weights, HDHGN))
-        start().close()  # so that weights which do not fit fail here, and not in a worker
+        weights = for_scan(self.weights, HDHGN)
+        model.load_model(weights)  # so that weights which do not fit fail here, and not in a worker
+        riskiest = {unit.path for unit in scan.riskiest_files(self.most_classified)}
+        tasks = [task._replace(history=None) for task in tasks if task.path in riskiest]
+        start = partial(classifier.Classifier, self.project.root, self.cache, weights)
         classes, failed = sorted_out(tasks, work_through(tasks, start, self.jobs))
         notes = [f"did not classify {path}: {reason}" for path, reason in failed.items()]
         return replace(scan, classes=classes, notes=scan.notes + notes)
@@ -118,6 +143,7 @@ class Scanner:
         if self.baseline:
             known = [(IN_BASELINE, self._accepted(self.baseline, files)), *known]
             findings = findings if self.baseline.weights == weights else advising_on_risk(findings)
+        ignoring = [file.units[0] for file in files.values() if file.units.labels.ignored_rules]
         kept, hidden = sift(findings, list(known))
         return Scan(
             history=history.state,
@@ -128,16 +154,11 @@ class Scanner:
             findings=kept,
             hidden=hidden,
             touched=touched,
-            notes=list(misspelt_ignores([file.units[0] for file in files.values()], self.config.rules)),
-            classes={},
+            notes=list(misspelt_ignores(ignoring, self.config.rules)),
         )
 
     def _accepted(self, baseline: Baseline, files: Mapping[str, ScoredFile]) -> Known:
         """An entry is free to match elsewhere only if its file was scanned or is gone."""
         root = self.project.root
         entries = [entry for entry in baseline.entries if entry.path in files or not (root / entry.path).exists()]
-        return Known.among(units_of(files), entries)
-
-
-def units_of(files: Mapping[str, ScoredFile]) -> list[Unit]:
-    return [unit for file in files.values() for unit in file.units]
+        return Known.among([unit for file in files.values() for unit in file.units.identities()], entries)

@@ -1,8 +1,8 @@
 """Checking what users wrote in config, rule and baseline files, with errors that say where and what to do."""
 
 import difflib
-import math
 import re
+import sys
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -26,7 +26,7 @@ def one_of(choices: Collection[str]) -> Kind:
 
 TEXT = Kind("a string", lambda value: isinstance(value, str))
 FLAG = Kind("true or false", lambda value: isinstance(value, bool))
-AMOUNT = Kind("a number from 0 up", lambda value: type(value) in (int, float) and 0 <= value < math.inf)
+AMOUNT = Kind("a number from 0 up", lambda value: type(value) in (int, float) and 0 <= value <= sys.float_info.max)
 TABLE = Kind("a table", lambda value: isinstance(value, dict))
 TEXTS = list_of(TEXT, "a list of strings")
 TABLES = list_of(TABLE, "a list of tables")

@@ -1,6 +1,7 @@
 """Parse a file once and flatten its tree into arrays, with each node's roles from the language's table."""
 
 import re
+import struct
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -11,9 +12,12 @@ import numpy as np
 import tree_sitter
 
 from codedefect.arrays import Ints, Mask
+from codedefect.errors import Unscannable
 from codedefect.languages import WITH_GRAMMARS, Language, Role
 from codedefect.languages.table import Span, blanked
+from codedefect.limits import MOST_READINGS, MOST_SYNTAX_NODES, require_at_most
 
+_PIECE = 8192  # bytes
 _SELECTOR = re.compile(r"(?P<parent>\w+)\.(?P<field>\w+)|((?P<above>\w+)>)?(?P<kind>\w+|'.+'|\*)")
 
 
@@ -28,7 +32,7 @@ class Grammar:
 
 @dataclass(frozen=True)
 class Syntax:
-    """A tree in pre-order: node `i` and its descendants are `i` to `i + size[i] - 1`."""
+    """A tree for each file, in pre-order: node `i` and its descendants are `i` to `i + size[i] - 1`."""
 
     language: Language
     grammar: Grammar
@@ -38,9 +42,10 @@ class Syntax:
     start: Ints  # byte offsets
     end: Ints
     size: Ints
-    parent: Ints  # the root is its own
+    parent: Ints  # a root is its own
     roles: Ints
-    has_error: bool
+    offsets: list[int]  # where each file starts in the source
+    has_error: list[bool]  # for each file
     tests: list[Span]  # that stood in the source, and are blank there now
 
     def having(self, roles: int) -> Mask:
@@ -87,9 +92,9 @@ def grammar_of(language: Language) -> Grammar:
 def parse(source: bytes, language: Language, with_tests: bool = False) -> Syntax:
     """`source` is UTF-8 with plain line feeds. Tests that stand within it are blanked, unless `with_tests`."""
     grammar, text = grammar_of(language), language.prepare(source)
-    tree = _parser(language).parse(text)
+    tree = _tree(text, language)
     if tests := [] if with_tests else list(_inline_tests(tree, text, language)):
-        source, tree = blanked(source, tests), _parser(language).parse(blanked(text, tests))
+        source, tree = blanked(source, tests), _tree(blanked(text, tests), language)
     kind, field, start, end, size = _flatten(tree)
     kind = np.minimum(kind, len(grammar.kinds) - 1)
     parent = parents(size)
@@ -98,14 +103,27 @@ def parse(source: bytes, language: Language, with_tests: bool = False) -> Syntax
     has_error = tree.root_node.has_error
     if has_error and language.has_macros:
         has_error = any(grammar.kinds[stray] == "'{'" for stray in kind[above == len(grammar.kinds) - 1])
-    return Syntax(language, grammar, source, kind, field, start, end, size, parent, roles, has_error, tests)
+    return Syntax(language, grammar, source, kind, field, start, end, size, parent, roles, [0], [has_error], tests)
+
+
+def _tree(text: bytes, language: Language) -> tree_sitter.Tree:
+    """The parser reads in pieces, so that it can be stopped by how much it has read, which no clock decides."""
+    left = MOST_READINGS * (len(text) // _PIECE + 20)
+
+    def read(offset: int, _: object) -> bytes:
+        nonlocal left
+        left -= 1
+        return text[offset : offset + _PIECE] if left > 0 else b""
+
+    tree = _parser(language).parse(read)
+    if tree is None or left <= 0:
+        raise Unscannable("too broken to parse")
+    require_at_most(MOST_SYNTAX_NODES, tree.root_node.descendant_count, "syntax nodes")
+    return tree
 
 
 def join(files: Sequence[Syntax]) -> Syntax:
-    """Files of one language as one tree, in which the later ones hang from the first.
-
-    Most of a small file's time goes to the fixed cost of array operations, which they then share.
-    """
+    """Single files of one language, end to end."""
     sources = [file.source.removesuffix(b"\n") + b"\n" for file in files]
     counts, lengths = np.array([len(file.kind) for file in files]), np.array(list(map(len, sources)))
     roots, offsets = counts.cumsum() - counts, lengths.cumsum() - lengths
@@ -114,11 +132,12 @@ def join(files: Sequence[Syntax]) -> Syntax:
     start += offsets.repeat(counts)
     end += offsets.repeat(counts)
     parent += roots.repeat(counts)
-    start[roots], parent[roots], roles[roots[1:]], size[0] = offsets, 0, Role.FILE, len(kind)
+    roles[roots[1:]] = Role.FILE
     moved = zip(files, offsets.tolist(), strict=True)
     tests = [(first + offset, last + offset) for file, offset in moved for first, last in file.tests]
     arrays = kind, field, start, end, size, parent, roles
-    return Syntax(files[0].language, files[0].grammar, b"".join(sources), *arrays, has_error=False, tests=tests)
+    errors = [any(file.has_error) for file in files]
+    return Syntax(files[0].language, files[0].grammar, b"".join(sources), *arrays, offsets.tolist(), errors, tests)
 
 
 def _inline_tests(tree: tree_sitter.Tree, text: bytes, language: Language) -> Iterator[Span]:
@@ -150,7 +169,7 @@ def _flatten(tree: tree_sitter.Tree) -> Ints:
         else:
             while not right() and up():
                 pass
-    return np.fromiter(flat, np.intp, len(flat)).reshape(-1, 5).T.copy()
+    return np.frombuffer(struct.Struct(f"{len(flat)}I").pack(*flat), np.uint32).reshape(-1, 5).T.astype(np.intp, "C")
 
 
 def parents(size: Ints) -> Ints:

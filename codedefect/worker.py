@@ -1,4 +1,4 @@
-"""What scoring, classifying and measuring share: each takes a file's text to a result, or to the reason why not."""
+"""What scoring, classifying and measuring share: each takes files to results, or to the reasons why not."""
 
 import os
 from abc import ABC, abstractmethod
@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from codedefect.history.index import FileHistory
 
 Result = TypeVar("Result")
-_Step = TypeVar("_Step")
+_Given = TypeVar("_Given")
+FAILED = "failed"
 
 
 class Task(NamedTuple):
@@ -26,6 +27,26 @@ class Task(NamedTuple):
     history: "FileHistory | None" = None
 
 
+def attempt(work: Callable[[Task, _Given], Result], task: Task, given: _Given | Skipped) -> Result | Skipped:
+    """One step for one file, unless an earlier step has given it up."""
+    try:
+        return given if isinstance(given, Skipped) else work(task, given)
+    except Unscannable as reason:
+        return Skipped(task.path, str(reason))
+    except Exception as error:  # one bad file never ends a scan
+        return Skipped(task.path, f"{FAILED} ({type(error).__name__}: {error})")
+
+
+def step(
+    work: Callable[[Task, _Given], Result], tasks: Sequence[Task], given: Sequence[_Given | Skipped]
+) -> list[Result | Skipped]:
+    return [attempt(work, task, each) for task, each in zip(tasks, given, strict=True)]
+
+
+def decoded(task: Task, raw: bytes) -> bytes:
+    return source_text(raw, task.named)
+
+
 class Worker(ABC, Generic[Result]):
     def __init__(self, root: Path, cache: Path | None) -> None:
         self.root = root
@@ -33,27 +54,33 @@ class Worker(ABC, Generic[Result]):
         self.cache = Cache(cache)
 
     @abstractmethod
-    def result(self, task: Task, source: bytes) -> Result: ...
+    def results(self, tasks: Sequence[Task]) -> list[Result | Skipped]: ...
 
     def outcomes(self, tasks: Sequence[Task]) -> list[Result | Skipped]:
         try:
-            return [self.attempt(self.result, task) for task in tasks]
+            return self.results(tasks)
         finally:
             self.cache.close()
 
     def close(self) -> None:
+        self.cache.close()
         self.blobs.close()
 
-    def attempt(self, work: Callable[[Task, bytes], _Step], task: Task) -> _Step | Skipped:
-        try:
-            raw = self.blobs.read(task.blob) if task.blob else read_file(self.root / task.path)
-            if raw is None:
-                raise Unscannable("not in this clone")
-            return work(task, source_text(raw, task.named))
-        except Unscannable as reason:
-            return Skipped(task.path, str(reason))
-        except Exception as error:  # one bad file never ends a scan
-            return Skipped(task.path, f"failed ({type(error).__name__}: {error})")
+    def contents(self, tasks: Sequence[Task]) -> list[bytes | Skipped]:
+        return [attempt(self._content, task, task.blob) for task in tasks]
+
+    def sources(self, tasks: Sequence[Task]) -> list[bytes | Skipped]:
+        return step(decoded, tasks, self.contents(tasks))
+
+    def _content(self, task: Task, blob: str | None) -> bytes:
+        if (raw := self.blobs.read(blob) if blob else read_file(self.root, task.path)) is None:
+            raise Unscannable("not in this clone")
+        return raw
+
+
+class Quoter(Worker[str]):
+    def results(self, tasks: Sequence[Task]) -> list[str | Skipped]:
+        return step(lambda task, source: source.decode(), tasks, self.sources(tasks))
 
 
 def sorted_out(tasks: Sequence[Task], outcomes: Sequence[Result | Skipped]) -> tuple[dict[str, Result], dict[str, str]]:

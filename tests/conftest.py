@@ -116,13 +116,16 @@ def published(tmp_path_factory):
 
 def measured(name, source):
     """All metrics by qualified name, with `span`; the file's name is empty."""
+    from codedefect.analysis import analyse
     from codedefect.checks.rule import CODE_METRICS
+    from codedefect.files.kinds import keeps_inline_tests
     from codedefect.files.text import to_utf8
+    from codedefect.languages import language_in
     from codedefect.measurer import MORE_METRICS, Measurer
-    from codedefect.worker import Task
 
     source = to_utf8(source if isinstance(source, bytes) else dedent(source).encode())
-    file = Measurer(Path(), False, (*CODE_METRICS, *MORE_METRICS)).result(Task(name, None, True), source)
+    analysis = analyse(source, language_in(name, source), keeps_inline_tests(name, False))
+    (file,) = Measurer(Path(), False, (*CODE_METRICS, *MORE_METRICS)).split(analysis)
     assert len(set(file.names)) == len(file.names), file.names
     rows = ({metric: column[unit] for metric, column in file.metrics.items()} for unit in range(len(file.names)))
     spans = zip(file.start_lines, file.end_lines, strict=True)

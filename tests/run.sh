@@ -5,6 +5,15 @@ cd "$(dirname "$0")/.."
 [ -x .venv/bin/python ] || python3 -m venv .venv
 export PATH="$PWD/.venv/bin:$PATH"
 pip install --quiet --editable ".[dev]"
+# The page is tested in the system's Chromium, or else in Playwright's own.
+if ! command -v chromium >/dev/null; then
+  if [ "$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release; then
+    apt-get update -qq
+    DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium >/dev/null
+  else
+    playwright install --only-shell chromium
+  fi
+fi
 ruff check .
 ruff format --check .
 mypy

@@ -25,17 +25,27 @@ def project(repo):
 def test_a_warm_scan_is_the_same_and_parses_nothing(project, monkeypatch):
     cold = scan()
     assert cold == scan("--no-cache")
-    monkeypatch.delattr(scorer, "analyse")
+    monkeypatch.delattr(scorer.Scorer, "readings")
     assert scan("--jobs", 1) == cold
     assert project.git("status", "--porcelain", "--ignored") == ""
 
 
-def test_a_new_commit_compares_no_old_version_again(project, monkeypatch):
+def test_a_new_commit_scores_only_what_it_touched(project, monkeypatch):
     scan()
-    project.commit("Add", {"other.py": "x = 1\n"})
+    project.edit("m5.py", "return x", "return -x")
+    project.commit("Fix a wrong sign", days=2)
+    expected, scored, original = scan("--no-cache"), [], scorer.Scorer.scored
+    monkeypatch.setattr(scorer.Scorer, "scored", lambda *given: scored.append(given[1].path) or original(*given))
+    assert (scan("--jobs", 1), scored) == (expected, ["m5.py"])
+
+
+def test_after_a_long_pause_nothing_is_parsed_or_compared_again(project, monkeypatch):
+    before = scan()
+    project.commit("Wait", days=200)
     expected = scan("--no-cache")
     monkeypatch.delattr(trace, "compare")
-    assert scan("--jobs", 1) == expected
+    monkeypatch.setattr(scorer, "facts_of", None)
+    assert before["files"] != scan("--jobs", 1)["files"] == expected["files"]
 
 
 def test_content_commit_and_settings_are_in_the_key(project):

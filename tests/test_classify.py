@@ -67,7 +67,7 @@ def test_neither_the_path_nor_the_imports_nor_the_cache_changes_a_class(project)
 
 def test_only_the_start_of_a_huge_file_is_read(project):
     start = NETWORK * (MOST_BYTES // len(NETWORK) + 1)
-    project.write({"a.py": start, "b.py": start + "select_from(table, column)\n" * 100_000})
+    project.write({"a.py": start, "b.py": start + "select_from(table, column)\n" * 5000})
     found = classified("a.py", "b.py")
     assert found["a.py"]["classification"] == found["b.py"]["classification"] is not None
 

@@ -73,3 +73,8 @@ def test_lines_around_an_insertion_keep_their_identity(above, count, below):
     found = diff("".join(f"{line}\n" for line in old), "".join(f"{line}\n" for line in new))
     assert found.older[: len(new)].tolist() == [*range(above), *[-1] * count, *range(above, above + below)]
     assert np.flatnonzero(found.touched).tolist() == list(range(above, above + count))
+
+
+def test_a_new_version_number_is_no_change_but_an_address_or_a_fraction_is():
+    assert touched('version = "1.2.3"\n', 'version = "1.3.0rc1"\n') == []
+    assert touched('host = "10.2.3.4"\nshare = 1.2\n', 'host = "10.2.3.5"\nshare = 1.3\n') == [0, 1]

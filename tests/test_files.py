@@ -2,11 +2,12 @@
 
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from conftest import by, run, scan
 
-from codedefect.files.text import MOST_BYTES
+from codedefect.limits import MOST_BYTES
 
 CODE = 'def menu(x):\n    # café\n    if x:\n        return "crêpe"\n    return ""\n'
 
@@ -126,14 +127,13 @@ def test_one_bad_file_never_ends_a_scan(repo):
 
 def test_an_unreadable_file_is_named(repo, monkeypatch):
     repo.write({"good.py": CODE, "secret.py": CODE})
-    opener = type(repo.path).open
 
-    def refuse(path, *arguments, **options):  # root can read a file whatever its mode
-        if path.name == "secret.py":
+    def refuse(path, mode):  # root can read a file whatever its mode
+        if path.endswith("secret.py"):
             raise PermissionError(13, "Permission denied")
-        return opener(path, *arguments, **options)
+        return Path(path).open(mode)
 
-    monkeypatch.setattr(type(repo.path), "open", refuse)
+    monkeypatch.setattr("codedefect.files.text.open", refuse, raising=False)
     assert outcome() == {"good.py": "scanned", "secret.py": "unreadable (Permission denied)"}
 
 

@@ -2,12 +2,19 @@
 
 from textwrap import dedent
 
+import numpy as np
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from codedefect.analysis import analyse
+from codedefect.batches import analysed
 from codedefect.graph.edges import EdgeType
 from codedefect.graph.tokens import BUCKETS
-from codedefect.languages import JAVA, PYTHON
+from codedefect.languages import JAVA, PYTHON, WITH_GRAMMARS
+from codedefect.results import Skipped
+from codedefect.scoring.facts import facts_of
+from codedefect.worker import Task
 
 NAMES = {number: name.lower() for name, number in vars(EdgeType).items() if name.isupper()}
 FLOW = ("next", "branch", "loop", "jump", "raise")
@@ -261,3 +268,37 @@ def test_syntactic_edges_and_tokens_make_the_hierarchy():
 )
 def test_deep_trees_need_no_recursion(source, language):
     assert analyse(source.encode(), language).metrics["cyclomatic"][0] == source.count("if (") + 1
+
+
+SIMPLE = st.sampled_from(["a = b;", "b = f(a);", "return a;", "break;", "continue;", "throw a;", "// note\n", "\n"])
+HEADS = "if (a) {%s} else {%s}", "while (b) {%s}%s", "try {%s} catch (e) {%s}", "switch (a) { case 1: %s default: %s}"
+HEADS += "function f(a) {\n%s}%s", "int f(int a) {\n%s}%s", "class A {\n%s%s}", "do {%s} while (a);%s", "(%s {%s"
+PROGRAMS = st.recursive(
+    SIMPLE,
+    lambda inner: (
+        st.builds(lambda head, *parts: head % parts, st.sampled_from(HEADS), inner, inner)
+        | st.lists(inner).map("\n".join)
+    ),
+)
+
+
+@example(["a = b;", " \\\n# a file with code and no token"], PYTHON)
+@given(st.lists(PROGRAMS, min_size=1, max_size=3), st.sampled_from(WITH_GRAMMARS))
+def test_any_text_gives_a_sound_graph_and_the_same_one_in_a_batch(programs, language):
+    tasks = [Task(f"{number}{language.suffixes[0]}", None, True) for number in range(len(programs))]
+    sources = [program.encode() for program in programs]
+    for task, source, facts in zip(tasks, sources, analysed(tasks, sources, False, facts_of), strict=True):
+        if isinstance(facts, Skipped):
+            assert facts.reason == "no code"
+            continue
+        graph, nodes = facts.graph, np.arange(len(facts.graph.kind))
+        source_of, target, kind = graph.edges
+        parent = np.zeros_like(nodes)
+        parent[target[kind == EdgeType.SYNTAX]] = source_of[kind == EdgeType.SYNTAX]
+        assert sorted(target[kind == EdgeType.SYNTAX]) == nodes[1:].tolist()  # a tree
+        assert (parent < nodes)[1:].all() and (graph.holder <= parent).all()
+        assert set(graph.edges[:2].flat) | set(graph.token_node) <= set(nodes)
+        assert (graph.unit[source_of] == graph.unit[target])[kind < EdgeType.DATA].all()
+        assert graph.lines.sum() == facts.rows["lines"][0] == (graph.line_owner >= 0).sum()
+        assert np.isfinite(graph.node_features).all() and np.isfinite(graph.unit_features).all()
+        assert facts.to_bytes() == analysed([task], [source], False, facts_of)[0].to_bytes()

@@ -41,7 +41,7 @@ def fixed(repo):
 def test_a_fix_counts_for_its_function_and_raises_its_risk(fixed):
     assert histories() == {"a.py": (2, 1), "parse": (2, 1), "render": (1, 0)}
     first, second = scan()["functions"]
-    assert (first["name"], first["reasons"][0]) == ("parse", "1 fix in the past year")
+    assert (first["name"], "1 fix in the past year" in first["reasons"]) == ("parse", True)
     assert first["risk"] > second["risk"]
 
 
@@ -142,7 +142,8 @@ def test_time_is_measured_from_head_and_not_from_the_clock(tmp_path):
         reports.append(scores(scan(repo.path)))
     assert reports[0] == reports[1]
     repo.commit("Much later", days=400)
-    assert by("name", scan(repo.path)["functions"])["parse"]["reasons"][0] == "1 fix in 3 years"
+    history = by("name", scan(repo.path)["functions"])["parse"]["history"]
+    assert (history["fixes"], history["fixes_last_year"], history["days_since_change"]) == (1, 0, 400)
 
 
 def test_other_commits_leave_a_files_risk_alone_between_anchors(fixed):

@@ -6,6 +6,7 @@ import lizard_languages
 import pytest
 from conftest import by, measured, of_functions, scan
 
+from codedefect import batches
 from codedefect.analysis import analyse
 from codedefect.checks.rule import CODE_METRICS
 from codedefect.files.kinds import GENERATED, TEST, VENDORED, kind_of
@@ -13,6 +14,7 @@ from codedefect.graph.edges import EdgeType
 from codedefect.languages import BY_SUFFIX, language_in
 from codedefect.measurer import MORE_METRICS, Measurer
 from codedefect.results import Skipped
+from codedefect.scoring.facts import facts_of
 from codedefect.worker import Task
 
 TWINS = {
@@ -462,16 +464,36 @@ def test_no_comment_makes_lizard_drop_a_function():
 
 
 @pytest.mark.parametrize("name", [*TWINS, "a.jsx"])
-def test_files_measure_the_same_together_as_alone(name, tmp_path, monkeypatch):
+def test_files_give_the_same_metrics_and_graph_together_as_alone(name, tmp_path, monkeypatch):
     plain = dedent(TWINS.get(name, TWINS["a.js"]))
     comment = "#" if name == "a.py" else "//"
     forms = dedent(FORMS.get(name, [plain])[0])
-    texts = [f"\n\n{plain}\n{comment} end\n\n", "", forms, f"{comment} only", plain.strip(), plain[:200], forms]
+    texts = [
+        f"\n\n{plain}\n{comment} codedefect: ignore[complexity]\n\n",
+        "",
+        forms,
+        f"{comment} only",
+        plain.strip(),
+        plain[:200],
+        forms,
+    ]
     tasks = [Task(f"{number}{name}", None, True) for number in range(len(texts))]
     for task, text in zip(tasks, texts, strict=True):
         (tmp_path / task.path).write_text(text, encoding="utf-8")
     measurer = Measurer(tmp_path, False, (*CODE_METRICS, *MORE_METRICS))
-    alone = [measurer.attempt(measurer.result, task) for task in tasks]
+    sources = measurer.sources(tasks)
+
+    def split(analysis):
+        pairs = zip(measurer.split(analysis), facts_of(analysis), strict=True)
+        return [measured and (measured, facts.to_bytes()) for measured, facts in pairs]
+
+    def analyse_alone(source, *rest):
+        assert source in (sources[1], sources[3])  # only those without code leave their batch
+        return analyse(source, *rest)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(batches, "_SMALL_BYTES", -1)
+        alone = batches.analysed(tasks, sources, False, split)
     assert [outcome.reason for outcome in alone if isinstance(outcome, Skipped)] == ["no code"] * 2
-    monkeypatch.setattr(measurer, "result", lambda task, source: Skipped(task.path, "no code"))
-    assert measurer.outcomes(tasks) == alone
+    monkeypatch.setattr(batches, "analyse", analyse_alone)
+    assert batches.analysed(tasks, sources, False, split) == alone

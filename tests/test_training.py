@@ -14,9 +14,10 @@ from codedefect_train.hag_sdp.batches import Group, group_tensors
 from codedefect_train.hag_sdp.dataset import load, save
 from codedefect_train.hag_sdp.export import Exported
 from codedefect_train.hag_sdp.fit import Settings, fit
+from codedefect_train.hag_sdp.layers import Shape
 from codedefect_train.hag_sdp.loss import LossWeights, compound_loss, fix_loss
 from codedefect_train.hag_sdp.mining import MiningSettings, mine
-from codedefect_train.hag_sdp.network import HagSdp, Output, Shape
+from codedefect_train.hag_sdp.network import HagSdp, Output
 from codedefect_train.steps import rate_factor
 from conftest import Repo, assert_one_line, branchy, scan
 
@@ -127,7 +128,7 @@ def test_files_in_a_batch_do_not_mix_and_every_part_learns(history):
         group_tensors([Group(part, [1.0] * len(part), 1)], "cpu") for part in (examples, *([each] for each in examples))
     )
     output = network(together)
-    for whole, *parts in zip(output, *map(network, alone), strict=True):
+    for whole, *parts in zip(output[:2], *(network(each)[:2] for each in alone), strict=True):
         assert torch.allclose(whole, torch.cat(parts), atol=1e-5)
     compound_loss(output, together, LossWeights(), 1).backward()
     assert [name for name, weight in network.named_parameters() if weight.grad is None] == []
@@ -144,7 +145,7 @@ def test_the_loss_by_hand(repo):
     right = {"file": 1 - math.exp(-1), "f": 1 - math.exp(-2 / 4.05), "g": math.exp(-2 / 4.05)}
     alpha = {"file": 0.75, "f": 0.75, "g": 0.25}
     expected = math.log(4.05) - sum((1 + alpha[unit] * (1 - p) ** 2) * math.log(p) for unit, p in right.items())
-    assert float(fix_loss(Output(torch.zeros(5), torch.zeros(3), None), graph, weights)) == pytest.approx(
+    assert float(fix_loss(Output(torch.zeros(5, 1), torch.zeros(3, 1), None), graph, weights)) == pytest.approx(
         expected, rel=1e-4
     )
 
@@ -152,7 +153,7 @@ def test_the_loss_by_hand(repo):
 def test_the_seed_decides_the_weights(history):
     snapshots = list(mine(history.path, "HEAD", MiningSettings()))
     networks = [fit(snapshots[1:], snapshots[:1], Settings(seed, epochs=2), "cpu", print) for seed in (1, 1, 2)]
-    same, other = (torch.equal(networks[0].embed.weight, network.embed.weight) for network in networks[1:])
+    same, other = (torch.equal(networks[0].mean_code, network.mean_code) for network in networks[1:])
     assert (same, other) == (True, False)
 
 

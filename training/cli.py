@@ -1,53 +1,44 @@
 """`codedefect-train`."""
 
-import contextlib
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
-from platformdirs import user_cache_path
 
 from codedefect import __version__
 from codedefect.cli.console import Program, say, write
-from codedefect.errors import RunError
 from codedefect.networks import HAG_SDP, HDHGN
 
-_FOLDER = click.Path(path_type=Path, file_okay=False)
-_SOURCE = click.Path(path_type=Path, exists=True)
-_COUNT = click.IntRange(1)
-_CACHE = user_cache_path("codedefect-train")
+from .evidence.cli import evidence
+from .options import COUNT, FOLDER, SOURCE, clones_option, jobs_option, mined_option, needing_the_extra, runs_option
 
-_output = click.option("--output", type=_FOLDER, required=True, help="Where to write; then give it to --weights.")
-_clones = click.option(
-    "--clones", type=_FOLDER, default=_CACHE / "clones", help="Holds clones as owner+name; others are cloned into it."
-)
-_epochs = click.option("--epochs", type=_COUNT, help="At most so many.")
+_output = click.option("--output", type=FOLDER, required=True, help="Where to write; then give it to --weights.")
+_epochs = click.option("--epochs", type=COUNT, help="At most so many.")
 _seed = click.option("--seed", type=click.IntRange(0))
 _device = click.option("--device", help="As torch names it.  [default: cuda if there is one, else cpu]")
-_jobs = click.option("--jobs", type=_COUNT, help="Processes to read with.  [default: one for each core]")
 
 
-@click.group(cls=Program)
+@click.group(cls=Program, commands=[evidence])
 @click.version_option(__version__, prog_name="codedefect-train", message="%(prog)s %(version)s")
 def main() -> None:
     """Train codedefect's networks."""
 
 
 @main.command(HAG_SDP)
-@click.argument("repositories", nargs=-1, required=True, type=_SOURCE)
+@click.argument("repositories", nargs=-1, required=True, type=SOURCE)
 @_output
-@_clones
-@click.option("--cache", type=_FOLDER, default=_CACHE / "mined", help="Keeps what is mined, so that a run can resume.")
+@clones_option
+@mined_option
 @click.option("--fix-pattern", help="A regular expression that finds bug fixes in commit messages.")
-@click.option("--months-apart", type=_COUNT, help="Between snapshots.")
-@click.option("--snapshots", type=_COUNT, help="At most so many of each repository.")
+@click.option("--months-apart", type=COUNT, help="Between snapshots.")
+@click.option("--snapshots", type=COUNT, help="At most so many of each repository.")
 @_epochs
 @_seed
 @_device
-@_jobs
+@jobs_option
 def hag_sdp(
     repositories: tuple[Path, ...],
     output: Path,
@@ -68,7 +59,7 @@ def hag_sdp(
     from .hag_sdp.mined import mine_all
     from .hag_sdp.mining import MiningSettings
 
-    with _needing_the_extra():
+    with needing_the_extra():
         from .hag_sdp.fit import Settings
         from .hag_sdp.pipeline import train_and_export
         from .steps import choose_device
@@ -86,16 +77,16 @@ def hag_sdp(
 
 
 @main.command(HDHGN)
-@click.argument("source", type=_SOURCE)
+@click.argument("source", type=SOURCE)
 @_output
-@_clones
+@clones_option
 @click.option("--test", is_flag=True, help="Also grade on a list's `test` repositories.")
-@click.option("--width", type=_COUNT)
-@click.option("--layers", type=_COUNT)
+@click.option("--width", type=COUNT)
+@click.option("--layers", type=COUNT)
 @_epochs
 @_seed
 @_device
-@_jobs
+@jobs_option
 def hdhgn(
     source: Path, output: Path, clones: Path, test: bool, device: str | None, jobs: int | None, **given: Any
 ) -> None:
@@ -105,7 +96,7 @@ def hdhgn(
     """
     from codedefect.pool import usable_cores
 
-    with _needing_the_extra():
+    with needing_the_extra():
         from .hdhgn.pipeline import adjusted, plan_for_folder, plan_for_purposes, train_and_export
         from .steps import choose_device
     given = {name: value for name, value in given.items() if value is not None}
@@ -120,25 +111,15 @@ def hdhgn(
 
 @main.command("hdhgn-paper")
 @click.option("--only", default="", metavar="TEXT", help="Do only the runs that have this in their titles.")
-@_clones
-@click.option(
-    "--cache", type=_FOLDER, default=_CACHE / "runs", help="Keeps finished runs, so that the rest can resume."
-)
+@clones_option
+@runs_option("--cache")
 @_device
 def hdhgn_paper(only: str, clones: Path, cache: Path, device: str | None) -> None:
     """Run the HDHGN paper's experiments on two public sets of contest programs, and print its three tables."""
-    with _needing_the_extra():
+    with needing_the_extra():
         from .hdhgn.reproduce import reproduce
         from .steps import choose_device
     write(reproduce(only, clones, cache, choose_device(device), say))
-
-
-@contextlib.contextmanager
-def _needing_the_extra() -> Iterator[None]:
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise RunError(f'training needs {error.name}; in codedefect\'s folder, run: pip install ".[train]"') from error
 
 
 def _command(network: str, sources: Sequence[Path], output: Path, given: Mapping[str, Any]) -> str:

@@ -1,30 +1,26 @@
 """Hold functions and files against the rules."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+
+import numpy as np
 
 from codedefect.checks.rule import CHANGE_METRICS, LEFT_OUT, RISK, Rule
-from codedefect.results import Finding, Unit
+from codedefect.results import Finding
+from codedefect.scoring.table import Stack
+from codedefect.unit import BANDS, Unit
 
 
-def unit_findings(units: Sequence[Unit], rules: Iterable[Rule]) -> Iterator[Finding]:
-    """`units` are those of one file, or some of them."""
+def unit_findings(stack: Stack, rules: Iterable[Rule]) -> Iterator[Finding]:
     for rule in rules:
         if rule.metric in CHANGE_METRICS:
             continue
-        for unit in units:
-            if bool(unit.name) == (rule.scope == "function") and (value := _offending_value(rule, unit)) is not None:
-                yield finding(rule, unit, value)
-
-
-def _offending_value(rule: Rule, unit: Unit) -> float | None:
-    """A metric that is unknown offends no rule."""
-    if rule.limit is None:
-        return unit.risk if unit.band == "high" else None
-    value = unit.risk if rule.metric == RISK else unit.metrics.get(rule.metric)
-    if value is None and unit.history:
-        value = unit.history.get(rule.metric)
-    return value if value is not None and rule.excess(value) > 0 else None
+        rows = stack.rows
+        offends = rows["band"] == BANDS.index("high") if rule.limit is None else rule.excess(rows[rule.metric]) > 0
+        for unit in stack.units(np.flatnonzero(offends & (stack.is_file == (rule.scope == "file")))):
+            known = {RISK: unit.risk, **unit.metrics, **(unit.history or {})}
+            if rule.metric in known:
+                yield finding(rule, unit, known[rule.metric])
 
 
 def finding(rule: Rule, unit: Unit, value: float, other_path: str = "", **more: object) -> Finding:

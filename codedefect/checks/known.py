@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from codedefect.checks.findings import amount
-from codedefect.checks.matching import Key, key_of, match
-from codedefect.results import Finding, Unit
+from codedefect.checks.matching import Identified, Key, key_of, match
+from codedefect.results import Finding
+from codedefect.unit import Unit
 
 
 class Entry(NamedTuple):
@@ -33,7 +34,7 @@ class Known:
     earlier: Mapping[Key, Entry]  # by what each is called now
 
     @classmethod
-    def among(cls, units: Sequence[Unit], entries: Sequence[Entry]) -> "Known":
+    def among(cls, units: Sequence[Identified], entries: Sequence[Entry]) -> "Known":
         return cls({key: entries[number] for key, number in match(units, entries).items()})
 
     def news(self, finding: Finding) -> Finding | None:

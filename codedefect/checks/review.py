@@ -7,7 +7,8 @@ from dataclasses import replace
 from codedefect import schema
 from codedefect.checks.known import Known
 from codedefect.checks.rule import RISK
-from codedefect.results import Finding, Unit
+from codedefect.results import Finding
+from codedefect.unit import Unit
 
 IGNORED, IN_BASELINE, OLDER = "ignored by a comment", "in the baseline", "older than the change"
 

@@ -58,8 +58,8 @@ class Rule:
     def limit(self) -> float | None:
         return self.below if self.above is None else self.above
 
-    def excess(self, value: float) -> float:
-        """How far past the limit a value is."""
+    def excess(self, value: Any) -> Any:
+        """How far past the limit a number is, or each of an array."""
         return value - (self.above or 0) if self.below is None else self.below - value
 
     @property
@@ -67,7 +67,7 @@ class Rule:
         return (self.limit or 0) / 4 if self.margin is None else self.margin
 
     def is_clearly_worse(self, value: float, before: float) -> bool:
-        return self.metric != RISK and self.excess(value) - self.excess(before) > self.worse_by
+        return self.metric != RISK and bool(self.excess(value) - self.excess(before) > self.worse_by)
 
 
 def define(rule_id: str, table: Mapping[str, Any], where: str) -> Rule:

@@ -9,8 +9,9 @@ from codedefect.arrays import Ints
 from codedefect.checks.matching import Key, key_of
 from codedefect.history.diff import compare
 from codedefect.languages import language_of
-from codedefect.results import Finding, ScoredFile, Touched, Unit
-from codedefect.scoring.units import end_column
+from codedefect.results import Finding, ScoredFile, Touched
+from codedefect.scoring.facts import end_column
+from codedefect.unit import Unit
 
 _LOGIC = ("cyclomatic", "nesting", "halstead_operands")
 """Reformatting changes none of these. Indenting a Python block, which the diff cannot see, may."""
@@ -18,9 +19,9 @@ _LOGIC = ("cyclomatic", "nesting", "halstead_operands")
 
 class FileEdit:
     def __init__(self, old: bytes, new: bytes, before: ScoredFile | None, after: ScoredFile) -> None:
-        self.before, self.after = before, after
+        self.before, self.units = before, list(after.units)
         self.text = new.split(b"\n")
-        language = language_of(after.units[0].path)
+        language = language_of(after.path)
         assert language
         self.diff = compare(old, new, language.no_logic)
         # A line that was written beats one that only stands above a removal, and an earlier line beats a later.
@@ -28,14 +29,14 @@ class FileEdit:
         lines = np.append(touched, touched[self.diff.rewritten[touched - 1]]).tolist()
         owner = _owners(after)
         self.first_line = {
-            key_of(after.units[unit]): line for line in lines for unit in (0, owner.take(line, mode="clip"))
+            key_of(self.units[unit]): line for line in lines for unit in (0, owner.take(line, mode="clip"))
         }
 
     def touched(self, was: Mapping[Key, Unit]) -> list[Touched]:
         """The file itself comes first, if anything was touched."""
         fixes = self._fixes_of_edited_lines()
         found = []
-        for unit in self.after.units:
+        for unit in self.units:
             old = was.get(key_of(unit))
             if (
                 not old
@@ -44,7 +45,7 @@ class FileEdit:
             ):
                 found.append(Touched(old, unit, fixes.get(key_of(old), 0) if old else 0))
         if found and found[0].after.name:
-            found.insert(0, Touched(was.get(key_of(self.after.units[0])), self.after.units[0], 0))
+            found.insert(0, Touched(was.get(key_of(self.units[0])), self.units[0], 0))
         return found
 
     def on_changed_line(self, finding: Finding) -> Finding:
@@ -57,7 +58,7 @@ class FileEdit:
         most: dict[Key, int] = {}
         if self.before:
             owner, edited = _owners(self.before), set(self.diff.old_touched)
-            for line, fixes in self.before.fixed_lines:
+            for line, fixes in self.before.fixed_lines.items():
                 if line - 1 in edited:
                     key = key_of(self.before.units[owner[line]])
                     most[key] = max(most.get(key, 0), fixes)
@@ -66,7 +67,8 @@ class FileEdit:
 
 def _owners(file: ScoredFile) -> Ints:
     """The innermost unit at each line number."""
-    owner = np.zeros(file.units[0].end_line + 2, np.intp)
-    for number, unit in enumerate(file.units):
-        owner[unit.start_line : unit.end_line + 1] = number
+    spans = file.units.rows[["start_line", "end_line"]].tolist()
+    owner = np.zeros(spans[0][1] + 2, np.intp)
+    for number, (first, last) in enumerate(spans):
+        owner[first : last + 1] = number
     return owner

@@ -1,6 +1,7 @@
 """Classify one file at a time, through the cache. The network never sees a path."""
 
 import hashlib
+from collections.abc import Sequence
 from pathlib import Path
 
 import orjson
@@ -8,8 +9,8 @@ import orjson
 from codedefect.classes.front_end import head_of
 from codedefect.classes.model import load_model
 from codedefect.languages import language_in
-from codedefect.results import Classification
-from codedefect.worker import Task, Worker
+from codedefect.results import Classification, Skipped
+from codedefect.worker import Task, Worker, step
 
 
 class Classifier(Worker[Classification]):
@@ -17,7 +18,10 @@ class Classifier(Worker[Classification]):
         super().__init__(root, cache)
         self.model = load_model(weights)
 
-    def result(self, task: Task, source: bytes) -> Classification:
+    def results(self, tasks: Sequence[Task]) -> list[Classification | Skipped]:
+        return step(self._classified, tasks, self.sources(tasks))
+
+    def _classified(self, task: Task, source: bytes) -> Classification:
         language = language_in(task.path, source)
         if not language.grammar:
             return Classification(language.name, None, 0, [])

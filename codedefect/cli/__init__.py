@@ -3,16 +3,18 @@
 import click
 
 from codedefect import __version__
+from codedefect.cli.backtest import backtest
 from codedefect.cli.baseline import baseline
 from codedefect.cli.classify import classify
 from codedefect.cli.console import Program
+from codedefect.cli.explain import explain
 from codedefect.cli.hook import hook
 from codedefect.cli.metrics import metrics
 from codedefect.cli.rules import rules
 from codedefect.cli.scan import scan
 
 
-@click.group(cls=Program, commands=[scan, metrics, classify, baseline, rules, hook])
+@click.group(cls=Program, commands=[scan, explain, backtest, metrics, classify, baseline, rules, hook])
 @click.version_option(__version__, prog_name="codedefect", message="%(prog)s %(version)s")
 def main() -> None:
     """Find where a repository's next bugs will be."""

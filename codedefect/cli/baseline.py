@@ -7,7 +7,6 @@ import click
 
 from codedefect.cli import console
 from codedefect.cli.options import Options, scanning_options
-from codedefect.errors import RunError
 
 
 @click.command()
@@ -26,15 +25,13 @@ def baseline(**given: Any) -> None:
     from codedefect.reports.words import notices
     from codedefect.scoring.reasons import counted
 
-    project, scanned = scanner.project, {file.units[0].path for file in result.files}
+    project, scanned = scanner.project, {file.path for file in result.files}
     entries = entries_of(result.findings)
     for entry in scanner.baseline.entries if scanner.baseline else ():
         is_gone = project.covers(entry.path) and not (project.root / entry.path).exists()
         if entry.path not in scanned and not is_gone:
             entries.append(entry)
     path = options.baseline_path(project, scanner.config)
-    if not (options.baseline or path.resolve().is_relative_to(project.root)):
-        raise RunError(f"{path} leads out of the project; to write there, name it with --baseline")
     console.write(baseline_text(result.weights, entries), path)
     for notice in notices(result):
         console.say(notice)

@@ -3,9 +3,10 @@
 import contextlib
 import os
 import shutil
+import signal
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -23,12 +24,17 @@ class Program(click.Group):
         super().__init__(**settings)
         self.context_settings["help_option_names"] = ["-h", "--help"]
 
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        """Paths are UTF-8 whatever the locale says, and Python settles that as it starts."""
+        if sys.getfilesystemencoding() != "utf-8":
+            os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+        return super().main(*arguments, **options)
+
     def invoke(self, ctx: click.Context) -> Any:
-        """Click would exit with 1 on Ctrl-C or a closed pipe, and that means findings here."""
+        """Click would exit with 1 on Ctrl-C, and that means findings here. A request to end is taken like Ctrl-C."""
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
             return super().invoke(ctx)
-        except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         except KeyboardInterrupt:
             say("interrupted")
         except OSError as error:
@@ -39,7 +45,8 @@ class Program(click.Group):
 
 
 def say(message: str) -> None:
-    click.echo(f"codedefect: {printable(message)}", err=True)
+    with contextlib.suppress(OSError):  # there is nowhere left to say so
+        click.echo(f"codedefect: {printable(message)}", err=True)
 
 
 def view_for(output: Path | None = None) -> View:
@@ -52,24 +59,44 @@ def view_for(output: Path | None = None) -> View:
     )
 
 
-def write(text: str, path: Path | None = None) -> None:
-    """Always UTF-8. A file appears whole or not at all."""
-    data = text.encode(errors="backslashreplace")
+def write(report: str | Iterable[bytes], path: Path | None = None) -> None:
+    """Always UTF-8."""
+    parts = [report.encode(errors="backslashreplace")] if isinstance(report, str) else report
     if path is None:
-        click.echo(data, nl=False)
+        _print(parts)
     elif path.exists() and not path.is_file():  # such as /dev/stdout
-        path.write_bytes(data)
+        _fill(path, parts)
     else:
-        target = path.resolve()
-        unfinished = target.with_name(f".{target.name}.{os.getpid()}")
-        try:
-            unfinished.write_bytes(data)
-            unfinished.replace(target)
-        except OSError as error:
-            raise RunError(f"cannot write {path}: {error.strerror}") from error
-        finally:
-            with contextlib.suppress(OSError):
-                unfinished.unlink()
+        _replace(path, parts)
+
+
+def _print(parts: Iterable[bytes]) -> None:
+    try:
+        for part in parts:
+            click.echo(part, nl=False)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python tries again on its way out
+        cause = "its reader closed the pipe" if isinstance(error, BrokenPipeError) else error.strerror
+        raise RunError(f"the report is cut off: {cause}") from error
+
+
+def _fill(path: Path, parts: Iterable[bytes]) -> None:
+    with path.open("wb") as file:
+        file.writelines(parts)
+
+
+def _replace(path: Path, parts: Iterable[bytes]) -> None:
+    """The file appears whole or not at all."""
+    target = path.resolve()
+    unfinished = target.with_name(f".{target.name}.{os.getpid()}")
+    try:
+        _fill(unfinished, parts)
+        unfinished.replace(target)
+    except OSError as error:
+        raise RunError(f"cannot write {path}: {error.strerror}") from error
+    finally:
+        with contextlib.suppress(OSError):
+            unfinished.unlink()
 
 
 @contextlib.contextmanager

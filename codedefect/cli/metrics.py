@@ -40,7 +40,7 @@ def metrics(format_name: str, columns: str | None, output: Path | None, include_
     with console.progress() as progress:
         start = partial(Measurer, project.root, config.include_tests, wanted)
         result = survey(project, config, start, options.processes, progress)
-    render = {"table": measures.as_table, "json": measures.as_json, "csv": measures.as_csv}[format_name]
+    render = getattr(measures, f"as_{format_name}")
     console.write(render(result, wanted, console.view_for(output)), output)
     broken = [path for path, file in result.files.items() if file.has_syntax_error]
     unlisted = words.left_out(result.skipped) if format_name == "csv" else []

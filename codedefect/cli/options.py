@@ -40,6 +40,7 @@ select_option = click.option(
 )
 output_option = click.option("--output", type=FILE, help="Write the report here and not to stdout.")
 tests_option = click.option("--include-tests", is_flag=True, help="Take in tests too.")
+history_option = click.option("--no-history", is_flag=True, help="Score the code alone, without git's history.")
 cache_option = click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
 weights_option = click.option(
     "--weights", type=click.Path(path_type=Path), metavar="DIR", help="Use what codedefect-train wrote."
@@ -60,7 +61,7 @@ scanning_options = _together(
     file_options,
     tests_option,
     click.option("--baseline", type=FILE, help="The file of accepted findings.  [default: .codedefect-baseline.json]"),
-    click.option("--no-history", is_flag=True, help="Score the code alone, without git's history."),
+    history_option,
     cache_option,
     weights_option,
 )
@@ -70,8 +71,8 @@ scanning_options = _together(
 class FileOptions:
     paths: Sequence[Path]
     config: Path | None
-    exclude: Sequence[str]
-    jobs: int | None
+    exclude: Sequence[str] = ()
+    jobs: int | None = None
 
     @property
     def processes(self) -> int:
@@ -95,16 +96,16 @@ class FileOptions:
 
 @dataclass(frozen=True)
 class Options(FileOptions):
-    baseline: Path | None
-    include_tests: bool
-    no_history: bool
-    no_cache: bool
-    weights: Path | None
+    baseline: Path | None = None
+    include_tests: bool = False
+    no_history: bool = False
+    no_cache: bool = False
+    weights: Path | None = None
     select: Sequence[str] = ()
     fail_on: Level | None = None
 
     def baseline_path(self, project: Project, config: Config) -> Path:
-        return self.baseline or project.root / config.baseline
+        return self.baseline or config.baseline_in(project.root)
 
     def scanner(self, progress: Callable[[int, int], None], creating_baseline: bool = False) -> Scanner:
         select = " ".join(self.select).replace(",", " ").split()

@@ -3,7 +3,7 @@
 import importlib
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import click
 
@@ -11,7 +11,7 @@ from codedefect.cli import console
 from codedefect.cli.options import Options, output_option, scanning_options, select_option
 from codedefect.errors import RunError
 from codedefect.levels import LEVELS
-from codedefect.reports import FORMATS
+from codedefect.reports import FORMATS, MOST_MAPPED_CLASSES, MOST_QUOTED
 
 _TOP = {"table": 10, "markdown": 10}
 
@@ -20,7 +20,10 @@ _TOP = {"table": 10, "markdown": 10}
 @click.option("--format", "format_name", type=click.Choice(FORMATS), default="table", show_default=True)
 @output_option
 @click.option(
-    "--top", type=click.IntRange(0), metavar="N", help="How many to rank; 0 for all.  [default: 10, all in JSON]"
+    "--top",
+    type=click.IntRange(0),
+    metavar="N",
+    help="How many to rank; 0 for all.  [default: 10, all in JSON and HTML]",
 )
 @click.option(
     "--sort",
@@ -42,7 +45,7 @@ def scan(
     format_name: str,
     output: Path | None,
     top: int | None,
-    sort: str,
+    sort: Literal["risk", "density"],
     group_by: str | None,
     diff: str | None,
     staged: bool,
@@ -56,11 +59,14 @@ def scan(
     if diff is not None and staged:
         raise RunError("--diff and --staged each name a change; give one of them")
     with console.progress() as progress:
-        scanner = replace(Options(**options).scanner(progress), classify=not no_classify)
+        scanner = Options(**options).scanner(progress)
         from codedefect.change_scanner import scan_change
         from codedefect.files.changed import change_since, staged_change
         from codedefect.reports.words import notices
+        from codedefect.scanner import MOST_CLASSIFIED
 
+        classified, quoted = (MOST_MAPPED_CLASSES, MOST_QUOTED) if format_name == "html" else (MOST_CLASSIFIED, 0)
+        scanner = replace(scanner, most_classified=0 if no_classify else classified, most_quoted=quoted)
         if staged:
             result = scan_change(scanner, staged_change(scanner.project))
         elif diff is not None:

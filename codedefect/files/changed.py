@@ -6,7 +6,7 @@ from typing import NamedTuple
 from codedefect.errors import RunError
 from codedefect.files.find import untracked
 from codedefect.files.project import Project
-from codedefect.git import ask, commit_named, git, hook_index, is_shallow
+from codedefect.git import ask, commit_named, git, hook_index, is_shallow, without_filters
 from codedefect.history.log import FileChange, Version, diff_with_renames
 from codedefect.history.repository import DEEPEN
 
@@ -55,7 +55,9 @@ def staged_renames(project: Project, head: str) -> dict[str, str]:
 
 
 def _against(project: Project, tree: str, *options: str) -> list[FileChange]:
-    return diff_with_renames(project.root, ("diff-index", *options, tree), index=hook_index(project.root))[0][""]
+    root = project.root
+    more = hook_index(root) | ({} if "--cached" in options else without_filters(root))
+    return diff_with_renames(root, ("diff-index", "--ignore-submodules", *options, tree), more=more)[0][""]
 
 
 def _deleted(files: list[FileChange]) -> list[Version]:

@@ -2,8 +2,9 @@
 
 import os
 import stat
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 
 from codedefect.config import Config
 from codedefect.files.kinds import GENERATED, TEST, VENDORED, kind_of
@@ -54,11 +55,15 @@ def sort_out(project: Project, paths: Iterable[str], config: Config, in_work_tre
         is_wanted = (folder and kind == asked_for[folder]) or (kind == TEST and config.include_tests)
         return kind if kind and not is_wanted and marks.get((path, kind), True) else None
 
+    @cache
+    def is_link(folder: str) -> bool:
+        return bool(folder) and (is_link(folder.rpartition("/")[0]) or (project.root / folder).is_symlink())
+
     for path in sources:
         reason = None if path in named else cause_to_leave(path)
         reason = reason or (None if language_of(path) else UNSUPPORTED)
         reason = reason or (None if _is_utf8(path) else "name is not UTF-8")
-        if reason := reason or (_obstacle(project, path) if in_work_tree else None):
+        if reason := reason or (_obstacle(str(project.root), path, is_link) if in_work_tree else None):
             found.skipped[path] = reason
         else:
             found.paths.append(path)
@@ -69,9 +74,12 @@ def _is_utf8(path: str) -> bool:
     return path.encode(errors="ignore").decode() == path
 
 
-def _obstacle(project: Project, path: str) -> str | None:
+def _obstacle(root: str, path: str, is_link: Callable[[str], bool]) -> str | None:
+    """Git still lists a file whose folder has become a link, which could lead anywhere."""
+    if is_link(path.rpartition("/")[0]):
+        return "symbolic link"
     try:
-        mode = (project.root / path).lstat().st_mode
+        mode = os.lstat(f"{root}/{path}").st_mode
     except FileNotFoundError:
         return "not in the work tree"
     except OSError as error:

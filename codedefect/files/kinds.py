@@ -16,6 +16,7 @@ _FOLDERS = {
 }
 
 
+@lru_cache(1 << 17)
 def kind_of(path: str) -> str | None:
     """None for product code."""
     folder, _, name = path.rpartition("/")
@@ -43,6 +44,6 @@ def _kind_of_folder(folder: str) -> str | None:
     return next((kind for kind, pattern in _FOLDERS.items() if any(map(pattern.fullmatch, parts))), None)
 
 
-@lru_cache(1 << 16)
+@lru_cache(1 << 17)
 def is_product(path: str) -> bool:
     return language_of(path) is not None and kind_of(path) is None

@@ -1,13 +1,14 @@
 """From bytes as people save them to source that can be parsed, or to the reason why not."""
 
+import os
 import re
 from pathlib import Path
 
 from charset_normalizer import from_bytes
 
 from codedefect.errors import Unscannable
+from codedefect.limits import MOST_BYTES, MOST_LINES, require_at_most
 
-MOST_BYTES = 4 << 20
 MINIFIED_LINE = 500
 """A file is minified if its lines are longer than this on average."""
 
@@ -32,11 +33,11 @@ def to_utf8(raw: bytes) -> bytes:
     return (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).encode()
 
 
-def read_file(path: Path) -> bytes:
+def read_file(root: Path, path: str) -> bytes:
     """At most one byte past the limit, which is enough to refuse it."""
     try:
-        with path.open("rb") as file:
-            return file.read(min(path.stat().st_size, MOST_BYTES) + 1)
+        with open(f"{root}/{path}", "rb") as file:  # noqa: PTH123
+            return file.read(min(os.fstat(file.fileno()).st_size, MOST_BYTES) + 1)
     except OSError as error:
         raise Unscannable(f"unreadable ({error.strerror})") from error
 
@@ -48,12 +49,15 @@ def source_text(raw: bytes, named: bool = False) -> bytes:
     source = to_utf8(raw)
     if b"\0" in source:
         raise Unscannable("not text")
-    if not named:
-        if len(source) > MINIFIED_LINE * (source.count(b"\n") + 4):
-            raise Unscannable("minified")
-        header = source[:_HEADER_BYTES]
-        if any(word in header.lower() for word in (b"generated", b"do not edit", b"bison")) and _GENERATED.search(
-            header
-        ):
-            raise Unscannable("generated")
+    lines = source.count(b"\n")
+    if not named and len(source) > MINIFIED_LINE * (lines + 4):
+        raise Unscannable("minified")
+    if not named and _says_generated(source[:_HEADER_BYTES]):
+        raise Unscannable("generated")
+    require_at_most(MOST_LINES, lines, "lines")
     return source
+
+
+def _says_generated(header: bytes) -> bool:
+    has_word = any(map(header.lower().__contains__, (b"generated", b"do not edit", b"bison")))
+    return has_word and bool(_GENERATED.search(header))

@@ -34,14 +34,18 @@ def node_features(outline: Outline, lines: Ints, edges: Ints) -> Floats:
     is_data = kind == EdgeType.DATA
     comments = np.flatnonzero(outline.lines.is_comment)
     code = np.flatnonzero(outline.lines.is_code)
-    explained = code[np.minimum(code.searchsorted(comments), len(code) - 1)]  # a comment is about what follows it
+    last_of_file = code.searchsorted(np.append(outline.lines.starts[1:], len(outline.lines.owner))) - 1
+    file = outline.file_of[outline.lines.owner[comments]]
+    # A comment is about the code that follows it, or else about its file's last.
+    explained = code[np.minimum(code.searchsorted(comments), last_of_file[file])]
+    explained = explained[outline.file_of[outline.lines.owner[explained]] == file]
     columns = [
         lines,
         np.bincount(outline.lines.owner[explained], minlength=size),
         nodes.last_line - nodes.first_line,
         nodes.nesting,
         nodes.first_line - nodes.first_line[head],
-        np.bincount(nodes.parent[1:], minlength=size),
+        np.bincount(source[kind == EdgeType.SYNTAX], minlength=size),
         np.bincount(tokens.node, minlength=size),
         np.bincount(tokens.node, syntax.end[tokens.at] - syntax.start[tokens.at], size),
         decisions(outline),
@@ -57,7 +61,7 @@ def node_features(outline: Outline, lines: Ints, edges: Ints) -> Floats:
 def unit_features(outline: Outline, metrics: Metrics, edges: Ints) -> Floats:
     _, target, kind = edges
     functions = np.zeros(len(outline.units))
-    functions[0] = len(outline.units) - 1
+    functions[outline.files] = np.append(outline.files[1:], len(functions)) - outline.files - 1
     callers = np.bincount(target[kind == EdgeType.CALL], minlength=len(outline.nodes))[outline.units]
     has_grammar = np.full(len(functions), bool(outline.syntax.language.grammar))
     columns = [*(metrics[name] for name in _UNIT_METRICS), functions, callers, has_grammar]

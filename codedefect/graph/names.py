@@ -37,7 +37,9 @@ def mentions(outline: Outline) -> Mentions:
         return found[tokens.at]
 
     def shifted(mask: Mask, by: int) -> Mask:
-        return mask.take(np.arange(-by, len(mask) - by), mode="clip")
+        moved = np.zeros(len(mask), bool)
+        moved[max(by, 0) : min(by, 0) or None] = mask[max(-by, 0) : min(-by, 0) or None]
+        return moved
 
     def pairs(chosen: Mask) -> list[Mention]:
         keys: Ints = distinct(tokens.node[chosen] << 32 | name[chosen])
@@ -48,7 +50,8 @@ def mentions(outline: Outline) -> Mentions:
         is_receiver |= tokens.is_operand & (tokens.word == tokens.words.index(receiver))
     declared = tokens.at.searchsorted(np.flatnonzero(syntax.having(Role.QUALIFIER))) + 1
     if len(declared := declared[having(Role.IDENTIFIER).take(declared, mode="clip")]):
-        is_receiver |= tokens.is_operand & np.isin(tokens.word, tokens.word[declared])
+        in_file = outline.file_of[tokens.node] * len(tokens.words) + tokens.word * tokens.is_operand
+        is_receiver |= tokens.is_operand & np.isin(in_file, in_file[declared])
     is_member = shifted(having(Role.ACCESS), 1)
     is_known = tokens.is_operand & ~is_receiver & (~is_member | shifted(is_receiver, 2))
     name = 2 * tokens.word + is_member
@@ -70,7 +73,7 @@ class Scopes:
         self.bare_members = outline.syntax.language.bare_members
 
     def class_of(self, node: int) -> int:
-        while node and not self.is_class[node]:
+        while self.holder[node] != node and not self.is_class[node]:
             node = self.holder[node]
         return node
 
@@ -79,7 +82,7 @@ class Scopes:
         if name & 1:
             return declared.get((self.class_of(scope), name - 1), [])
         found = declared.get((scope, name))
-        while scope and not found:
+        while self.holder[scope] != scope and not found:
             scope = self.holder[scope]
             if self.bare_members or not self.is_class[scope]:
                 found = declared.get((scope, name))

@@ -25,6 +25,8 @@ _SQUASHED = re.compile(r".*\(#\d+\)\s")
 
 
 class Change(NamedTuple):
+    commit: str  # the one that landed it
+    subject: str
     time: int
     author: str
     is_fix: bool
@@ -50,7 +52,7 @@ def group_changes(
             is_narrow = count <= MOST_FIX_FILES and any(kind_of(path) != TEST for path in paths)
             fix = is_narrow and (is_fix(message) or (len(members) == 1 and is_fix(members[0].message)))
             has_tests = any(kind_of(path) == TEST for path in paths)
-            changes.append(Change(landing.time, members[-1].author, fix, count, has_tests))
+            changes.append(Change(landing.hash, subject, landing.time, members[-1].author, fix, count, has_tests))
     return changes, index
 
 

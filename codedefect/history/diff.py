@@ -1,16 +1,15 @@
 """Compare two versions of a file: where each line came from, and which lines really changed.
 
-White space, quotes, line wrapping, moved lines, comments and imports are no change.
+White space, quotes, line wrapping, moved lines, comments, imports and version numbers are no change.
 """
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-import orjson
 from rapidfuzz.distance import Indel
 from rapidfuzz.process import extractOne
 
@@ -21,7 +20,9 @@ MOST_PAIRS = 500_000_000
 _MARGIN = 400  # bytes of unchanged text kept on each side, for hunks to slide in
 _TELLING = 12  # a shorter line is too common to say where it came from
 _QUOTES = bytes.maketrans(b"'", b'"')
+_VERSION = re.compile(rb'"v?\d+\.\d+\.\d+(?!\.\d)[\w.+-]*"')  # a string that holds nothing else
 _Hunk = tuple[int, int, int, int]  # start and stop in the old lines, then in the new
+Runs = list[Any]  # a Diff as JSON holds it
 
 
 class Diff(NamedTuple):
@@ -34,15 +35,15 @@ class Diff(NamedTuple):
     old_gaps: list[int]  # the old lines after which something was inserted
     unplaced: bool  # something was removed that no remaining line answers for
 
-    def to_bytes(self) -> bytes:
+    def to_runs(self) -> Runs:
         """The arrays go as runs of lines that moved by the same amount and have the same marks."""
         state = (self.older - np.arange(len(self.older))) << 2 | self.touched << 1 | self.rewritten
         ends = np.append((state[1:] != state[:-1]).nonzero()[0], len(state) - 1)
-        return orjson.dumps([ends.tolist(), state[ends].tolist(), self.old_touched, self.old_gaps, self.unplaced])
+        return [ends.tolist(), state[ends].tolist(), self.old_touched, self.old_gaps, self.unplaced]
 
     @classmethod
-    def from_bytes(cls, stored: bytes) -> "Diff":
-        ends, states, *rest = orjson.loads(stored)
+    def from_runs(cls, runs: Runs) -> "Diff":
+        ends, states, *rest = runs
         state = np.repeat(states, [end - before for before, end in pairwise([-1, *ends])])
         return cls((state >> 2) + np.arange(len(state)), state & 2 > 0, state & 1 > 0, *rest)
 
@@ -75,7 +76,8 @@ def compare(old: bytes, new: bytes, no_logic: bytes) -> Diff:
         origin[start:stop] = -1
         for line, source in _pair(gone, come, before, after):
             origin[line] = skipped + source
-        if len(gone) != len(come) and _unwrapped(before, gone) == _unwrapped(after, come):
+        same = _versionless if len(gone) == len(come) else _unwrapped
+        if same(before, gone) == same(after, come):
             continue
         rewritten[skipped + start : skipped + stop] = True
         removed = [skipped + line for line in gone if is_logic(before[line])]
@@ -188,6 +190,10 @@ def _pair(gone: list[int], come: list[int], before: list[bytes], after: list[byt
         for source in gone:
             if match := extractOne(before[source], choices, scorer=Indel.normalized_similarity, score_cutoff=0.5):
                 yield come[match[2]], source
+
+
+def _versionless(lines: list[bytes], chosen: list[int]) -> bytes:
+    return _VERSION.sub(b'"', b"\n".join(map(lines.__getitem__, chosen)))
 
 
 def _unwrapped(lines: list[bytes], chosen: list[int]) -> bytes:

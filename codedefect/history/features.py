@@ -17,7 +17,6 @@ HISTORY_FEATURES = (
     *(f"cover_of_{SIGNALS[column]}" for column in _SHARED),
     *("authors", "recency", "fix_recency", "youth"),
 )
-COUNTS = ("changes", "fixes", "changes_last_year", "fixes_last_year", "authors", "days_since_change")
 _WINDOW_DAYS = WINDOW / DAY
 
 
@@ -27,7 +26,7 @@ class Past:
     unit_features: Floats  # [units, HISTORY_FEATURES]
     context: Floats  # [CONTEXT_FEATURES]
     fixes: Floats  # [units], the faded shares of past fixes on a function's lines, or on those outside any
-    counts: Ints | None  # [units, COUNTS], without sweeps; -1 days if there was no change
+    counts: Ints | None  # [COUNTS and the time of the last change, units], without sweeps
 
 
 def unknown_past(graph: Graph) -> Past:
@@ -68,25 +67,26 @@ def past_of(graph: Graph, trace: Trace, timeline: Timeline, context: Floats) -> 
     is_fix, is_counted = timeline.is_fix[change], ~timeline.is_sweep[change]
     authors = count_distinct(row[is_counted], timeline.author[change[is_counted]], size)
 
-    def latest(chosen: Mask, days: Floats) -> Floats:
+    def latest(chosen: Mask) -> Floats:
         least = np.full(size, np.inf)
-        np.minimum.at(least, row[chosen], days[change[chosen]])
+        np.minimum.at(least, row[chosen], timeline.age[change[chosen]])
         return least
 
-    recency = [_freshness(latest(chosen, timeline.age)) for chosen in (is_counted, is_fix)]
+    recency = [_freshness(latest(chosen)) for chosen in (is_counted, is_fix)]
     sums = np.zeros((size, values.shape[1]))
     starts = np.flatnonzero(np.diff(row, prepend=-1))
     sums[row[starts]] = np.add.reduceat(values, starts)
     features = np.column_stack([np.log1p(sums), np.log1p(authors), *recency, youth]).astype(np.float32)
 
-    is_recent = timeline.days[change] <= 365
+    is_recent = timeline.is_recent[change]
     chosen = is_counted, is_fix, is_counted & is_recent, is_fix & is_recent
-    days = np.nan_to_num(latest(is_counted, timeline.days), posinf=-1).astype(np.int64)
-    counts = np.column_stack([*(np.bincount(row[mask], minlength=size) for mask in chosen), authors, days])
+    last = np.zeros(size, np.int64)
+    np.maximum.at(last, row[is_counted], timeline.time[change[is_counted]])
+    counts = np.array([*(np.bincount(row[mask], minlength=size) for mask in chosen), authors, last])
     on_nodes = row < nodes
     faded = (share * signals[:, SIGNALS.index("fixes_240")])[on_nodes]
     fixes = np.bincount(graph.unit[row[on_nodes]], faded, size - nodes).astype(np.float32)
-    return Past(features[:nodes], features[nodes:], context, fixes, counts[nodes:])
+    return Past(features[:nodes], features[nodes:], context, fixes, counts[:, nodes:])
 
 
 def _freshness(days: Floats) -> Floats:

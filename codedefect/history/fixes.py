@@ -1,4 +1,4 @@
-"""Does a commit message describe a bug fix? Fixes to typos, docs, tests and builds do not count."""
+"""Does a commit message describe a bug fix? New versions, and fixes to typos, docs, tests and builds, do not."""
 
 import re
 from collections.abc import Callable
@@ -35,9 +35,13 @@ _FILLER = (
     r"(?:a|an|the|some|few|more|several|another|minor|small|up|of|for|in|to|broken|failing|failed|unit|integration"
     r"|unused|windows|maven|gradle|code|java\w*|python\w*|py\d+|\d\S*) "
 )
+_NEW_VERSION = (
+    r"^\W*(?:\w+\(deps?\b|(?:rel|release\w*|version|tag)\W+(?:version )?v?\d|v?\d+\.\d+\S*$|(?:\w+(?:\(\S*\))?: )?"
+    r"(?:update|upgrade|bump)[sd]? (?:dependenc|(?:\S+ ){0,3}to (?:version )?(?:v?\d+\.\d|latest)))"
+)
 _NOT_A_BUG = re.compile(
     # What is fixed is no product code, or the subject opens by saying that it is another kind of work.
-    rf"\b(?:{_HOUSEKEEPING})\b|\b(?:{_CHORE}) {_REPAIR}\b|\bin (?:the |a )?(?:unit ?)?tests?\b"
+    rf"{_NEW_VERSION}|\b(?:{_HOUSEKEEPING})\b|\b(?:{_CHORE}) {_REPAIR}\b|\bin (?:the |a )?(?:unit ?)?tests?\b"
     rf"|\b(?:{_REPAIR}|correct\w*|missing)[:(]? ?(?:{_FILLER}){{0,4}}(?:{_CHORE})\b"
     r"|^\W*(?:(?:perf|style|build|deps|release)[:(\]]|(?:feat|chore|tests?|tst|bld|sty|enh|maint|typ|refactor\w*"
     r"|clean ?up|merge (?:branch|pull|remote|tag)|revert|bump|prepare|add(?:s|ed)? (?:\S+ ){0,2}tests?)\b)"

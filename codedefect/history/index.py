@@ -1,18 +1,23 @@
 """The index of HEAD: each file's edits, followed through renames and merges, and how its folder and repository fare."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from codedefect.arrays import Floats, Ints, Mask
+from codedefect.arrays import Floats, Ints, Mask, distinct
 from codedefect.files.kinds import is_product
 from codedefect.history.changes import MOST_FIX_FILES, SWEEP_FILES, Change, group_changes
-from codedefect.history.log import DAY, YEAR, Commit, FileChange
+from codedefect.history.log import DAY, YEAR, Commit, FileChange, main_line
+from codedefect.history.present import COUNTS, Present
 
 WINDOW = 3 * YEAR
+_SETTLING = 30 * DAY
+REACH = WINDOW + _SETTLING
+"""How far before the head an index may look."""
 HALF_LIVES = (60, 240, 700)  # days
 SIGNALS = (
     *(f"{name}_{days}" for name in ("changes", "fixes") for days in HALF_LIVES),
@@ -20,13 +25,10 @@ SIGNALS = (
 )
 _ACTIVITY = SIGNALS[: 2 * len(HALF_LIVES)]
 REPOSITORY_FEATURES = ("known", "span", "files", "authors", *(f"all_{name}" for name in _ACTIVITY))
-CONTEXT_FEATURES = (
-    *REPOSITORY_FEATURES,
-    *(f"{place}_{name}" for place in ("repository", "folder") for name in _ACTIVITY),
-    "folder_files",
-)
+PLACE_FEATURES = (*(f"folder_{name}" for name in _ACTIVITY), "folder_files")
+CONTEXT_FEATURES = (*REPOSITORY_FEATURES, *(f"repository_{name}" for name in _ACTIVITY), *PLACE_FEATURES)
 _NEWCOMER_CHANGES = 3
-_SETTLING = 30 * DAY
+_STEPS = 32  # to a unit of context, so that a file added elsewhere seldom moves it
 _FULL_SPAN = 2.5  # years; how much further the oldest commit in the window lies is chance
 
 
@@ -40,18 +42,25 @@ class Edit(NamedTuple):
 class Timeline:
     """Columns with a row for each change, which every file's edits refer to."""
 
-    days: Floats  # before the head
+    time: Ints
     age: Floats  # in days before the anchor, and 0 for what came later
     author: Ints
     files: Floats
+    is_recent: Mask  # within a year of the head
     is_fix: Mask
     is_sweep: Mask
     signals: Floats  # [changes, SIGNALS]
+
+    @cached_property
+    def table(self) -> Floats:
+        """All columns side by side, after each change's number."""
+        return np.column_stack([np.arange(len(self.time)), *(getattr(self, field.name) for field in fields(self))])
 
 
 class FileHistory(NamedTuple):
     edits: list[Edit]  # children before their parents
     context: Floats  # [CONTEXT_FEATURES]
+    present: Present
 
 
 class Index:
@@ -64,47 +73,64 @@ class Index:
         ignored: Collection[str] = (),
     ) -> None:
         """`commits` starts at the head, whose blobs are `tree`. Nothing here knows the clock or any later commit."""
+        anchor = _anchor(commits)
+        commits = [commit for commit in commits if commit.time >= anchor - WINDOW]
         changes, change_of = group_changes(commits, files, is_fix)
         for commit in ignored:
             change_of.pop(commit, None)
         self.tree = tree
-        anchor = _anchor(changes, commits[0].time)
+        self.changes = changes
         self.timeline = _timeline(changes, commits[0].time, anchor)
         self.edits = _follow(commits, files, tree, change_of)
 
-        products = [path for path in tree if is_product(path)]
-        is_settled = np.array([change.time <= anchor for change in changes], bool)
-        activity = self.timeline.signals[:, : len(_ACTIVITY)] * is_settled[:, None]
-        self._folders: dict[str, Floats] = {}  # the sum of its files' activity, and their number
-        for path in products:
-            sums = self._folders.setdefault(path.rpartition("/")[0], np.zeros(len(_ACTIVITY) + 1))
-            sums[-1] += 1
-            if counted := sorted({edit.change for edit in self.edits.get(path, ())} - {-1}):
-                sums[:-1] += activity[counted].sum(0)
+        self._now = commits[0].time
+        self._activity = self.timeline.signals[:, : len(_ACTIVITY)] * (self.timeline.time <= anchor)[:, None]
+        self._folders: dict[str, list[str]] = {}
+        for path in filter(is_product, tree):
+            self._folders.setdefault(path.rpartition("/")[0], []).append(path)
+        self._places: dict[str, tuple[Floats, Present]] = {}
+
+        products = [path for paths in self._folders.values() for path in paths]
         in_products = [number for number, change in enumerate(changes) if change.files and change.time <= anchor]
         authors = len({changes[number].author for number in in_products})
         span = min((anchor - commits[-1].time) / YEAR, _FULL_SPAN)
-        per_file = sum(self._folders.values(), np.zeros(len(_ACTIVITY) + 1))[:-1] / max(len(products), 1)
-        counts = np.log1p([len(products), authors, *activity[in_products].sum(0)])
-        self._repository = np.array([1, span, *counts, *_log_rate(per_file)])
+        counts = np.log1p([len(products), authors, *self._activity[in_products].sum(0, float)])
+        self._repository = np.array([1, span, *counts, *self._log_rates(self._changes_to(products), len(products))])
 
     def history_of(self, path: str) -> FileHistory:
-        sums = self._folders.get(path.rpartition("/")[0], np.zeros(len(_ACTIVITY) + 1))
-        context = np.concatenate([self._repository, _log_rate(sums[:-1] / max(sums[-1], 1)), np.log1p(sums[-1:])])
-        return FileHistory(self.edits.get(path, []), context.astype(np.float32))
+        folder = path.rpartition("/")[0]
+        if folder not in self._places:
+            self._places[folder] = self._place(self._folders.get(folder, []))
+        return FileHistory(self.edits.get(path, []), *self._places[folder])
+
+    def _place(self, paths: list[str]) -> tuple[Floats, Present]:
+        """What the files of one folder share."""
+        changes, timeline = self._changes_to(paths), self.timeline
+        context = np.concatenate([self._repository, self._log_rates(changes, len(paths)), np.log1p([len(paths)])])
+        counted = distinct(changes[~timeline.is_sweep[changes]])
+        is_fix, is_recent = timeline.is_fix[counted], timeline.is_recent[counted]
+        counts = len(counted), *(int(np.count_nonzero(mask)) for mask in (is_fix, is_recent, is_fix & is_recent))
+        present = Present(self._now, dict(zip(COUNTS, counts, strict=False)))
+        return (np.rint(context * _STEPS) / _STEPS).astype(np.float32), present
+
+    def _changes_to(self, paths: list[str]) -> Ints:
+        """Once for each file that a change touched."""
+        found = (change for path in paths for change in {edit.change for edit in self.edits.get(path, ())})
+        changes = np.fromiter(found, np.intp)
+        return np.sort(changes[changes >= 0])
+
+    def _log_rates(self, changes: Ints, files: int) -> Floats:
+        rates: Floats = np.log1p(30 * self._activity[changes].sum(0, float) / max(files, 1))
+        return rates
 
 
-def _log_rate(per_file: Floats) -> Floats:
-    return np.log1p(30 * per_file)
-
-
-def _anchor(changes: list[Change], now: int) -> int:
+def _anchor(commits: Sequence[Commit]) -> int:
     """The moment that features look back from: the end of the longest pause in the month before the head.
 
     It moves about twice a month, and does not depend on the calendar. Were it the head's own time, every commit would
-    nudge the risk of all other code, and alerts near a threshold would flicker.
+    nudge the risk of all other code: alerts near a threshold would flicker, and no cached score would stay good.
     """
-    times = sorted(change.time for change in changes)
+    now, times = commits[0].time, sorted(commit.time for commit in main_line(commits))
     pauses = [(time - before, time) for before, time in pairwise(times) if now - _SETTLING < time <= now]
     return max(pauses, default=(0, now))[1]
 
@@ -121,11 +147,12 @@ def _timeline(changes: list[Change], now: int, anchor: int) -> Timeline:
     rows = [(change.time, max(change.files, 1), change.is_fix, change.has_tests) for change in changes]
     time, files, fix, tested = np.array(rows, float).reshape(-1, 4).T
     weight = np.minimum(MOST_FIX_FILES / files, 1)
-    days, age = (np.maximum(moment - time, 0) / DAY for moment in (now, anchor))
+    age = np.maximum(anchor - time, 0) / DAY
     decayed = weight * 0.5 ** (age / np.array(HALF_LIVES)[:, None])  # [half lives, changes]
     slow = decayed[-1]
     signals = np.array([*decayed, *(decayed * fix), slow * (1 - tested), slow * is_newcomer, slow * fix * tested]).T
-    return Timeline(days, age, authors, files, fix > 0, files > SWEEP_FILES, signals.astype(np.float32))
+    flags = time >= now - YEAR, fix > 0, files > SWEEP_FILES
+    return Timeline(time.astype(np.int64), age, authors, files, *flags, signals.astype(np.float32))
 
 
 def _follow(

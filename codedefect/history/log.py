@@ -2,13 +2,13 @@
 
 import contextlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
 from codedefect.cache import Cache
-from codedefect.git import GitError, fields, git, lines
+from codedefect.git import Environment, GitError, fields, git, lines
 from codedefect.languages import SUFFIXES
 
 DAY = 86400
@@ -16,6 +16,7 @@ YEAR = 365 * DAY
 Version = tuple[str, str]  # a path and a blob
 
 _SOURCES = [f"*{suffix}" for suffix in SUFFIXES]
+_LATEST = 2**31 - 1  # the last time that older versions of git can be given
 _FEW_COMMITS = 200  # not worth a second process
 
 
@@ -42,7 +43,7 @@ def commit_time(folder: Path, commit: str) -> int:
 
 def read_commits(folder: Path, head: str, since: int) -> list[Commit]:
     """Children come before their parents."""
-    options = ("--date-order", f"--max-age={max(since, 0)}", "--encoding=UTF-8")
+    options = ("--date-order", f"--max-age={min(max(since, 0), _LATEST)}", "--encoding=UTF-8")
     output = git(folder, "rev-list", *options, "--format=%H%n%P%n%ct%n%at%n%aE%n%B%x00", head, "--")
     commits = []
     for entry in output.decode(errors="replace").split("\0")[:-1]:
@@ -53,20 +54,31 @@ def read_commits(folder: Path, head: str, since: int) -> list[Commit]:
     return commits
 
 
+def main_line(commits: Sequence[Commit]) -> Iterator[Commit]:
+    """The head and its first parents, newest first."""
+    by_hash = {commit.hash: commit for commit in commits}
+    commit = by_hash.get(commits[0].hash)
+    while commit:
+        yield commit
+        commit = by_hash.get(commit.parents[0]) if commit.parents else None
+
+
 def read_file_changes(folder: Path, commits: Sequence[Commit], cache: Cache, jobs: int = 1) -> FileChanges:
     """Of a merge, only the files that differ from every parent. No deleted files: nothing descends from them."""
-    keys = {f"commit {commit.hash}": commit.hash for commit in commits}
+    stored = json.loads(cache.get(key := f"commits {folder}") or b"{}")
     changes = {
-        keys[key]: [FileChange(tuple(new), tuple(map(tuple, old))) for new, old in json.loads(stored)]
-        for key, stored in cache.get_many(keys).items()
+        commit.hash: [FileChange(tuple(new), tuple(map(tuple, old))) for new, old in stored[commit.hash]]
+        for commit in commits
+        if commit.hash in stored
     }
     unread = [commit for commit in commits if commit.hash not in changes]
     count = min(jobs, -(-len(unread) // _FEW_COMMITS))
     with ThreadPoolExecutor(jobs) as pool:
         for found, is_whole in pool.map(lambda start: _diff_trees(folder, unread[start::count]), range(count)):
             changes |= found
-            for commit, files in found.items() if is_whole else ():
-                cache.put(f"commit {commit}", json.dumps(files).encode())
+            stored |= found if is_whole else {}
+    if unread and cache.path:
+        cache.put(key, json.dumps(stored).encode())
     return changes
 
 
@@ -83,15 +95,15 @@ def _diff_trees(folder: Path, commits: Sequence[Commit]) -> tuple[FileChanges, b
 
 
 def diff_with_renames(
-    folder: Path, command: Sequence[str], stdin: bytes = b"", index: str | None = None
+    folder: Path, command: Sequence[str], stdin: bytes = b"", more: Environment | None = None
 ) -> tuple[FileChanges, bool]:
     """The changes to source files, and whether all renames could be told.
 
     Telling a file that was both renamed and edited takes its blobs. In a clone that lacks some, exact renames must do.
     """
     with contextlib.suppress(GitError):
-        return _raw_diff(folder, command, "-M", stdin, index), True
-    return _raw_diff(folder, command, "-M100%", stdin, index), False
+        return _raw_diff(folder, command, "-M", stdin, more), True
+    return _raw_diff(folder, command, "-M100%", stdin, more), False
 
 
 def _raw_diff(
@@ -99,11 +111,11 @@ def _raw_diff(
     command: Sequence[str],
     renames: str,
     stdin: bytes,
-    index: str | None = None,
+    more: Environment | None = None,
     pathspecs: Sequence[str] = _SOURCES,
 ) -> FileChanges:
     arguments = (command[0], "-z", "--no-abbrev", renames, "-l1000", *command[1:], "--", *pathspecs)
-    return parse_raw(git(folder, *arguments, stdin=stdin, index=index))
+    return parse_raw(git(folder, *arguments, stdin=stdin, more=more))
 
 
 def parse_raw(output: bytes) -> FileChanges:

@@ -15,7 +15,7 @@ class Partner(NamedTuple):
     changes: int  # all that touched the first
 
 
-def partners_of(paths: Collection[str], index: Index) -> dict[str, dict[str, Partner]]:
+def partners_of(paths: Collection[str], index: Index, least: int = LEAST_TOGETHER) -> dict[str, dict[str, Partner]]:
     """For each of `paths`, the other files of today that were often in its changes. Sweeps do not count."""
     counts = (~index.timeline.is_sweep).tolist()
     own = {
@@ -30,7 +30,5 @@ def partners_of(paths: Collection[str], index: Index) -> dict[str, dict[str, Par
     found = {}
     for path, changes in own.items():
         shared = Counter(other for change in changes for other in files[change] if other != path)
-        found[path] = {
-            other: Partner(count, len(changes)) for other, count in sorted(shared.items()) if count >= LEAST_TOGETHER
-        }
+        found[path] = {other: Partner(count, len(changes)) for other, count in sorted(shared.items()) if count >= least}
     return found

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from codedefect.cache import Cache
 from codedefect.git import GitError, ask, git, is_shallow, tree_blobs
-from codedefect.history.index import WINDOW, Edit, FileHistory, Index
+from codedefect.history.index import REACH, Edit, FileHistory, Index
 from codedefect.history.log import DAY, commit_time, read_commits, read_file_changes
 from codedefect.results import HistoryState
 
@@ -49,7 +49,7 @@ def read_history(root: Path, head: str, is_fix: Callable[[str], bool], cache: Ca
 
 def _read(root: Path, head: str, is_fix: Callable[[str], bool], cache: Cache, jobs: int) -> History:
     now = commit_time(root, head)
-    commits = read_commits(root, head, now - WINDOW)
+    commits = read_commits(root, head, now - REACH)
     span = now - commits[-1].time
     # The commits at which a shallow clone is cut seem to add every file.
     cut = {commit.hash for commit in commits if not commit.parents} if is_shallow(root) else set()

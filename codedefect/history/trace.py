@@ -1,52 +1,55 @@
 """Carry a file's past edits to the lines that stand there today."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+import orjson
 
 from codedefect.arrays import Ints, Mask
 from codedefect.cache import Cache
-from codedefect.files.text import MOST_BYTES, to_utf8
+from codedefect.files.text import to_utf8
 from codedefect.git import Blobs
-from codedefect.history.diff import Diff, compare
+from codedefect.history.diff import Diff, Runs, compare
 from codedefect.history.index import Edit
 from codedefect.languages import Language
+from codedefect.limits import MOST_BYTES
 
 
 class Versions:
     """Past versions of files, and the differences between them."""
 
-    def __init__(self, blobs: Blobs, cache: Cache, remembered_diffs: int = 0) -> None:
+    def __init__(self, blobs: Blobs, remembered_diffs: int = 0) -> None:
         self.blobs = blobs
-        self.cache = cache
-        self._stored: dict[str, bytes] = {}
+        self._stored: dict[str, Runs] = {}
+        self._used: dict[str, Runs] | None = None
         self.text = lru_cache(8)(self._text)
         self.diff = lru_cache(remembered_diffs)(self._diff)
 
-    def recall(self, edits: list[Edit], language: Language) -> None:
-        """Take from the cache, all at once, the differences that are about to be asked for."""
-        self._stored = self.cache.get_many(_key(old, edit.new, language) for edit in edits for old in edit.old)
+    @contextmanager
+    def kept_in(self, cache: Cache, key: str) -> Iterator[None]:
+        """The differences asked for meanwhile, all of one file, share this entry of the cache."""
+        self._stored, self._used = orjson.loads(cache.get(key) or b"{}"), {} if cache.path else None
+        yield
+        if self._used and not self._used.keys() <= self._stored.keys():
+            cache.put(key, orjson.dumps(self._used))
 
     def _text(self, blob: str) -> bytes | None:
         raw = self.blobs.read(blob) if blob else None
         return None if raw is None or len(raw) > MOST_BYTES else to_utf8(raw)
 
     def _diff(self, old: str, new: str, language: Language) -> Diff | None:
-        key = _key(old, new, language)
-        if stored := self._stored.get(key):
-            return Diff.from_bytes(stored)
-        after, before = self.text(new), self.text(old)
-        if before is None or after is None:
+        if runs := self._stored.get(key := f"{old} {new}"):
+            diff = Diff.from_runs(runs)
+        elif (after := self.text(new)) is None or (before := self.text(old)) is None:
             return None
-        diff = compare(before, after, language.no_logic)
-        if self.cache.path:
-            self.cache.put(key, diff.to_bytes())
+        else:
+            diff = compare(before, after, language.no_logic)
+        if self._used is not None:
+            self._used[key] = runs or diff.to_runs()
         return diff
-
-
-def _key(old: str, new: str, language: Language) -> str:
-    return f"diff {old} {new} {language.name}"
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,6 @@ class Trace:
 
 
 def trace(source: bytes, is_code: Mask, edits: list[Edit], versions: Versions, language: Language) -> Trace:
-    versions.recall(edits, language)
     today = np.arange(len(is_code))
     places: dict[str, Ints] = {}  # blob -> where today's lines stood in it, or -1
     changes, lines, unplaced = [], [], []

@@ -2,8 +2,11 @@
 
 import re
 from dataclasses import dataclass
+from typing import Literal
 
-FORMATS = ("table", "json", "sarif", "markdown", "github", "gitlab")
+FORMATS = ("table", "json", "sarif", "markdown", "github", "gitlab", "html")
+MOST_MAPPED_CLASSES, MOST_QUOTED = 500, 40
+"""The HTML page has the classes of so many files, and the source of so many functions."""
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -12,7 +15,7 @@ class View:
     """How much of the ranking to show, and how. Findings are always shown in full."""
 
     top: int = 0  # 0: everything
-    sort: str = "risk"
+    sort: Literal["risk", "density"] = "risk"
     by_folder: bool = False
     width: int = 100
     colour: bool = False

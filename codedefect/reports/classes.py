@@ -1,6 +1,7 @@
 """The reports of `codedefect classify`."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from codedefect.checks.findings import percent
 from codedefect.reports import View, words
@@ -11,7 +12,7 @@ from codedefect.scoring.reasons import counted
 from codedefect.survey import Survey
 
 
-def as_json(survey: Survey[Classification], weights: str) -> str:
+def as_json(survey: Survey[Classification], weights: str) -> Iterator[bytes]:
     files = [
         {"path": path, "language": found.language, "classification": classification(found)}
         for path, found in survey.files.items()

@@ -1,6 +1,7 @@
 """The JSON report, written field by field because its shape is a promise."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 import orjson
@@ -8,13 +9,15 @@ import orjson
 from codedefect import __version__
 from codedefect.checks.matching import key_of
 from codedefect.reports import View, ranking
-from codedefect.results import Classification, Finding, Scan, Skipped, Unit
+from codedefect.results import Classification, Finding, Scan, Skipped
+from codedefect.unit import Unit
 
 SCHEMA_VERSION = 1
+_ITEMS_AT_ONCE = 200
 
 
-def render(scan: Scan, view: View) -> str:
-    files = {file.units[0].path: file for file in scan.files}
+def render(scan: Scan, view: View) -> Iterator[bytes]:
+    files = {file.path: file for file in scan.files}
     earlier = ranking.earlier_selves(scan)
 
     def scores(unit: Unit) -> dict[str, Any]:
@@ -33,7 +36,7 @@ def render(scan: Scan, view: View) -> str:
     report: dict[str, Any] = {
         "weights": scan.weights,
         "history": {"state": scan.history.state, "head": scan.history.head or None, "note": scan.history.note or None},
-        "files": [
+        "files": (
             {
                 "path": unit.path,
                 "language": files[unit.path].language,
@@ -42,9 +45,9 @@ def render(scan: Scan, view: View) -> str:
                 "classification": classification(scan.classes.get(unit.path)),
                 **scores(unit),
             }
-            for unit in ranking.ranked_files(scan, view)
-        ],
-        "functions": [
+            for unit in scan.riskiest_files(view.top, view.sort)
+        ),
+        "functions": (
             {
                 "path": unit.path,
                 "name": unit.name,
@@ -52,8 +55,8 @@ def render(scan: Scan, view: View) -> str:
                 "end_line": unit.end_line,
                 **scores(unit),
             }
-            for unit in ranking.ranked_functions(scan, view)
-        ],
+            for unit in scan.riskiest_functions(view.top, view.sort)
+        ),
         "findings": list(map(_finding, scan.findings)),
         "hidden_findings": scan.hidden,
     }
@@ -62,10 +65,32 @@ def render(scan: Scan, view: View) -> str:
     return document(report, scan.skipped)
 
 
-def document(fields: Mapping[str, Any], skipped: Sequence[Skipped]) -> str:
-    """What every command's JSON has around its own fields."""
+def document(fields: Mapping[str, Any], skipped: Sequence[Skipped]) -> Iterator[bytes]:
+    """With what every command's JSON has around its own fields.
+
+    A field that is an iterator becomes a list, of which only a part is in memory at a time.
+    """
     left_out = [{"path": path, "reason": reason} for path, reason in skipped]
-    return dumps({"schema_version": SCHEMA_VERSION, "version": __version__, **fields, "skipped": left_out})
+    whole = {"schema_version": SCHEMA_VERSION, "version": __version__, **fields, "skipped": left_out}
+    opening = b"{\n"
+    for name, value in whole.items():
+        yield opening
+        yield from _listed(name, value) if isinstance(value, Iterator) else [_field(name, value)]
+        opening = b",\n"
+    yield b"\n}\n"
+
+
+def _field(name: str, value: object) -> bytes:
+    return orjson.dumps({name: value}, option=orjson.OPT_INDENT_2)[len("{\n") : -len("\n}")]
+
+
+def _listed(name: str, items: Iterator[object]) -> Iterator[bytes]:
+    head, tail = _field(name, []).removesuffix(b"]"), b"\n  ]"
+    opening = head
+    while part := list(islice(items, _ITEMS_AT_ONCE)):
+        yield opening + _field(name, part)[len(head) : -len(tail)]
+        opening = b","
+    yield head + b"]" if opening == head else tail
 
 
 def classification(found: Classification | None) -> dict[str, Any] | None:

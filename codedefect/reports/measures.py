@@ -18,24 +18,34 @@ from codedefect.survey import Survey
 _FIELDS = ("path", "language", "parser", "name", "start_line", "end_line", "grade", "maintainability_grade")
 
 
-def as_json(survey: Survey[Measured], columns: Sequence[str], view: View) -> str:
-    files, functions = [], []
-    for path, file in survey.files.items():
-        whole, *parts = _records(file)
-        about = {"language": file.language, "parser": file.parser, "syntax_error": file.has_syntax_error}
-        files.append({"path": path, **about, **whole})
-        places = zip(file.names[1:], file.start_lines[1:], file.end_lines[1:], parts, strict=True)
-        functions += [
-            {"path": path, "name": name, "start_line": start, "end_line": end, **part}
-            for name, start, end, part in places
-        ]
+def as_json(survey: Survey[Measured], columns: Sequence[str], view: View) -> Iterator[bytes]:
+    files = (
+        {
+            "path": path,
+            "language": file.language,
+            "parser": file.parser,
+            "syntax_error": file.has_syntax_error,
+            **_record(file, 0),
+        }
+        for path, file in survey.files.items()
+    )
+    functions = (
+        {
+            "path": path,
+            "name": file.names[unit],
+            "start_line": file.start_lines[unit],
+            "end_line": file.end_lines[unit],
+            **_record(file, unit),
+        }
+        for path, file in survey.files.items()
+        for unit in range(1, len(file.names))
+    )
     return document({"files": files, "functions": functions}, survey.skipped)
 
 
-def _records(file: Measured) -> Iterator[dict[str, Any]]:
-    for unit, grade in enumerate(file.grades):
-        metrics = {name: value for name, column in file.metrics.items() if (value := column[unit]) is not None}
-        yield {"grade": grade, "maintainability_grade": file.maintainability_grades[unit], "metrics": metrics}
+def _record(file: Measured, unit: int) -> dict[str, Any]:
+    metrics = {name: value for name, column in file.metrics.items() if (value := column[unit]) is not None}
+    return {"grade": file.grades[unit], "maintainability_grade": file.maintainability_grades[unit], "metrics": metrics}
 
 
 def as_csv(survey: Survey[Measured], columns: Sequence[str], view: View) -> str:

@@ -14,6 +14,10 @@ _LOOKS: dict[str, dict[str, Any]] = {
     **{name: {"fg": "yellow"} for name in ("medium", "warning")},
     **{name: {"fg": "cyan"} for name in ("note", "place")},
     "low": {"fg": "green"},
+    "keyword": {"fg": "magenta"},
+    "string": {"fg": "green"},
+    "number": {"fg": "cyan"},
+    "comment": {"dim": True},
     "strong": {"bold": True},
     "faint": {"dim": True},
 }
@@ -36,6 +40,17 @@ class Page:
             self.flow([*padded, *row[len(padded) :]], 2, min(4 + widths[0], self.view.width // 4), apart=not fits)
         self.lines.append("")
 
+    def paragraph(self, text: str) -> None:
+        self.flow([(text, "prose")], 0, 0)
+        self.lines.append("")
+
+    def verbatim(self, cells: Sequence[Cell]) -> None:
+        """One line, however long."""
+        self.lines.append("".join(self._styled(printable(text), look) for text, look in cells).rstrip())
+
+    def _styled(self, text: str, look: str) -> str:
+        return style(text, **_LOOKS[look]) if self.view.colour and look in _LOOKS else text
+
     def text(self, *closing_lines: str) -> str:
         for line in closing_lines:
             self.flow([(line, "prose")], 0, 0)
@@ -53,7 +68,7 @@ class Page:
                 if not is_empty and (starts_line or overflows):
                     self.lines.append(line)
                     line, used, gap = " " * hang, hang, 0
-                line += " " * gap + (style(part, **_LOOKS[look]) if self.view.colour and look in _LOOKS else part)
+                line += " " * gap + self._styled(part, look)
                 used, is_empty = used + gap + cell_len(part), False
         self.lines.append(line)
 

@@ -1,12 +1,12 @@
 """The order and the sums that all formats share."""
 
-from collections.abc import Iterable
 from itertools import groupby
 from typing import NamedTuple
 
 from codedefect.checks.matching import key_of
 from codedefect.reports import View
-from codedefect.results import Finding, Scan, Unit
+from codedefect.results import Finding, Scan
+from codedefect.unit import Unit
 
 
 class Folder(NamedTuple):
@@ -21,28 +21,16 @@ class Folder(NamedTuple):
 
 
 def ranked_files(scan: Scan, view: View) -> list[Unit]:
-    return _ranked((unit for unit in _listed(scan) if not unit.name), view)
+    return list(scan.riskiest_files(view.top, view.sort))
 
 
 def ranked_functions(scan: Scan, view: View) -> list[Unit]:
-    return _ranked((unit for unit in _listed(scan) if unit.name), view)
-
-
-def _listed(scan: Scan) -> Iterable[Unit]:
-    if scan.touched is not None:
-        return (item.after for item in scan.touched)
-    return (unit for file in scan.files for unit in file.units)
-
-
-def _ranked(units: Iterable[Unit], view: View) -> list[Unit]:
-    """Units come in order of path and line, which settles ties."""
-    ordered = sorted(units, key=lambda unit: (-getattr(unit, view.sort), -unit.expected_fixes))
-    return ordered[: view.top or None]
+    return list(scan.riskiest_functions(view.top, view.sort))
 
 
 def ranked_folders(scan: Scan, view: View) -> list[Folder]:
     files: dict[str, list[Unit]] = {}
-    for unit in ranked_files(scan, View()):
+    for unit in scan.riskiest_files():
         files.setdefault(unit.path.rpartition("/")[0] or ".", []).append(unit)
     total = sum(unit.expected_fixes for units in files.values() for unit in units)
     folders = []

@@ -6,8 +6,9 @@ from codedefect.checks.findings import percent
 from codedefect.checks.matching import key_of
 from codedefect.reports import View, ranking, words
 from codedefect.reports.page import Cell, Page
-from codedefect.results import Scan, Unit
+from codedefect.results import Scan
 from codedefect.scoring.reasons import counted
+from codedefect.unit import Unit
 
 _BAR = 8
 
@@ -24,7 +25,7 @@ def render(scan: Scan, view: View) -> str:
         page.section("Touched functions", "(before → after)", _touched(scan, functions))
     elif not view.by_folder:
         page.section("Riskiest files", meaning, _files(scan, files))
-        page.section("Riskiest functions", meaning, list(map(_function, functions)))
+        page.section("Riskiest functions", meaning, list(map(function_row, functions)))
     _findings(page, scan)
     return page.text(*words.where_risk_lies(scan, view), *words.summary(scan))
 
@@ -36,7 +37,7 @@ def render_findings(scan: Scan, view: View) -> str:
     return "\n".join(page.lines)
 
 
-def _gauge(share: float, look: str) -> Cell:
+def gauge(share: float, look: str) -> Cell:
     filled = round(share * _BAR)
     return f"{percent(share):>4} {'█' * filled}{'·' * (_BAR - filled)}", look
 
@@ -45,7 +46,7 @@ def _files(scan: Scan, files: Sequence[Unit]) -> list[list[Cell]]:
     labels = [words.label_of(scan, unit) for unit in files]
     return [
         [
-            _gauge(unit.risk, unit.band),
+            gauge(unit.risk, unit.band),
             (unit.path, "place"),
             *([(label, "strong")] if any(labels) else []),
             (", ".join(unit.reasons[:3]), "prose"),
@@ -54,9 +55,9 @@ def _files(scan: Scan, files: Sequence[Unit]) -> list[list[Cell]]:
     ]
 
 
-def _function(unit: Unit) -> list[Cell]:
+def function_row(unit: Unit) -> list[Cell]:
     why = f"{', '.join(unit.reasons[:3])}; hottest: {words.hottest(unit)}"
-    return [_gauge(unit.risk, unit.band), (unit.name, "strong"), (words.place(unit), "place"), (why, "prose")]
+    return [gauge(unit.risk, unit.band), (unit.name, "strong"), (words.place(unit), "place"), (why, "prose")]
 
 
 def _touched(scan: Scan, functions: Sequence[Unit]) -> list[list[Cell]]:
@@ -78,7 +79,7 @@ def _touched(scan: Scan, functions: Sequence[Unit]) -> list[list[Cell]]:
 def _folder(folder: ranking.Folder) -> list[Cell]:
     sizes = f"{counted(folder.files, 'file')}, {counted(folder.lines, 'line')}"
     sums = f"{folder.expected_fixes:.1f} expected fixes, {sizes}"
-    return [_gauge(folder.share, "plain"), (folder.path, "place"), (sums, "prose")]
+    return [gauge(folder.share, "plain"), (folder.path, "place"), (sums, "prose")]
 
 
 def _findings(page: Page, scan: Scan) -> None:

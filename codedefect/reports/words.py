@@ -3,7 +3,8 @@
 import hashlib
 from collections import Counter
 from collections.abc import Sequence
-from datetime import UTC, datetime
+
+import numpy as np
 
 from codedefect.checks.findings import amount, percent
 from codedefect.checks.matching import key_of
@@ -11,8 +12,9 @@ from codedefect.files.find import EXCLUDED, UNSUPPORTED
 from codedefect.files.kinds import GENERATED, TEST, VENDORED
 from codedefect.languages.table import LIZARD
 from codedefect.reports import View, ranking
-from codedefect.results import Finding, Scan, Skipped, Unit
+from codedefect.results import Finding, Scan, Skipped
 from codedefect.scoring.reasons import counted
+from codedefect.unit import Unit
 
 _EXPECTED = (TEST, VENDORED, GENERATED, EXCLUDED, UNSUPPORTED, "no code", "not in the work tree", "submodule")
 _MOST_NAMED, _MOST_CLASSES = 5, 3
@@ -24,12 +26,16 @@ def scope_line(scan: Scan) -> str:
         return (
             f"The change touches {counted(functions, 'function')} in {counted(len(scan.touched) - functions, 'file')}"
         )
-    functions = sum(len(file.units) - 1 for file in scan.files)
-    lines = sum(file.units[0].metrics["lines"] for file in scan.files)
+    functions, lines = len(scan.stack.rows) - len(scan.files), int(scan.stack.rows["lines"][scan.stack.is_file].sum())
     scanned = f"Scanned {counted(len(scan.files), 'file')}, {counted(functions, 'function')}, {counted(lines, 'line')}"
-    if not any(file.units[0].history for file in scan.files):
+    if not any(file.units.present for file in scan.files):
         return scanned
-    return f"{scanned}, history to {datetime.fromtimestamp(scan.history.time, UTC):%Y-%m-%d}"
+    return f"{scanned}, history to {date(scan.history.time)}"
+
+
+def date(time: int) -> str:
+    """A broken clock can give a commit a year that `datetime` does not have."""
+    return str(np.datetime64(time, "s").astype("datetime64[D]"))
 
 
 def summary(scan: Scan) -> list[str]:
@@ -57,9 +63,11 @@ def label_of(scan: Scan, file: Unit) -> str:
 
 def where_risk_lies(scan: Scan, view: View) -> list[str]:
     """By class, over the files that the report lists. If some of those were not classified, over those that were."""
+    if not scan.classes:
+        return []
     files, scope = ranking.ranked_files(scan, view), "listed"
     if view.by_folder or scan.touched is not None or any(file.path not in scan.classes for file in files):
-        files = [file for file in ranking.ranked_files(scan, View()) if file.path in scan.classes]
+        files = [file for file in scan.riskiest_files() if file.path in scan.classes]
         scope = f"in the {len(files)} riskiest files" if len(files) > 1 else "in the riskiest file"
     fixes: dict[str, float] = {}
     for file in files:
@@ -75,7 +83,7 @@ def where_risk_lies(scan: Scan, view: View) -> list[str]:
 
 def notices(scan: Scan) -> list[str]:
     """For stderr: what went less than fully right."""
-    broken = [file.units[0].path for file in scan.files if file.has_syntax_error]
+    broken = [file.path for file in scan.files if file.has_syntax_error]
     return [*filter(None, [scan.history.note]), *urgent_notices(scan), *syntax_notices(broken)]
 
 
@@ -102,7 +110,10 @@ def place(unit: Unit) -> str:
 
 
 def hottest(unit: Unit) -> str:
-    first, last = unit.hottest_lines
+    return span(*unit.hottest_lines)
+
+
+def span(first: int, last: int) -> str:
     return f"line {first}" if first == last else f"lines {first}-{last}"
 
 

@@ -12,7 +12,7 @@ from codedefect.history.features import HISTORY_FEATURES, Past
 from codedefect.history.index import CONTEXT_FEATURES
 from codedefect.syntax import grammar_versions
 
-FEATURE_VERSION = 2
+FEATURE_VERSION = 3
 """Raise it when a feature, token or edge changes its meaning and keeps its name."""
 
 Inputs = dict[str, NDArray[Any]]

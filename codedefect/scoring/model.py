@@ -4,13 +4,12 @@ import hashlib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from codedefect.arrays import Floats
+from codedefect.arrays import Floats, Ints
 from codedefect.networks import HAG_SDP, reading
-from codedefect.results import Band
 from codedefect.scoring.inputs import Inputs, input_versions
 
 
@@ -20,6 +19,7 @@ class Scale:
 
     factor: float
     power: float
+    lines: float  # of the file or function that an ordinary line stands in
     high: float
     medium: float
 
@@ -27,8 +27,19 @@ class Scale:
         chance: Floats = -np.expm1(-self.factor * expected**self.power)
         return chance
 
-    def band(self, risk: float) -> Band:
-        return "high" if risk >= self.high else "medium" if risk >= self.medium else "low"
+    def band(self, risk: Floats) -> Ints:
+        """As indices into BANDS."""
+        return np.searchsorted((self.medium, self.high), risk, "right")
+
+
+class Prediction(NamedTuple):
+    """A fix is shared over the lines that it touches. A variant is the code as it is, or without one of SIGNALS."""
+
+    density: Floats  # [nodes], in fixes per line within 12 months
+    expected: Floats  # [units, variants], over the unit's own lines
+    reach: Floats  # [units, variants], how many fixes touch it for each one that its shares add up to
+    node_attention: Floats  # [nodes], not normalised
+    edge_attention: Floats  # [edges and then their reverses, heads], likewise
 
 
 @dataclass(frozen=True)
@@ -38,14 +49,8 @@ class Model:
     function: Scale
     session: Any
 
-    def predict(self, inputs: Inputs) -> tuple[Floats, Floats]:
-        """Each node's density, and each unit's reach.
-
-        Density is in fixes per line within 12 months, with a fix shared over the lines that it touches. Reach is how
-        many fixes touch a unit for each one that its shares add up to.
-        """
-        density, reach = self.session.run(None, inputs)
-        return density.astype(np.float64), reach.astype(np.float64)
+    def predict(self, inputs: Inputs) -> Prediction:
+        return Prediction(*self.session.run(None, inputs))
 
 
 @cache

@@ -1,8 +1,16 @@
-"""Facts behind a risk that a reader can check in the source or with `git log`, the most telling kind first."""
+"""The signals that raise a risk, strongest first, each as a fact to check in the source or with `git log`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
-MOST_REASONS = 4
+from codedefect.unit import SIGNALS, Signal
+
+if TYPE_CHECKING:
+    from codedefect.scoring.table import UnitTable
+
+LEAST_FACTOR = 1.1
+"""A signal that multiplies the expected fixes by less is no reason."""
+History = Mapping[str, int] | None
 
 
 def counted(number: float, noun: str) -> str:
@@ -10,24 +18,30 @@ def counted(number: float, noun: str) -> str:
     return f"{number:,} {noun}{plural}"
 
 
-def reasons_for(metrics: Mapping[str, float], history: Mapping[str, int] | None) -> list[str]:
-    found = []
-    if history:
-        if history["fixes_last_year"]:
-            found.append(f"{counted(history['fixes_last_year'], 'fix')} in the past year")
-        elif history["fixes"]:
-            found.append(f"{counted(history['fixes'], 'fix')} in 3 years")
-        if history["changes_last_year"] > history["fixes_last_year"]:
-            period = "" if history["fixes_last_year"] else " in the past year"  # said once for both
-            found.append(counted(history["changes_last_year"], "change") + period)
-    if metrics["cyclomatic"] > 5:
-        found.append(counted(metrics["cyclomatic"] - 1, "branch"))
-    if metrics["lines"] >= 50 or not found:
-        found.append(counted(metrics["lines"], "line"))
-    if metrics.get("nesting", 0) >= 4:
-        found.append(f"nested {metrics['nesting']} deep")
-    if history and history["authors"] >= 3:
-        found.append(f"{history['authors']} authors in 3 years")
-    if metrics.get("parameters", 0) >= 7:
-        found.append(counted(metrics["parameters"], "parameter"))
-    return found[:MOST_REASONS]
+def reasons_for(factors: Sequence[float], metrics: Mapping[str, float], own: History, file: "UnitTable") -> list[str]:
+    """`factors` say by how much each of SIGNALS multiplies the expected fixes."""
+    raising = sorted((pair for pair in zip(factors, SIGNALS, strict=True) if pair[0] >= LEAST_FACTOR), reverse=True)
+    facts = (fact(signal, metrics, own, file) for _, signal in raising)
+    return list(filter(None, facts)) or ["nothing out of the ordinary"]
+
+
+def fact(signal: Signal, metrics: Mapping[str, float], own: History, file: "UnitTable") -> str:
+    """Empty if there is none to tell."""
+    if signal == "code":
+        return "fix-prone statements"
+    if signal == "complexity":
+        lines, branches = counted(metrics["lines"], "line"), metrics["cyclomatic"] - 1
+        return f"{counted(branches, 'branch')} in {lines}" if branches else lines
+    if not (own and file.present):
+        return ""
+    if signal == "surroundings":
+        folder = file.present.in_folder
+        return _count("fixes", folder, " in its folder") or _count("changes", folder, " in its folder")
+    return _count(signal, own, "") or _count(signal, file.rows[0], " to its file")
+
+
+def _count(name: str, history: Mapping[str, int], where: str) -> str:
+    for count, period in (history[f"{name}_last_year"], "the past year"), (history[name], "3 years"):
+        if count:
+            return f"{counted(count, 'fix' if name == 'fixes' else 'change')}{where} in {period}"
+    return ""

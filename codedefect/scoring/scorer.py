@@ -1,22 +1,28 @@
-"""Score one file at a time. Nothing here knows which other files are being scanned."""
+"""Score files. No score depends on which other files are being scanned."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-import orjson
 
-from codedefect.analysis import analyse
+from codedefect.batches import analysed
 from codedefect.files.kinds import keeps_inline_tests
-from codedefect.history.features import past_of, unknown_past
+from codedefect.history.features import Past, past_of, unknown_past
 from codedefect.history.index import Timeline
-from codedefect.history.trace import Versions, trace
-from codedefect.languages import language_in
-from codedefect.results import ScoredFile, Unit
-from codedefect.scoring.model import load_model
+from codedefect.history.trace import Trace, Versions, trace
+from codedefect.languages import language_in, language_of
+from codedefect.results import ScoredFile, Skipped
+from codedefect.scoring.facts import Facts, facts_of
+from codedefect.scoring.inputs import network_inputs
+from codedefect.scoring.memory import Memory
+from codedefect.scoring.model import Prediction, load_model
+from codedefect.scoring.table import UnitTable
 from codedefect.scoring.units import score_units
-from codedefect.worker import Task, Worker
+from codedefect.worker import Task, Worker, attempt, decoded, step
 
 
 @dataclass(frozen=True)
@@ -28,41 +34,74 @@ class Setup:
     include_tests: bool
 
 
+class Reading(NamedTuple):
+    source: bytes
+    facts: Facts
+    trace: Trace | None
+    past: Past
+    prediction: Prediction
+
+
 class Scorer(Worker[ScoredFile]):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup.root, setup.cache)
         self.setup = setup
         self.model = load_model(setup.weights)
-        self.versions = Versions(self.blobs, self.cache)
-        columns = vars(setup.timeline).values() if setup.timeline else ()
-        self._shared = hashlib.sha256(b"".join([self.model.checksum.encode(), *(part.tobytes() for part in columns)]))
+        self.versions = Versions(self.blobs)
+        self.memory = Memory(self.cache, setup.root, setup.timeline, f"{self.model.checksum} {setup.include_tests}")
 
-    def result(self, task: Task, source: bytes) -> ScoredFile:
-        """The cache's key is all that the result depends on."""
-        key = self._shared.copy()
-        key.update(repr((task.path, task.history and (task.history.edits, task.history.context.tobytes()))).encode())
-        key.update(bytes([self.setup.include_tests]) + source)
-        if stored := self.cache.get(key.hexdigest()):
-            return _restored(stored)
-        scored = self._score(task, source)
-        if self.cache.path:
-            self.cache.put(key.hexdigest(), orjson.dumps(scored, default=tuple))
-        return scored
+    def remembered(self, tasks: Sequence[Task]) -> list[ScoredFile | Skipped | None]:
+        """The outcomes that the cache has, which need no other process."""
+        return self.memory.recall(tasks, lambda task: self.contents([task])[0])
 
-    def _score(self, task: Task, source: bytes) -> ScoredFile:
-        language = language_in(task.path, source)
-        analysis = analyse(source, language, keeps_inline_tests(task.path, self.setup.include_tests))
-        if task.history and (timeline := self.setup.timeline):
-            touches = trace(source, analysis.outline.lines.is_code, task.history.edits, self.versions, language)
-            past = past_of(analysis.graph, touches, timeline, task.history.context)
-            fixes = np.bincount(touches.line[timeline.is_fix[touches.change]] + 1)
-            fixed_lines = list(zip(fixes.nonzero()[0].tolist(), fixes[fixes > 0].tolist(), strict=True))
+    def results(self, tasks: Sequence[Task]) -> list[ScoredFile | Skipped]:
+        contents = self.contents(tasks)
+        outcomes = step(self.scored, tasks, self.readings(tasks, step(decoded, tasks, contents)))
+        for task, content, outcome in zip(tasks, contents, outcomes, strict=True):
+            self.memory.keep(task, content, outcome)
+        return outcomes
+
+    def readings(self, tasks: Sequence[Task], sources: Sequence[bytes | Skipped]) -> list[Reading | Skipped]:
+        files = zip(tasks, sources, self._facts(tasks, sources), strict=True)
+        return [
+            source if isinstance(source, Skipped) else attempt(partial(self._reading, source), task, facts)
+            for task, source, facts in files
+        ]
+
+    def _facts(self, tasks: Sequence[Task], sources: Sequence[bytes | Skipped]) -> list[Facts | Skipped]:
+        keys = [self._key(*pair) for pair in zip(tasks, sources, strict=True)]
+        stored = self.cache.get_many(filter(None, keys))
+        new = [number for number, key in enumerate(keys) if key not in stored]
+        outcomes = analysed([tasks[at] for at in new], [sources[at] for at in new], self.setup.include_tests, facts_of)
+        found = dict(zip(new, outcomes, strict=True))
+        for number, facts in found.items():
+            if keys[number] and isinstance(facts, Facts):
+                self.cache.put(keys[number], facts.to_bytes())
+        return [found.get(number) or Facts.from_bytes(stored[key]) for number, key in enumerate(keys)]
+
+    def _key(self, task: Task, source: bytes | Skipped) -> str:
+        """The weights' checksum stands for the versions of the grammars."""
+        if isinstance(source, Skipped) or not self.cache.path:
+            return ""
+        language, with_tests = language_in(task.path, source), keeps_inline_tests(task.path, self.setup.include_tests)
+        digest = hashlib.sha256(source).hexdigest()
+        return f"facts {self.model.checksum} {language.name} {language.parser} {with_tests} {digest}"
+
+    def _reading(self, source: bytes, task: Task, facts: Facts) -> Reading:
+        graph, language = facts.graph, language_of(task.path)
+        if task.history and language and (timeline := self.setup.timeline):
+            with self.versions.kept_in(self.cache, f"diffs {self.root} {task.path}"):
+                touches = trace(source, graph.line_owner >= 0, task.history.edits, self.versions, language)
+            past = past_of(graph, touches, timeline, task.history.context)
         else:
-            past, fixed_lines = unknown_past(analysis.graph), []
-        units = score_units(task.path, analysis, past, self.model)
-        return ScoredFile(language.name, language.parser, analysis.outline.syntax.has_error, units, fixed_lines)
+            touches, past = None, unknown_past(graph)
+        return Reading(source, facts, touches, past, self.model.predict(network_inputs(graph, past)))
 
-
-def _restored(stored: bytes) -> ScoredFile:
-    scored = ScoredFile(*orjson.loads(stored))
-    return scored._replace(units=list(map(Unit._make, scored.units)))
+    def scored(self, task: Task, reading: Reading) -> ScoredFile:
+        _, facts, touches, past, prediction = reading
+        fixes = np.zeros(0, np.intp)
+        if touches and (timeline := self.setup.timeline):
+            fixes = np.bincount(touches.line[timeline.is_fix[touches.change]] + 1)
+        rows, blocks = score_units(facts, past, prediction, self.model)
+        units = UnitTable(task.path, facts.labels, rows, blocks, task.history and task.history.present)
+        return ScoredFile(units, np.array([fixes.nonzero()[0], fixes[fixes > 0]]))

@@ -1,116 +1,79 @@
-"""Turn the densities of a file's nodes into the records of the file and its functions."""
-
-from collections import Counter
+"""Turn the densities of a file's nodes into the scores of the file and its functions."""
 
 import numpy as np
 
-from codedefect.analysis import Analysis
-from codedefect.arrays import Floats, Ints
-from codedefect.history.features import COUNTS, Past
-from codedefect.identity import signatures, sketches
-from codedefect.ignores import ignored_rules
-from codedefect.languages import Role
-from codedefect.results import Block, Unit
-from codedefect.scoring.inputs import network_inputs
-from codedefect.scoring.model import Model
-from codedefect.scoring.reasons import reasons_for
+from codedefect.arrays import Floats, Ints, Records
+from codedefect.history.features import Past
+from codedefect.history.present import COUNTS
+from codedefect.scoring.facts import Facts
+from codedefect.scoring.model import Model, Prediction
+from codedefect.scoring.table import BLOCK, FACTORS
+from codedefect.unit import SIGNALS
 
 _DIGITS = 6
 
 
-def score_units(path: str, analysis: Analysis, past: Past, model: Model) -> list[Unit]:
-    outline, graph = analysis.outline, analysis.graph
-    heads, named = outline.units, outline.name_tokens
-    inputs = network_inputs(graph, past)
-    density, reach = model.predict(inputs)
-    expected = np.bincount(graph.unit, density * inputs["exposure"], len(heads)).astype(float)
-    expected[0] = expected.sum()
-    touches = expected * reach
-    file_risk = np.minimum(model.file.risk(touches[:1]), 1 - 10**-_DIGITS)  # rounding must not make it certain
-    risks = _rounded(np.append(file_risk, np.minimum(model.function.risk(touches[1:]), file_risk)))
-    densities, fixes = _rounded(expected / analysis.metrics["lines"]), _rounded(expected)
+def score_units(facts: Facts, past: Past, prediction: Prediction, model: Model) -> tuple[Records, Records]:
+    """The rows and blocks of a `UnitTable`."""
+    rows, graph, density = facts.rows.copy(), facts.graph, prediction.density.astype(float)
+    expected, touches = _with_file(prediction.expected[:, 0]), variants_of(facts, prediction, model)
+    scores = np.array([risks_of(touches, model)[:, 0], expected / rows["lines"], expected])
+    rows["risk"], rows["density"], rows["expected_fixes"] = risk, _, _ = _rounded(scores)
+    rows["band"] = model.function.band(risk)
+    rows["band"][0] = model.file.band(risk[:1])[0]
+    for name, column in zip(FACTORS, (touches[:, :1] / touches[:, 1:]).T, strict=True):
+        rows[name] = column
+    if past.counts is not None:
+        for name, column in zip((*COUNTS, "last_change"), past.counts, strict=True):
+            rows[name] = column
+    rows["first_hottest"], rows["last_hottest"], _ = facts.spans[:, _hottest(graph.unit, density * (graph.lines > 0))]
 
-    own_lines = _own_lines(analysis)
-    blocks, hottest = _blocks(analysis, density, own_lines), _hottest(analysis, density, own_lines)
-    metrics, (starts, ends) = analysis.rows(), analysis.spans()
-    histories = None if past.counts is None else [dict(zip(COUNTS, row, strict=True)) for row in past.counts.tolist()]
-    text = outline.syntax.source.splitlines()
-    ignored = ignored_rules(outline)
-    twins: Counter[tuple[str, str]] = Counter()
-
-    units = []
-    for unit, (node, signature, sketch) in enumerate(
-        zip(heads.tolist(), signatures(outline), sketches(outline), strict=True)
-    ):
-        name = outline.unit_names[unit]
-        twins[name, signature] += 1
-        history = histories[unit] if histories else None
-        units.append(
-            Unit(
-                path=path,
-                name=name,
-                signature=signature if twins[name, signature] == 1 else f"{signature}-{twins[name, signature]}",
-                sketch=sketch,
-                start_line=starts[unit],
-                name_line=max(int(outline.tokens.line[named[node]]) + 1, starts[unit])
-                if node in named
-                else starts[unit],
-                end_line=ends[unit],
-                end_column=end_column(text[ends[unit] - 1]),
-                risk=risks[unit],
-                band=(model.function if unit else model.file).band(risks[unit]),
-                expected_fixes=fixes[unit],
-                density=densities[unit],
-                metrics=metrics[unit],
-                history=history,
-                reasons=reasons_for(metrics[unit], history),
-                blocks=blocks[unit],
-                hottest_lines=hottest[unit],
-                ignored_rules=ignored.get(unit, []),
-            )
-        )
-    return units
+    shown = graph.lines[1:].nonzero()[0] + 1
+    shown = shown[graph.unit[shown].argsort(kind="stable")]
+    blocks = np.empty(len(shown), BLOCK)
+    blocks["start_line"], _, blocks["end_line"] = facts.spans[:, shown]
+    blocks["density"] = _rounded(density[shown])
+    bounds = graph.unit[shown].searchsorted(np.arange(len(rows) + 1))
+    rows["blocks_from"], rows["blocks_to"] = bounds[:-1], bounds[1:]
+    return rows, blocks
 
 
-def end_column(line: bytes) -> int:
-    """One past the line's end, in the UTF-16 units that SARIF counts."""
-    return len(line.decode().encode("utf-16-le")) // 2 + 1
+def touches_of(prediction: Prediction) -> Floats:
+    """[units, variants]: how many fixes are expected to touch each."""
+    touches: Floats = _with_file(prediction.expected) * prediction.reach
+    return touches
 
 
-def _rounded(values: Floats) -> list[float]:
+def variants_of(facts: Facts, prediction: Prediction, model: Model) -> Floats:
+    """The same, but that without its complexity a unit also has an ordinary size."""
+    touches = touches_of(prediction)
+    ordinary = np.full(len(touches), model.function.lines)
+    ordinary[0] = model.file.lines
+    touches[:, 1 + SIGNALS.index("complexity")] *= ordinary / facts.rows["lines"]
+    return touches
+
+
+def risks_of(touches: Floats, model: Model) -> Floats:
+    """[units, variants]. A function's is never above its file's, which rounding must not make certain."""
+    of_file = np.minimum(model.file.risk(touches[:1]), 1 - 10**-_DIGITS)
+    return np.concatenate([of_file, np.minimum(model.function.risk(touches[1:]), of_file[0, 0])])
+
+
+def _with_file(expected: Floats) -> Floats:
+    """The file's row becomes that of all of it."""
+    return np.concatenate([expected.sum(0, float, keepdims=True), expected[1:]])
+
+
+def _rounded(values: Floats) -> Floats:
     """To significant digits, since a density can be very small."""
     scale = 10.0 ** (_DIGITS - 1 - np.floor(np.log10(values + 1e-15)))
-    rounded: list[float] = (np.rint(values * scale) / scale).tolist()
+    rounded: Floats = np.rint(values * scale) / scale
     return rounded
 
 
-def _own_lines(analysis: Analysis) -> tuple[Ints, Ints]:
-    """The first and last line of each node's head: all of a simple statement, and the condition of an `if`."""
-    nodes = analysis.outline.nodes
-    code = np.flatnonzero(analysis.outline.lines.is_code)
-    has_child = np.append(nodes.parent[1:] == np.arange(len(nodes) - 1), False)
-    before_child = code[np.maximum(code.searchsorted(np.roll(nodes.first_line, -1)) - 1, 0)]
-    last = np.where(has_child, np.maximum(before_child, nodes.first_line), nodes.last_line)
-    return nodes.first_line + 1, last + 1
-
-
-def _blocks(analysis: Analysis, density: Floats, own_lines: tuple[Ints, Ints]) -> list[list[Block]]:
-    """A statement spans all that it holds. A function or class is there for its head alone."""
-    nodes = analysis.outline.nodes
-    last = np.where(nodes.roles & Role.SCOPE, own_lines[1], nodes.last_line + 1)
-    shown = np.flatnonzero(analysis.graph.lines[1:]) + 1
-    spans = zip(own_lines[0][shown].tolist(), last[shown].tolist(), _rounded(density[shown]), strict=True)
-    blocks: list[list[Block]] = [[] for _ in analysis.outline.units]
-    for unit, block in zip(nodes.unit[shown].tolist(), spans, strict=True):
-        blocks[unit].append(block)
-    return blocks
-
-
-def _hottest(analysis: Analysis, density: Floats, own_lines: tuple[Ints, Ints]) -> list[tuple[int, int]]:
-    """The head of each function's densest statement, and of the whole file's."""
-    graph = analysis.graph
-    heat = density * (graph.lines > 0)
-    order = np.lexsort((-heat, graph.unit))
-    hottest = order[np.flatnonzero(np.diff(graph.unit[order], prepend=-1))]
+def _hottest(unit: Ints, heat: Floats) -> Ints:
+    """Each function's densest node, and the whole file's."""
+    order = np.lexsort((-heat, unit))
+    hottest = order[unit[order].searchsorted(np.arange(unit.max() + 1))]
     hottest[0] = heat.argmax()
-    return list(zip(own_lines[0][hottest].tolist(), own_lines[1][hottest].tolist(), strict=True))
+    return hottest

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from .dataset import Example, Snapshot, batch
+from .dataset import Example, Snapshot, batch, snapshot_weight
 
 
 class Group(NamedTuple):
@@ -23,8 +23,7 @@ class Group(NamedTuple):
 
     @property
     def weight(self) -> float:
-        """Keeps busy repositories from drowning the rest."""
-        return float((1 + self.fixes / 50) ** -0.5)
+        return snapshot_weight(self.fixes)
 
 
 def draw(

@@ -13,7 +13,7 @@ from codedefect.scoring.model import Scale
 
 from ..sums import rows, sum_by
 from .loss import log_chance
-from .network import HagSdp, Output
+from .network import HagSdp, Output, kept
 from .predictions import Predictions
 
 BANDS = {"file": {"high": 0.9, "medium": 0.5}, "function": {"high": 0.5, "medium": 0.2}}
@@ -29,20 +29,24 @@ class Calibrated(nn.Module):
     """The network with absolute rates: fixes per line within 12 months."""
 
     slopes: Tensor
+    keeps_fixes: Tensor
 
     def __init__(self, network: HagSdp, snapshots: Sequence[Predictions]) -> None:
         """`snapshots` holds the bare network's views, both with and without history."""
         super().__init__()
         self.network = network
         self.intercept, slopes = _base_rate(snapshots)
-        self.register_buffer("slopes", torch.tensor(slopes, dtype=torch.float32, device=network.slot.device))
+        self.register_buffer("slopes", torch.tensor(slopes, dtype=torch.float32))
+        self.register_buffer("keeps_fixes", kept(["fixes"]).T)
+        self.to(network.mean_code.device)
 
-    def forward(self, graph: Mapping[str, Tensor]) -> Output:
-        output: Output = self.network(graph)
-        base_rate = self.intercept + (graph["context"] * self.slopes).sum(1)
+    def forward(self, graph: Mapping[str, Tensor], variants: int = 1) -> Output:
+        output: Output = self.network(graph, variants)
+        base_rate = self.intercept + (graph["context"] * self.slopes).sum(1, keepdim=True)
         log_rate = (output.log_rate + rows(base_rate, graph["file"])).clamp(-20, 3)
-        expected = sum_by(log_rate.exp() * graph["exposure"], graph["unit"], graph["unit_fixes"].size(0))
-        shortfall = (RECURRENCE * (graph["unit_fixes"] - 1) / expected).clamp(min=1)
+        expected = sum_by(log_rate.exp() * graph["exposure"][:, None], graph["unit"], graph["unit_fixes"].size(0))
+        recent_fixes = graph["unit_fixes"][:, None] * self.keeps_fixes[:, :variants]
+        shortfall = (RECURRENCE * (recent_fixes - 1) / expected).clamp(min=1)
         return output._replace(log_rate=log_rate + rows(shortfall.log(), graph["unit"]))
 
 
@@ -57,10 +61,14 @@ class Scales(NamedTuple):
 
 def fit_scales(snapshots: Sequence[Predictions]) -> Scales:
     """`snapshots` holds the calibrated network's views."""
-    columns = [(units.touches, units.fixes > 0, units.weight, units.is_file) for units in snapshots]
-    touches, is_fixed, weight, is_file = map(np.concatenate, zip(*columns, strict=True))
-    levels = ("file", is_file), ("function", ~is_file)
-    return Scales(*(Scale(*_curve(touches[of], is_fixed[of], weight[of]), **BANDS[level]) for level, of in levels))
+    columns = [(units.touches, units.fixes > 0, units.weight, units.lines, units.is_file) for units in snapshots]
+    touches, is_fixed, weight, lines, is_file = map(np.concatenate, zip(*columns, strict=True))
+
+    def scale(level: str, of: Mask) -> Scale:
+        ordinary = round(np.exp(np.average(np.log(lines[of]), weights=(weight * lines)[of])))
+        return Scale(*_curve(touches[of], is_fixed[of], weight[of]), ordinary, **BANDS[level])
+
+    return Scales(scale("file", is_file), scale("function", ~is_file))
 
 
 def _base_rate(snapshots: Sequence[Predictions]) -> tuple[float, Floats]:

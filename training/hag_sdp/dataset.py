@@ -1,7 +1,7 @@
 """Labelled snapshots: their shape in memory and on disk, and how files are joined into batches."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -62,6 +62,14 @@ class Snapshot:
     @cached_property
     def fixes(self) -> int:
         return round(sum(float(example.arrays["fixes"].sum()) for example in self.examples))
+
+    def without_history(self) -> "Snapshot":
+        return replace(self, examples=[example.without_history() for example in self.examples])
+
+
+def snapshot_weight(fixes: int) -> float:
+    """Keeps busy repositories from drowning the rest."""
+    return float((1 + fixes / 50) ** -0.5)
 
 
 def batch(examples: Sequence[Example]) -> Inputs:

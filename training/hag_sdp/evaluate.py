@@ -1,10 +1,11 @@
 """How well rankings meet the fixes of labelled snapshots, beside what a line count and `git log` give for free."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 
 from codedefect.arrays import Floats, Mask
+from codedefect.grading import BUDGETS, auc, share_read
 from codedefect.history.features import HISTORY_FEATURES
 
 from .predictions import Predictions
@@ -30,13 +31,18 @@ BASELINES: dict[str, Ranking] = {
 
 
 def grade(repositories: Mapping[str, Sequence[Predictions]], ranking: Ranking) -> dict[str, float]:
-    """Means over repositories. Within one, a snapshot counts by its fixes."""
+    """Means over repositories."""
+    return dict(zip(FIGURES, by_repository(repositories.values(), ranking).mean(0).tolist(), strict=True))
+
+
+def by_repository(repositories: Iterable[Sequence[Predictions]], ranking: Ranking) -> Floats:
+    """[repositories that had a fix, FIGURES]. Within one, a snapshot counts by its fixes."""
     means = []
-    for snapshots in repositories.values():
+    for snapshots in repositories:
         if graded := [units for units in snapshots if units.fixes.any()]:
             weights = [units.fixes[units.is_file].sum() for units in graded]
             means.append(np.average([_figures(units, ranking) for units in graded], 0, weights))
-    return dict(zip(FIGURES, np.mean(means, 0).tolist(), strict=True))
+    return np.array(means)
 
 
 def _figures(units: Predictions, ranking: Ranking) -> list[float]:
@@ -44,22 +50,13 @@ def _figures(units: Predictions, ranking: Ranking) -> list[float]:
     density, risk = ranking(units)
     is_file = units.is_file
     lines, fixes = (_own(amount, units) for amount in (units.lines, units.fixes))
-    read, met = _curve(density, units.weight * lines, fixes)
-    is_fixed = units.fixes[is_file] > 0
-    false_alarms, hits = _curve(risk[is_file], units.weight[is_file] * ~is_fixed, is_fixed.astype(float))
-    return [*np.interp([0.05, 0.2], read, met), float(np.trapezoid(hits, false_alarms))]
+    caught = (float(share_read(density, units.weight * lines, budget) @ fixes / fixes.sum()) for budget in BUDGETS)
+    return [*caught, auc(risk[is_file], units.fixes[is_file] > 0, units.weight[is_file])]
 
 
 def _own(amount: Floats, units: Predictions) -> Floats:
     own: Floats = amount - np.bincount(units.file, amount * ~units.is_file, len(amount))
     return own
-
-
-def _curve(score: Floats, cost: Floats, gain: Floats) -> tuple[Floats, Floats]:
-    """The running shares of cost and gain, highest score first. Ties are taken together."""
-    rank = np.unique(-score, return_inverse=True)[1]
-    spent, gained = (np.append(0, np.bincount(rank, amount).cumsum()) for amount in (cost, gain))
-    return spent / max(spent[-1], 1e-9), gained / max(gained[-1], 1e-9)
 
 
 def reliability(risk: Floats, is_fixed: Mask, weight: Floats) -> list[tuple[float, float, int]]:

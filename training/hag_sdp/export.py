@@ -12,7 +12,10 @@ from codedefect.history.features import unknown_past
 from codedefect.languages import PYTHON
 from codedefect.networks import HAG_SDP
 from codedefect.scoring.inputs import input_versions, network_inputs
+from codedefect.scoring.model import Prediction
+from codedefect.unit import SIGNALS
 
+from ..sums import sum_by
 from ..weights import to_onnx, write_weights
 from .calibrate import Calibrated, Scales
 
@@ -32,13 +35,14 @@ class Exported(nn.Module):
         super().__init__()
         self.model = model
 
-    def forward(self, graph: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
-        output = self.model(graph)
-        return output.log_rate.exp(), output.log_reach.exp()
+    def forward(self, graph: Mapping[str, Tensor]) -> tuple[Tensor, ...]:
+        rate, reach, encoded = self.model(graph, 1 + len(SIGNALS))
+        expected = sum_by(rate.exp() * graph["exposure"][:, None], graph["unit"], reach.size(0))
+        return rate[:, 0].exp(), expected, reach.exp(), encoded.node_attention[:, 0], encoded.edge_attention
 
 
 def export(model: Calibrated, scales: Scales, about: Mapping[str, Any], folder: Path) -> None:
     graph = analyse(_SAMPLE, PYTHON).graph
-    network = to_onnx(Exported(model), network_inputs(graph, unknown_past(graph)), _AXES, ["density", "reach"])
+    network = to_onnx(Exported(model), network_inputs(graph, unknown_past(graph)), _AXES, Prediction._fields)
     fields = {"file": asdict(scales.file), "function": asdict(scales.function), **input_versions(), "training": about}
     write_weights(HAG_SDP, network, fields, folder)

@@ -16,8 +16,9 @@ from codedefect.graph.tokens import BUCKETS
 from ..steps import rate_factor
 from .batches import Group, draw, group_tensors, in_batches
 from .dataset import Snapshot
+from .layers import Shape
 from .loss import LossWeights, compound_loss, fix_loss
-from .network import HagSdp, Shape
+from .network import HagSdp
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,8 @@ def fit(
     held_out = epoch_of(validation, 0, np.random.default_rng(0))
     batches = epoch_of(train, settings.hidden_history, chance)
     network = HagSdp(settings.shape).to(device)
-    network.adapt(group_tensors([group for groups in batches[:60] for group in groups], device), _commonness(train))
+    sample = batches[:60]
+    network.adapt(group_tensors([group for groups in sample for group in groups], device), _commonness(train))
     decay = max(0, 1 - 1 / (settings.averaged_share * settings.epochs * len(batches)))
     averaged = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(decay)).eval()
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=settings.weight_decay, fused=True)
@@ -90,6 +92,7 @@ def fit(
         elif epoch - best_epoch >= settings.patience:
             break
         batches = epoch_of(train, settings.hidden_history, chance)
+    best.eval().settle([group_tensors(groups, device) for groups in sample])
     return best
 
 

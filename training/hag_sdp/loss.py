@@ -13,8 +13,7 @@ from .network import Output
 
 @dataclass(frozen=True)
 class LossWeights:
-    """Each beside a weight of 1 for the binary cross-entropy."""
-
+    cross_entropy: float = 1.0
     focal: float = 0.5
     structure: float = 0.01
     poisson: float = 4.0
@@ -43,7 +42,7 @@ def log_chance(expected: Tensor) -> Tensor:
 def compound_loss(output: Output, graph: Mapping[str, Tensor], weights: LossWeights, fixes: float) -> Tensor:
     """`fixes` is how many a batch has on average."""
     return fix_loss(output, graph, weights) / fixes + weights.structure * structure_loss(
-        output.hidden, graph["edge_index"]
+        output.encoded.hidden, graph["edge_index"]
     )
 
 
@@ -63,13 +62,13 @@ def _poisson(log_rate: Tensor, graph: Mapping[str, Tensor]) -> tuple[Tensor, Ten
 def fix_loss(output: Output, graph: Mapping[str, Tensor], weights: LossWeights) -> Tensor:
     """Poisson for statements, and cross-entropy and focal loss for functions and files, summed over the batch."""
     weight, fixes = graph["weight"], graph["fixes"]
-    rate, poisson, level = _poisson(output.log_rate, graph)
-    expected = by_unit(rate, graph) * output.log_reach.exp()
+    rate, poisson, level = _poisson(output.log_rate[:, 0], graph)
+    expected = by_unit(rate, graph) * output.log_reach[:, 0].exp()
     is_fixed = by_unit(fixes, graph) > 0
     log_right = torch.where(is_fixed, log_chance(expected), -expected)  # log p_t
     alpha = torch.where(is_fixed, weights.focal_alpha, 1 - weights.focal_alpha)
     focal = -alpha * (1 - log_right.exp()) ** weights.focal_gamma * log_right
-    of_units = (rows(weight, unit_files(graph)) * (weights.focal * focal - log_right)).sum()
+    of_units = (rows(weight, unit_files(graph)) * (weights.focal * focal - weights.cross_entropy * log_right)).sum()
     return of_units + weights.poisson * poisson + weights.level * level
 
 

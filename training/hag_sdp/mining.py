@@ -15,11 +15,12 @@ from codedefect.errors import Unscannable
 from codedefect.files.kinds import is_product
 from codedefect.files.text import source_text
 from codedefect.git import Blobs, tree_blobs
-from codedefect.graph import TEST_LINE, Graph
+from codedefect.graph import Graph
 from codedefect.history.features import past_of
 from codedefect.history.fixes import fix_test
-from codedefect.history.index import WINDOW, Index
-from codedefect.history.log import DAY, YEAR, Commit, read_commits, read_file_changes
+from codedefect.history.index import REACH, Index
+from codedefect.history.labels import Future, Place, shares_of
+from codedefect.history.log import DAY, YEAR, Commit, main_line, read_commits, read_file_changes
 from codedefect.history.repository import LEAST_SHALLOW_SPAN, ignored_commits
 from codedefect.history.trace import Versions, trace
 from codedefect.languages import language_in, language_of
@@ -27,7 +28,6 @@ from codedefect.languages.table import without_grammar
 from codedefect.scoring.inputs import network_inputs
 
 from .dataset import Example, Snapshot
-from .labels import Future, Place
 
 _CUT_EVERY = 8
 """One snapshot in so many sees only the last stretch of its history, as a shallow clone would."""
@@ -56,14 +56,11 @@ def mine(clone: Path, head: str, settings: MiningSettings) -> Iterator[Snapshot]
 
 
 def _bases(commits: Sequence[Commit], settings: MiningSettings) -> Iterator[Commit]:
-    by_hash = {commit.hash: commit for commit in commits}
-    commit, due = by_hash.get(commits[0].hash), commits[0].time - YEAR
-    count = 0
-    while commit and count < settings.snapshots:
-        if commit.time <= due:
+    due, count = commits[0].time - YEAR, 0
+    for commit in main_line(commits):
+        if commit.time <= due and count < settings.snapshots:
             yield commit
             count, due = count + 1, commit.time - settings.months_apart * YEAR // 12
-        commit = by_hash.get(commit.parents[0]) if commit.parents else None
 
 
 class _Miner:
@@ -72,11 +69,11 @@ class _Miner:
         self.settings = settings
         self.is_fix = lru_cache(None)(fix_test(settings.fix_pattern))
         commits = read_commits(clone, head, 0)
-        oldest = min((base.time for base in _bases(commits, settings)), default=commits[0].time) - WINDOW
+        oldest = min((base.time for base in _bases(commits, settings)), default=commits[0].time) - REACH
         wanted = [commit for commit in commits if commit.time >= oldest and commit.parents]
         files = read_file_changes(clone, wanted, Cache())
         self.future = Future(commits, files, self.is_fix)
-        self.versions = Versions(Blobs(clone), Cache(), remembered_diffs=20_000)
+        self.versions = Versions(Blobs(clone), remembered_diffs=20_000)
         self.read = lru_cache(3000)(self._read)
 
     def _read(self, path: str, blob: str) -> tuple[bytes, Graph] | None:
@@ -93,7 +90,7 @@ class _Miner:
 
     def snapshot(self, base: Commit, cut: bool) -> Snapshot | None:
         chance = random.Random(base.hash)
-        window = chance.randrange(LEAST_SHALLOW_SPAN, 500 * DAY) if cut else WINDOW
+        window = chance.randrange(LEAST_SHALLOW_SPAN, 500 * DAY) if cut else REACH
         commits = [commit for commit in self.future.ancestry(base.hash) if commit.time >= base.time - window]
         tree = tree_blobs(self.clone, base.hash)
         index = Index(commits, self.future.files, tree, self.is_fix, ignored_commits(self.clone, base.hash))
@@ -105,7 +102,7 @@ class _Miner:
         for path, weight in sorted(weights.items()):
             if (read := self.read(path, tree[path])) and (language := language_of(path)):
                 source, graph = read
-                edits, context = index.history_of(path)
+                edits, context, _ = index.history_of(path)
                 touches = trace(source, graph.line_owner >= 0, edits, self.versions, language)
                 past = past_of(graph, touches, index.timeline, context)
                 fixes = shares.get(path, np.zeros(len(graph.kind)))
@@ -113,17 +110,14 @@ class _Miner:
         return Snapshot(base.hash, base.time, examples) if examples else None
 
     def _shares(self, fixes: list[set[Place]], tree: Mapping[str, str]) -> dict[str, Floats]:
-        """Each fix counts 1, spread over the lines that it touched and summed by node."""
+        """By path, each node's sum."""
+
+        def graph_of(path: str) -> Graph | None:
+            return read[1] if (read := self.read(path, tree[path])) else None
+
         shares: dict[str, Floats] = {}
         for places in fixes:
-            lines = {}
-            for path, line, is_gap in sorted(places):
-                if read := self.read(path, tree[path]):
-                    owner = read[1].line_owner
-                    code = np.flatnonzero(owner >= 0)
-                    nearest = code[np.abs(code - line).argmin()]
-                    if nearest == line or (is_gap and owner.take(line, mode="clip") != TEST_LINE):
-                        lines[path, nearest] = owner[nearest], len(read[1].kind)
-            for (path, _), (node, size) in lines.items():
-                shares.setdefault(path, np.zeros(size))[node] += 1 / len(lines)
+            for (path, node), share in shares_of(places, graph_of).items():
+                if graph := graph_of(path):
+                    shares.setdefault(path, np.zeros(len(graph.kind)))[node] += share
         return shares

@@ -1,184 +1,130 @@
-"""HAG-SDP, the hierarchical attention graph network, by the paper's equations 3 to 9."""
+"""HAG-SDP, the hierarchical attention graph network: the encoded graph, history and metrics in one read-out.
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+The read-out (equations 8 and 9) is small, so a scan can run it again without each signal, to learn its reasons.
+"""
+
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import dropout, leaky_relu, relu
-from torch_geometric.nn import MessagePassing
+from torch.nn.functional import linear
 
-from codedefect.graph.edges import EdgeType
-from codedefect.graph.features import KINDS, NODE_FEATURES, UNIT_FEATURES
-from codedefect.graph.tokens import BUCKETS
+from codedefect.graph.features import UNIT_FEATURES
 from codedefect.history.features import HISTORY_FEATURES
-from codedefect.history.index import CONTEXT_FEATURES
+from codedefect.history.index import CONTEXT_FEATURES, PLACE_FEATURES
+from codedefect.unit import SIGNALS, Signal
 
-from ..sums import Sum, rows, sum_by, unnormalised
+from ..sums import rows, sum_by
+from .encoder import Encoded, Encoder
+from .layers import Shape, Standardise
 
-
-@dataclass(frozen=True)
-class Shape:
-    width: int = 32
-    layers: int = 2
-    heads: int = 4
-    vocabulary: int = 256
-    token_width: int = 16
-    edge_width: int = 8
-    dropout: float = 0.1
-    noise: float = 0.4
-    """Added in training to the file's standardised numbers, and half to the unit's, which would else give it away."""
+LEVELS = HISTORY_FEATURES, UNIT_FEATURES + HISTORY_FEATURES, UNIT_FEATURES + HISTORY_FEATURES + CONTEXT_FEATURES
+"""The names of the numbers that the read-out has of a node, of its unit and of its file."""
 
 
 class Output(NamedTuple):
-    """Each fix counts 1, shared over the lines that it touches, so that rates add up over functions and files."""
+    """Each fix counts 1, shared over the lines that it touches, so that rates add up over functions and files.
 
-    log_rate: Tensor  # [nodes], of fixes per line, relative to the repository's mean
-    log_reach: Tensor  # [units], of how many fixes touch it for each one that its shares add up to
-    hidden: Tensor  # [nodes, width]
-
-
-class EdgeAttention(MessagePassing):  # type: ignore[misc]
-    """Equations 5 and 6: multi-head attention over a node's neighbours that also reads the edges between them.
-
-    `x` is [nodes, width], `edge_index` is [2, edges] and `edge_attr` is [edges, edge width]; the result is like `x`.
+    The first variant is the code as it is. Each further one has one of SIGNALS taken away.
     """
 
-    def __init__(self, shape: Shape) -> None:
-        if shape.width % shape.heads:
-            raise ValueError(f"a width of {shape.width} cannot be split over {shape.heads} heads")
-        super().__init__(aggr=Sum(), node_dim=0)
-        self.heads = shape.heads
-        self.value = nn.Linear(shape.width, shape.width)
-        # a^T [W_c e || W_h h_u || W_h h_v] is a sum of three terms, so each is computed where it is cheapest.
-        self.score_edge = nn.Linear(shape.edge_width, shape.heads)
-        self.score_source = nn.Linear(shape.width, shape.heads, bias=False)
-        self.score_target = nn.Linear(shape.width, shape.heads, bias=False)
-        self.head_weight = nn.Parameter(torch.zeros(shape.heads, 1))  # alpha
-        self.mix = nn.Linear(shape.width, shape.width)  # the W_k, side by side
-        self.norm = nn.LayerNorm(shape.width)
-
-    def forward(self, x: Tensor, edge_index: Tensor, edge_attr: Tensor) -> Tensor:
-        source, target = edge_index[0], edge_index[1]
-        scores = self.score_edge(edge_attr) + rows(self.score_source(x), source) + rows(self.score_target(x), target)
-        attention = unnormalised(leaky_relu(scores, 0.2))  # [edges, heads]
-        value = self.value(x).unflatten(1, (self.heads, -1))  # [nodes, heads, width / heads]
-        received = self.propagate(edge_index, value=value, attention=attention)
-        scale = self.heads * self.head_weight.softmax(0) / (sum_by(attention, target, x.size(0))[..., None] + 1e-6)
-        updated: Tensor = self.norm(x + relu(self.mix((received * scale).flatten(1))))
-        return updated
-
-    def message(self, value_j: Tensor, attention: Tensor) -> Tensor:
-        return value_j * attention[..., None]
+    log_rate: Tensor  # [nodes, variants], of fixes per line, relative to the repository's mean
+    log_reach: Tensor  # [units, variants], of how many fixes touch it for each one that its shares add up to
+    encoded: Encoded
 
 
-class AttentionPool(nn.Module):
-    """Equation 7: each parent gets a weighted mean of its children."""
+def signal_of(feature: str) -> Signal | None:
+    """None for what a whole repository or language has in common."""
+    if feature in HISTORY_FEATURES:
+        return "fixes" if "fix" in feature else "changes"
+    if feature in PLACE_FEATURES:
+        return "surroundings"
+    return "complexity" if feature in UNIT_FEATURES and feature != "has_grammar" else None
 
-    def __init__(self, width: int) -> None:
+
+def kept(signals: Sequence[Signal | None]) -> Tensor:
+    """[variants, len(signals)]: 0 where a variant lacks the signal."""
+    return torch.tensor([[float(signal != without) for signal in signals] for without in ("", *SIGNALS)])
+
+
+def numbers(graph: Mapping[str, Tensor]) -> list[Tensor]:
+    """As LEVELS names them."""
+    unit = torch.cat([graph["unit_static"], graph["unit_history"]], 1)
+    return [graph["node_history"], unit, torch.cat([rows(unit, graph["file_unit"]), graph["context"]], 1)]
+
+
+class Level(nn.Module):
+    """Embeds the numbers of nodes, units or files. A signal is taken away by setting its numbers to their means."""
+
+    kept: Tensor
+
+    def __init__(self, features: Sequence[str], width: int, noise: float) -> None:
         super().__init__()
-        self.score = nn.Linear(width, 1)
+        self.standardise = Standardise(len(features), noise)
+        self.embed = nn.Linear(len(features), width, bias=False)
+        self.register_buffer("kept", kept(list(map(signal_of, features)))[:, None])
 
-    def forward(self, x: Tensor, parent: Tensor, size: int) -> Tensor:
-        attention = unnormalised(self.score(x))
-        return sum_by(x * attention, parent, size) / (sum_by(attention, parent, size) + 1e-6)
-
-
-class Standardise(nn.Module):
-    """Centres features by their means in training, so that no score depends on the rest of its batch."""
-
-    mean: Tensor
-    spread: Tensor
-
-    def __init__(self, size: int, noise: float) -> None:
-        super().__init__()
-        self.noise = noise
-        self.register_buffer("mean", torch.zeros(size))
-        self.register_buffer("spread", torch.ones(size))
-
-    def fit(self, sample: Tensor) -> None:
-        self.mean.copy_(sample.mean(0))
-        self.spread.copy_(sample.std(0, correction=0).clamp(min=0.25))
-
-    def forward(self, x: Tensor) -> Tensor:
-        x = ((x - self.mean) / self.spread).clamp(-8, 8)
-        return x + self.noise * torch.randn_like(x) if self.training and self.noise else x
+    def forward(self, x: Tensor, variants: int) -> Tensor:
+        """[rows, variants, width]"""
+        weight = (self.embed.weight * self.kept[:variants]).flatten(0, 1)
+        return linear(self.standardise(x), weight).reshape(x.size(0), variants, -1)
 
 
 class HagSdp(nn.Module):
     """Takes the arrays of `codedefect.scoring.inputs`, for one file or several side by side."""
 
-    slot: Tensor
+    mean_code: Tensor
+    keeps_code: Tensor
+    shift: Tensor
 
     def __init__(self, shape: Shape) -> None:
         super().__init__()
-        self.shape = shape
-        width, history = shape.width, len(HISTORY_FEATURES)
-        unit = len(UNIT_FEATURES) + history
-        sizes = len(NODE_FEATURES) + history, unit, unit + len(CONTEXT_FEATURES)
-        self.standardise = nn.ModuleList(
-            Standardise(size, shape.noise * share) for size, share in zip(sizes, (0, 0.5, 1), strict=True)
+        width = shape.read_out_width
+        self.encoder = Encoder(shape)
+        self.levels = nn.ModuleList(
+            Level(features, width, shape.noise * share) for features, share in zip(LEVELS, (0, 0.5, 1), strict=True)
         )
-        self.embed_numbers = nn.ModuleList(nn.Linear(size, 2 * width) for size in sizes)
-        self.embed_kind = nn.Embedding(KINDS, 2 * width)
-        self.embed_token = nn.Embedding(shape.vocabulary + 1, shape.token_width)
-        self.register_buffer("slot", torch.zeros(BUCKETS, dtype=torch.long))
-        self.pool_tokens = AttentionPool(shape.token_width)
-        self.embed_tokens = nn.Linear(shape.token_width, 2 * width)
-        self.embed = nn.Linear(2 * width, width)
-        self.edge_type = nn.Embedding(2 * EdgeType.COUNT, shape.edge_width)
-        self.edge_source = nn.Linear(width, shape.edge_width, bias=False)
-        self.edge_target = nn.Linear(width, shape.edge_width, bias=False)
-        self.layers = nn.ModuleList(EdgeAttention(shape) for _ in range(shape.layers))
-        self.pool_blocks, self.pool_methods, self.pool_file = (AttentionPool(width) for _ in range(3))
-        self.read_out = nn.Sequential(nn.Linear(4 * width, 2 * width), nn.ReLU(), nn.Linear(2 * width, 2))
-        nn.init.normal_(self.embed_token.weight, std=0.05)
-        nn.init.normal_(self.embed_kind.weight, std=0.1)
+        self.read_out = nn.Sequential(nn.ReLU(), nn.Linear(width, width // 2), nn.ReLU(), nn.Linear(width // 2, 2))
+        self.register_buffer("mean_code", torch.zeros(width))
+        self.register_buffer("keeps_code", kept(["code"]) > 0)
+        self.register_buffer("shift", torch.zeros(1 + len(SIGNALS)))
 
     def adapt(self, sample: Mapping[str, Tensor], commonness: Tensor) -> None:
-        """Before training: scale the numbers, and give the commonest tokens an embedding. The rest share one."""
-        for layer, numbers in zip(self.standardise, self.numbers(sample), strict=True):
-            cast(Standardise, layer).fit(numbers)
-        common = commonness.argsort(descending=True, stable=True)[: self.shape.vocabulary]
-        self.slot[common] = torch.arange(1, len(common) + 1, device=self.slot.device)
+        """Before training: scale the numbers, and choose the tokens."""
+        shares = _lines(sample) / _lines(sample).sum()
+        self.encoder.standardise.fit(sample["node_static"], shares)
+        self.encoder.choose_tokens(commonness)
+        for level, values, row in zip(self.levels, numbers(sample), _rows_of_nodes(sample), strict=True):
+            cast(Level, level).standardise.fit(values, sum_by(shares, row, len(values)))
 
-    @staticmethod
-    def numbers(graph: Mapping[str, Tensor]) -> list[Tensor]:
-        """The static and historical features of nodes, of units and of files."""
-        unit = torch.cat([graph["unit_static"], graph["unit_history"]], 1)
-        file = torch.cat([rows(unit, graph["file_unit"]), graph["context"]], 1)
-        return [torch.cat([graph["node_static"], graph["node_history"]], 1), unit, file]
+    @torch.no_grad()
+    def settle(self, samples: Sequence[Mapping[str, Tensor]]) -> None:
+        """After training: note what ordinary code looks like.
 
-    def forward(self, graph: Mapping[str, Tensor]) -> Output:
-        size, holder, file = graph["kind"].size(0), graph["holder"], graph["file"]
+        Most fixes go to a few statements, so the mean one has less than the mean rate. A shift makes up for that, or
+        nearly all code would look worse than ordinary.
+        """
+        lines = torch.cat(list(map(_lines, samples))).sum()
+        self.mean_code.copy_(torch.stack([_lines(each) @ self.encoder(each).code for each in samples]).sum(0) / lines)
+        rates = torch.stack([_lines(each) @ self(each, len(self.shift)).log_rate.exp() for each in samples]).sum(0)
+        self.shift += (rates[0] / rates).log() * ~self.keeps_code[:, 0]
 
-        # Equation 3: static, semantic and historical features.
-        levels = zip(self.embed_numbers, self.standardise, self.numbers(graph), strict=True)
-        of_node, of_unit, of_file = (embed(standardise(numbers)) for embed, standardise, numbers in levels)
-        tokens = self.pool_tokens(
-            rows(self.embed_token.weight, rows(self.slot, graph["token"])), graph["token_node"], size
-        )
-        x = of_node + rows(of_unit, graph["unit"]) + rows(of_file, file) + rows(self.embed_kind.weight, graph["kind"])
-        x = self.embed(relu(x + self.embed_tokens(dropout(tokens, self.shape.dropout, self.training))))
+    def forward(self, graph: Mapping[str, Tensor], variants: int = 1) -> Output:
+        encoded: Encoded = self.encoder(graph)
+        of_node, of_unit, of_file = (level(x, variants) for level, x in zip(self.levels, numbers(graph), strict=True))
+        code = torch.where(self.keeps_code[:variants], encoded.code[:, None], self.mean_code)
+        unit, holder = graph["unit"], graph["holder"]
+        scores = self.read_out(code + of_node + rows(of_unit, unit) + rows(of_file, graph["file"]))
+        heads_unit = (unit != rows(unit, holder)) | (holder == torch.arange(unit.size(0), device=unit.device))
+        log_reach = sum_by(scores[..., 1] * heads_unit[:, None], unit, graph["unit_static"].size(0))
+        return Output(scores[..., 0] + self.shift[:variants], log_reach, encoded)
 
-        # Equation 4, for each edge and its reverse.
-        edge_index = torch.cat([graph["edge_index"], graph["edge_index"].flip(0)], 1)
-        edge_type = torch.cat([graph["edge_type"], graph["edge_type"] + EdgeType.COUNT])
-        ends = rows(self.edge_source(x), edge_index[0]) + rows(self.edge_target(x), edge_index[1])
-        edge_attr = torch.tanh(ends + rows(self.edge_type.weight, edge_type))
 
-        for layer in self.layers:
-            x = layer(x, edge_index, edge_attr)
+def _rows_of_nodes(graph: Mapping[str, Tensor]) -> list[Tensor]:
+    return [torch.arange(len(graph["unit"]), device=graph["unit"].device), graph["unit"], graph["file"]]
 
-        # Equation 7: blocks into methods, methods into classes, and everything into the file's context vector.
-        methods = self.pool_blocks(x, holder, size)
-        pooled = self.pool_methods(x + methods, holder, size)
-        context = self.pool_file(x + pooled, file, graph["context"].size(0))
 
-        # Equations 8 and 9. A block has no children, so it also reads the pool that it is part of.
-        joined = torch.cat([x, pooled, rows(pooled, holder), rows(context, file)], 1)
-        scores = self.read_out(joined)
-        unit = graph["unit"]
-        heads_unit = (unit != rows(unit, holder)) | (holder == torch.arange(size, device=holder.device))
-        return Output(scores[:, 0], sum_by(scores[:, 1] * heads_unit, unit, graph["unit_static"].size(0)), x)
+def _lines(sample: Mapping[str, Tensor]) -> Tensor:
+    """That each node stands for. Means are over lines of code."""
+    return sample["exposure"] * rows(sample["weight"], sample["file"])

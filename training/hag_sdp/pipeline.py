@@ -37,7 +37,7 @@ def split(stored: Mapping[Repository, Path]) -> tuple[Split, Split]:
     for name, part in ("train", train), ("validate", validation):
         if not any(snapshot.fixes for snapshot in _all(part)):
             raise RunError(
-                f"found no bug fix to {name} on; a repository needs over two years of Python or Java history, "
+                f"found no bug fix to {name} on; a repository needs over two years of history, "
                 "and --fix-pattern says how its fixes are worded"
             )
     return train, validation

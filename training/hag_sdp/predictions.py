@@ -38,16 +38,16 @@ class Predictions:
 
 @torch.no_grad()
 def predict(model: nn.Module, snapshot: Snapshot, with_history: bool) -> Predictions:
-    """`model` gives an `Output`."""
-    examples = [example if with_history else example.without_history() for example in snapshot.examples]
-    device = next(model.parameters()).device
+    """`model` gives an `Output`, or its first two parts."""
+    examples = (snapshot if with_history else snapshot.without_history()).examples
+    device = next(model.parameters(), torch.zeros(0)).device
     parts, done = [], 0
     for part in in_batches([example.size for example in examples], 12_000):
         graph = tensors(examples[part], device)
-        output, files, lines = model(graph), unit_files(graph), graph["exposure"]
-        sums = (by_unit(amount, graph) for amount in (output.log_rate.exp() * lines, graph["fixes"], lines))
+        (log_rate, log_reach, *_), files, lines = model(graph), unit_files(graph), graph["exposure"]
+        sums = (by_unit(amount, graph) for amount in (log_rate[:, 0].exp() * lines, graph["fixes"], lines))
         file, weight = done + graph["file_unit"][files], graph["weight"][files]
-        parts.append([file, output.log_reach.exp(), *sums, weight, graph["unit_history"]])
+        parts.append([file, log_reach[:, 0].exp(), *sums, weight, graph["unit_history"]])
         done += len(files)
     columns = (torch.cat(column).cpu().numpy() for column in zip(*parts, strict=True))
     return Predictions(examples[0].arrays["context"][0].astype(np.float32), *columns)

@@ -1,6 +1,7 @@
 """Examples from a folder that has a subfolder for each class, as Project CodeNet's benchmarks do."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -10,7 +11,8 @@ from codedefect.errors import RunError, Unscannable
 from codedefect.languages import language_in, language_of
 from codedefect.pool import work_through
 from codedefect.reports.words import left_out
-from codedefect.worker import Task, Worker, in_order, sorted_out
+from codedefect.results import Skipped
+from codedefect.worker import Task, Worker, in_order, sorted_out, step
 
 from .examples import Example
 from .fit import Report
@@ -21,7 +23,10 @@ class _Reader(Worker[Hypergraph]):
         super().__init__(root, None)
         self.most_nodes = most_nodes
 
-    def result(self, task: Task, source: bytes) -> Hypergraph:
+    def results(self, tasks: Sequence[Task]) -> list[Hypergraph | Skipped]:
+        return step(self._graph, tasks, self.sources(tasks))
+
+    def _graph(self, task: Task, source: bytes) -> Hypergraph:
         language = language_in(task.path, source)
         if not language.grammar:
             raise Unscannable("no grammar for its language")

@@ -29,7 +29,7 @@ _SETTINGS = {
 }
 _LARGER = {
     "HDHGN, four layers, trained longer": Settings(epochs=13, identifier_dropout=0.05, shape=Shape(layers=4)),
-    "HDHGN, twice as wide": Settings(epochs=6, shape=Shape(width=96)),
+    "HDHGN, two layers, trained longer": Settings(epochs=20, learning_rate=3e-3, identifier_dropout=0.08),
 }
 _ABLATED_EVERY = 3  # problems
 

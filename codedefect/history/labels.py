@@ -1,10 +1,12 @@
-"""Which lines at a past commit did the next year's bug fixes touch?"""
+"""Which lines at a past commit did the next year's bug fixes touch? Training and backtests both ask here."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
 from codedefect.files.kinds import is_product
+from codedefect.graph import TEST_LINE, Graph
 from codedefect.history.changes import group_changes
 from codedefect.history.log import YEAR, Commit, FileChange
 from codedefect.history.trace import Versions
@@ -52,6 +54,19 @@ class Future:
                     if number in wanted:
                         touched.setdefault(number, set()).update(_places(then, tree[then], olds[0][1], blob, versions))
         return [places for places in touched.values() if places]
+
+
+def shares_of(places: set[Place], graph_of: Callable[[str], Graph | None]) -> dict[tuple[str, int], float]:
+    """One fix counts 1, spread over the lines of code that it touched. The sums are by path and node."""
+    nodes = {}
+    for path, line, is_gap in sorted(places):
+        if graph := graph_of(path):
+            owner = graph.line_owner
+            code = np.flatnonzero(owner >= 0)
+            nearest = code[np.abs(code - line).argmin()]
+            if nearest == line or (is_gap and owner.take(line, mode="clip") != TEST_LINE):
+                nodes[path, nearest] = path, int(owner[nearest])
+    return {node: lines / len(nodes) for node, lines in Counter(nodes.values()).items()}
 
 
 def _places(path: str, base: str, before: str, after: str, versions: Versions) -> Iterator[Place]:

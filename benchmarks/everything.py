@@ -1,0 +1,41 @@
+"""Scan many repositories and folders, and check that every source file is either scored or counted with its reason.
+
+python benchmarks/everything.py CORPUS.tsv CLONES [FOLDER...]
+"""
+
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from codedefect_train.corpus import SPLITS, clone_of, read_corpus
+from harness import checkout, scan
+
+from codedefect.languages import language_of
+
+
+def roots(corpus: Path, clones: Path, *folders: Path) -> Iterator[tuple[str, Path]]:
+    yield from ((folder.name, folder) for folder in folders)
+    for repository in read_corpus(corpus, SPLITS):
+        with checkout(clone_of(repository, clones), repository.head) as root:
+            yield repository.name, root
+
+
+def main() -> None:
+    outcomes: Counter[str] = Counter()
+    for name, root in roots(*map(Path, sys.argv[1:])):
+        start, report = time.perf_counter(), scan(root, "--no-cache")
+        listed = {item["path"] for item in (*report["files"], *report["skipped"])}
+        present = (path.relative_to(root).as_posix() for path in root.rglob("*") if not path.is_dir())
+        missing = [path for path in present if language_of(path) and path not in listed]
+        here = Counter(item["reason"] for item in report["skipped"])
+        here.update({"scored": len(report["files"]), "neither scored nor counted": len(missing)})
+        outcomes += here
+        odd = [item for item in report["skipped"] if item["reason"].startswith(("failed", "too "))]
+        print(f"{name}: {time.perf_counter() - start:.1f} s", *odd, *missing[:5], flush=True)
+    print(*(f"{count:,} {outcome}" for outcome, count in outcomes.most_common()), sep="\n")
+
+
+if __name__ == "__main__":
+    main()

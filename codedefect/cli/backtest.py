@@ -1,0 +1,34 @@
+"""`codedefect backtest`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from codedefect.cli import console
+from codedefect.cli.options import Options, cache_option, file_options, output_option, weights_option
+
+
+@click.command()
+@click.option("--months", type=click.IntRange(1), default=12, show_default=True, help="How far before HEAD to go back.")
+@click.option("--format", "format_name", type=click.Choice(["table", "json"]), default="table", show_default=True)
+@output_option
+@file_options
+@cache_option
+@weights_option
+def backtest(months: int, format_name: str, output: Path | None, **given: Any) -> None:
+    """Score the repository as it once stood, and say how that ranking fared against the fixes that followed.
+
+    The work tree is left alone.
+    """
+    with console.progress() as progress:
+        scanner = Options(**given).scanner(progress)
+        from codedefect.backtest import backtest as run
+        from codedefect.reports import backtest as report
+        from codedefect.reports.words import skip_notices
+
+        result = run(scanner, months)
+    text = report.as_json(result) if format_name == "json" else report.as_table(result, console.view_for(output))
+    console.write(text, output)
+    for notice in filter(None, [result.note, *skip_notices(result.skipped)]):
+        console.say(notice)

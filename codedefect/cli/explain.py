@@ -1,0 +1,43 @@
+"""`codedefect explain`."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import click
+
+from codedefect.cli import console
+from codedefect.cli.options import Options, cache_option, config_option, history_option, output_option, weights_option
+from codedefect.errors import RunError
+
+
+@click.command()
+@click.argument("target", metavar="PATH[:LINE|:NAME]")
+@output_option
+@config_option
+@history_option
+@cache_option
+@weights_option
+def explain(target: str, output: Path | None, **given: Any) -> None:
+    """Show why a file, or the function at a line or of a name, has its risk, and what to do next."""
+    path, wanted = _parted(target)
+    if path.is_dir():
+        raise RunError(f"{path} is a folder; explain takes one file, and `codedefect scan` ranks a folder's")
+    with console.progress() as progress:
+        scanner = Options(paths=[path], **given).scanner(progress)
+        from codedefect.explain.explainer import explain as run
+        from codedefect.reports import explanation, words
+
+        found = run(scanner, wanted)
+    console.write(explanation.render(found, console.view_for(output)), output)
+    for notice in filter(
+        None, [found.history.note, *words.syntax_notices([found.unit.path] * found.file.has_syntax_error)]
+    ):
+        console.say(notice)
+
+
+def _parted(target: str) -> tuple[Path, str]:
+    """Both a path and a name can hold colons, so the path is the longest start that exists."""
+    cuts = [len(target), *(colon.start() for colon in reversed(list(re.finditer(":", target))))]
+    cut = next((cut for cut in cuts if Path(target[:cut]).is_file()), cuts[min(1, len(cuts) - 1)])
+    return Path(target[:cut]), target[cut + 1 :]

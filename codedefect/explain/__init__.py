@@ -1,0 +1,1 @@
+"""Everything that can be said about the risk of one function or file."""

@@ -1,0 +1,76 @@
+"""A backtest's report, for a terminal or as JSON."""
+
+from collections.abc import Iterator
+
+from codedefect.backtest import LEAST_FIXES, Backtest, Grade, Share
+from codedefect.grading import BUDGETS
+from codedefect.history.log import YEAR
+from codedefect.reports import View
+from codedefect.reports.json import document
+from codedefect.reports.page import Cell, Page
+from codedefect.reports.words import date
+from codedefect.scoring.reasons import counted
+
+
+def as_table(test: Backtest, view: View) -> str:
+    page = Page(view)
+    rows: list[list[Cell]] = [[("Ranking", "faint"), *((f"top {budget:.0%}", "faint") for budget in BUDGETS)]]
+    rows += [[(grade.ranking, "strong"), *((_span(share), "plain") for share in grade.caught)] for grade in test.grades]
+    if test.grades:
+        page.section("Fixes met", "(by reading that share of the lines, with 95% intervals)", rows)
+    scope = (
+        f"Scored {counted(test.files, 'file')} and {counted(test.lines, 'line')} as they stood on "
+        f"{date(test.base.time)} ({test.base.hash[:10]}). Up to {date(test.until)}, "
+        f"{counted(test.fixes, 'fix')} touched that code."
+    )
+    return page.text(scope, *verdict(test))
+
+
+def as_json(test: Backtest) -> Iterator[bytes]:
+    rankings = [
+        {
+            "name": grade.ranking,
+            **{f"caught@{budget:.0%}": share._asdict() for budget, share in zip(BUDGETS, grade.caught, strict=True)},
+            "lead_of_codedefect": grade.behind._asdict(),
+        }
+        for grade in test.grades
+    ]
+    fields = {
+        "base": {"commit": test.base.hash, "date": date(test.base.time)},
+        "until": date(test.until),
+        **{name: getattr(test, name) for name in ("files", "lines", "fixes")},
+        "rankings": rankings,
+        "winner": _best(test.grades).ranking if test.grades else None,
+        "verdict": " ".join(verdict(test)),
+    }
+    return document(fields, test.skipped)
+
+
+def verdict(test: Backtest) -> list[str]:
+    is_year = test.until - test.base.time == YEAR
+    if not test.grades:
+        more = "" if is_year else " More --months give a longer look."
+        return [
+            f"That is too few fixes to judge a ranking by; it takes {LEAST_FIXES}.{more} If your team words its fixes "
+            "in its own way, set `fix-pattern`."
+        ]
+    ours, rival = test.grades[0], _best(test.grades[1:])
+    period = "the next year's fixes" if is_year else "the fixes since"
+    headline = (
+        f"Reading the top {BUDGETS[0]:.0%} of lines would have met {ours.caught[0].value:.0%} of "
+        f"{period}; by {rival.ranking}, {rival.caught[0].value:.0%}."
+    )
+    lead = rival.behind
+    is_clear = lead.low > 0 or lead.high < 0
+    if lead.value < 0:
+        doubt = "" if is_clear else ", though by no more than chance could explain"
+        return [headline, f"Ranking files by {rival.ranking} did better than codedefect here{doubt}."]
+    return [headline] if is_clear else [headline, "With so few fixes, that gap may be chance."]
+
+
+def _best(grades: list[Grade]) -> Grade:
+    return max(grades, key=lambda grade: grade.caught[0].value)
+
+
+def _span(share: Share) -> str:
+    return f"{share.value:>4.0%} ({share.low:.0%} to {share.high:.0%})"

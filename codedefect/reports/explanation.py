@@ -1,0 +1,122 @@
+"""An explanation for a terminal. The source comes first, so that the reasons are what stays on the screen."""
+
+import math
+
+from codedefect.checks.findings import amount, percent
+from codedefect.explain.advice import next_step
+from codedefect.explain.record import Effect, Explanation
+from codedefect.reports import View, heat, words
+from codedefect.reports.page import Cell, Page
+from codedefect.reports.table import function_row, gauge
+from codedefect.scoring.reasons import LEAST_FACTOR, counted, fact
+
+_BARS = " ▁▂▃▄▅▆▇█"
+_WHOLE_FILE, _HOT_LINES, _AROUND = 200, 20, 2
+_MOST_FIXES, _MOST_FUNCTIONS = 15, 5
+_SOURCES = {"fixes": "history", "changes": "history", "surroundings": "history", "code": "the code itself"}
+
+
+def render(found: Explanation, view: View) -> str:
+    page, unit = Page(view), found.unit
+    _source(page, found)
+    title: list[Cell] = [gauge(unit.risk, unit.band), (unit.name, "strong"), (words.place(unit), "place")]
+    page.flow([*title, ("chance of a bug fix within 12 months", "faint")], 0, 2)
+    page.lines.append("")
+    why = [_effect(found, effect) for effect in found.effects]
+    page.section("Why", "(each signal's factor on the expected fixes, against ordinary code)", why)
+    page.paragraph(_sources(found))
+    if not unit.name:
+        functions = sorted(found.file.units[1:], key=lambda function: -function.risk)[:_MOST_FUNCTIONS]
+        page.section("Riskiest functions", "", list(map(function_row, functions)))
+    _fixes(page, found)
+    _metrics(page, found)
+    page.section("Attention", "(where the network looked, which need not be what it blames)", _attention(found))
+    partners = [[(path, "place"), (f"in {a} of {b} changes", "prose")] for path, (a, b) in found.partners.items()]
+    page.section("Changes with", "", partners)
+    page.flow([("Next step", "strong")], 0, 0)
+    page.flow([(next_step(found), "prose")], 2, 2)
+    return page.text()
+
+
+def _source(page: Page, found: Explanation) -> None:
+    """All of a function. Of a long file, only its hottest lines."""
+    unit, fixes = found.unit, found.file.fixed_lines
+    densities = heat.line_heat(heat.within(found.file.units, unit))
+    levels, width = heat.levels(densities), len(str(unit.end_line))
+    shown = set(range(unit.start_line, unit.end_line + 1))
+    if not unit.name and len(shown) > _WHOLE_FILE:
+        hottest = sorted(densities, key=lambda line: -densities[line])[:_HOT_LINES]
+        shown &= {line + step for line in hottest for step in range(-_AROUND, _AROUND + 1)}
+    page.flow([("Source", "strong"), ("(line, past fixes, and heat: expected fixes for each line)", "faint")], 0, 0)
+    lines = heat.highlighted(found.source, found.file.language, unit.start_line, max(shown, default=1))
+    for line, pieces in enumerate(lines, unit.start_line):
+        if line in shown:
+            level = levels.get(line, 0) * heat.is_code(pieces)
+            look = "high" if level > 6 else "medium" if level > 3 else "faint"
+            page.verbatim(
+                [(f"  {line:>{width}} {fixes.get(line, ''):>2} ", "faint"), (f"{_BARS[level]} ", look), *pieces]
+            )
+        elif line + 1 in shown and line > min(shown):
+            page.verbatim([(f"  {'⋮':>{width}}", "faint")])
+    page.lines.append("")
+
+
+def _effect(found: Explanation, effect: Effect) -> list[Cell]:
+    unit, raises = found.unit, effect.factor >= LEAST_FACTOR
+    said = fact(effect.signal, unit.metrics, unit.history, found.file.units) if raises else ""
+    without = f"{percent(effect.risk_without)} without it" if raises else ""
+    verdict = "; ".join(filter(None, [said, without])) or ("ordinary" if effect.factor > 0.9 else "lowers the risk")
+    return [(f"{effect.factor:5.2f}x", "strong" if raises else "faint"), (effect.signal, "plain"), (verdict, "prose")]
+
+
+def _sources(found: Explanation) -> str:
+    """Factors multiply, so shares are of their logarithms."""
+    logs = dict.fromkeys(("history", "complexity", "the code itself"), 0.0)
+    for effect in found.effects:
+        logs[_SOURCES.get(effect.signal, effect.signal)] += max(math.log(effect.factor), 0)
+    if found.unit.history is None:
+        del logs["history"]
+    if (total := sum(logs.values())) < math.log(LEAST_FACTOR):
+        return "No signal raises its risk above that of ordinary code."
+    return f"What raises it: {', '.join(f'{part / total:.0%} {name}' for name, part in logs.items())}."
+
+
+def _fixes(page: Page, found: Explanation) -> None:
+    rows: list[list[Cell]] = [
+        [(fix.commit[:10], "place"), (words.date(fix.time), "plain"), (fix.subject, "prose")] for fix in found.fixes
+    ]
+    more = f", the newest {_MOST_FIXES} of {len(rows)}" if len(rows) > _MOST_FIXES else ""
+    page.section("Past fixes", f"(on these lines, in 3 years{more})", rows[:_MOST_FIXES])
+    if not rows:
+        page.paragraph("No fix touched these lines in 3 years." if found.unit.history else "Its history is not known.")
+
+
+def _metrics(page: Page, found: Explanation) -> None:
+    unit, peers = found.unit, found.percentiles
+    rows: list[list[Cell]] = [
+        [
+            (name, "plain"),
+            (f"{amount(unit.metrics[name]):>7}", "strong"),
+            (f"above {math.floor(100 * share)}%", "prose"),
+        ]
+        for name, share in peers.shares.items()
+    ]
+    among = counted(peers.among, "function" if unit.name else "file")
+    page.section(
+        "Metrics", f"(percentiles among {among} {'sampled from' if peers.is_sample else 'of'} this repository)", rows
+    )
+
+
+def _attention(found: Explanation) -> list[list[Cell]]:
+    rows = [
+        (f"line {line}", f"{percent(share)} of the attention in its function or class")
+        for line, share in found.statements
+    ]
+    rows += [
+        (
+            f"line {link.source} → {link.target}",
+            f"{link.kind}, {percent(link.share)} of what line {link.target} took in",
+        )
+        for link in found.links
+    ]
+    return [[(where, "place"), (what, "prose")] for where, what in rows]

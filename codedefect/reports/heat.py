@@ -1,0 +1,66 @@
+"""Source with a heat for each line, for the terminal and the page."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from codedefect.reports import printable
+from codedefect.unit import Unit
+
+LEVELS = 8
+_LONGEST_LINE = 400
+_LEXERS = {"TSX": "tsx", "C#": "csharp"}
+
+
+def line_heat(units: Iterable[Unit]) -> dict[int, float]:
+    """The density of the innermost statement at each line."""
+    heat = {}
+    for first, last, density in sorted((block for unit in units for block in unit.blocks), key=lambda b: b[0] - b[1]):
+        heat.update(dict.fromkeys(range(first, last + 1), density))
+    return heat
+
+
+def levels(heat: Mapping[int, float]) -> dict[int, int]:
+    """From 1 to LEVELS, in proportion to the hottest line."""
+    most = max(heat.values(), default=0) or 1
+    return {line: max(round(LEVELS * density / most), 1) for line, density in heat.items()}
+
+
+def within(units: Iterable[Unit], unit: Unit) -> list[Unit]:
+    """It, and the functions inside it."""
+    return [other for other in units if other == unit or (other.name and _holds(unit, other))]
+
+
+def _holds(outer: Unit, inner: Unit) -> bool:
+    return outer.start_line <= inner.start_line and inner.end_line <= outer.end_line
+
+
+def highlighted(source: str, language: str, first: int, last: int) -> Iterator[list[tuple[str, str]]]:
+    """Each line as pieces of text, with the look of each: a keyword, string, number, comment or none."""
+    from pygments.lexers import TextLexer, get_lexer_by_name
+    from pygments.token import Comment, Keyword, Number, String
+    from pygments.util import ClassNotFound
+
+    looks = {Comment: "comment", Keyword: "keyword", String: "string", Number: "number"}
+    try:
+        lexer = get_lexer_by_name(_LEXERS.get(language, language), stripnl=False, startinline=True)
+    except ClassNotFound:
+        lexer = TextLexer(stripnl=False)
+    line: list[tuple[str, str]] = []
+    for kind, text in lexer.get_tokens("".join(map(_shown, source.split("\n")[first - 1 : last]))):
+        look = next((name for parent, name in looks.items() if kind[: len(parent)] == parent), "")
+        for number, piece in enumerate(text.split("\n")):
+            if number:
+                yield line
+                line = []
+            if line and line[-1][1] == look:
+                line[-1] = line[-1][0] + piece, look
+            elif piece:
+                line.append((piece, look))
+
+
+def is_code(pieces: Iterable[tuple[str, str]]) -> bool:
+    return any(text.strip() and look != "comment" for text, look in pieces)
+
+
+def _shown(line: str) -> str:
+    cut = line if len(line) <= _LONGEST_LINE else line[:_LONGEST_LINE] + "…"
+    return printable(cut.expandtabs(4)) + "\n"

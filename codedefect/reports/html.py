@@ -1,0 +1,100 @@
+"""One page that works offline. Its script builds the map and the tables from data, as text and never as markup."""
+
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+from jinja2 import Environment, FunctionLoader, StrictUndefined
+
+from codedefect import __version__
+from codedefect.checks.findings import percent
+from codedefect.checks.matching import key_of
+from codedefect.reports import MOST_QUOTED, View, heat, printable, words
+from codedefect.reports.treemap import HEIGHT, WIDTH, treemap
+from codedefect.results import Scan, ScoredFile
+from codedefect.unit import Unit
+
+MOST_FUNCTIONS, MOST_QUOTED_LINES = 2000, 250
+_SHADES = 0.5, 0.8, 0.9, 0.95
+"""The shares of all lines that lie below each step of the map's colours."""
+
+
+def render(scan: Scan, view: View) -> str:
+    assets = files(__package__) / "assets"
+    templates = Environment(
+        loader=FunctionLoader(lambda name: (assets / name).read_text("utf-8")),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    templates.filters |= {"printable": printable, "percent": percent}
+    scored = {file.path: file for file in scan.files}
+    riskiest = scan.riskiest_functions(min(view.top or MOST_QUOTED, MOST_QUOTED))
+    quoted = [unit for unit in riskiest if unit.path in scan.sources]
+    return templates.get_template("report.html").render(
+        version=__version__,
+        summary=[*words.summary(scan), *words.where_risk_lies(scan, view), *words.notices(scan)],
+        data=_data(scan, view, quoted),
+        quotes=[_quote(unit, scored[unit.path], scan.sources[unit.path]) for unit in quoted],
+        words=words,
+        width=WIDTH,
+        height=HEIGHT,
+    )
+
+
+def _data(scan: Scan, view: View, quoted: list[Unit]) -> dict[str, Any]:
+    """Rows and not objects, to keep the page small. Functions and findings name their file by its row."""
+    every = list(scan.riskiest_files(by=view.sort))
+    row_of = {unit.path: row for row, unit in enumerate(every)}
+    laid = treemap({unit.path: unit.metrics["lines"] for unit in every})
+    density, lines = [unit.density for unit in every], [unit.metrics["lines"] for unit in every]
+    steps = np.quantile(density, _SHADES, weights=lines, method="inverted_cdf") if every else np.zeros(0)
+    quote_of = {key_of(unit): number for number, unit in enumerate(quoted)}
+    functions = list(scan.riskiest_functions(min(view.top or MOST_FUNCTIONS, MOST_FUNCTIONS), view.sort))
+    unlisted = len(scan.stack.rows) - len(scan.files) - len(functions) if len(functions) == MOST_FUNCTIONS else 0
+
+    def scores(unit: Unit) -> list[Any]:
+        return [round(unit.risk, 4), round(1000 * unit.density, 2), unit.metrics["lines"], ", ".join(unit.reasons)]
+
+    return {
+        "sort": view.sort,
+        "listedFiles": view.top or len(every),
+        "folders": [[printable(name), *box] for name, box in laid.folders],
+        "files": [
+            [
+                printable(unit.path),
+                words.label_of(scan, unit),
+                *scores(unit),
+                int(steps.searchsorted(unit.density)),
+                *laid.files[unit.path],
+            ]
+            for unit in every
+        ],
+        "functions": [
+            [row_of[unit.path], printable(unit.name), unit.name_line, *scores(unit), quote_of.get(key_of(unit))]
+            for unit in functions
+        ],
+        "findings": [
+            [row_of[item.unit.path], item.start_line, item.rule.level, printable(item.rule.id), printable(item.message)]
+            for item in scan.findings
+        ],
+        "moreFunctions": unlisted,
+    }
+
+
+def _quote(unit: Unit, file: ScoredFile, source: str) -> dict[str, Any]:
+    """Of a very long function, the stretch around its hottest statement."""
+    levels, fixes = heat.levels(heat.line_heat(heat.within(file.units, unit))), file.fixed_lines
+    first = max(
+        unit.start_line, min(unit.hottest_lines[0] - MOST_QUOTED_LINES // 2, unit.end_line - MOST_QUOTED_LINES + 1)
+    )
+    last = min(unit.end_line, first + MOST_QUOTED_LINES - 1)
+    lines = [
+        (line, fixes.get(line, ""), levels.get(line, 0) * heat.is_code(pieces), pieces)
+        for line, pieces in enumerate(heat.highlighted(source, file.language, unit.start_line, last), unit.start_line)
+        if line >= first
+    ]
+    is_cut = (first, last) != (unit.start_line, unit.end_line)
+    return {"unit": unit, "lines": lines, "part": words.span(first, last) if is_cut else ""}

@@ -1,0 +1,84 @@
+"""What HAG-SDP makes of a file's graph, by the paper's equations 3 to 7. It knows the text and no history."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import dropout, relu
+
+from codedefect.graph.edges import EdgeType
+from codedefect.graph.features import KINDS, NODE_FEATURES
+from codedefect.graph.tokens import BUCKETS
+
+from ..sums import rows
+from .layers import AttentionPool, EdgeAttention, Shape, Standardise
+
+
+class Encoded(NamedTuple):
+    code: Tensor  # [nodes, read-out width]
+    hidden: Tensor  # [nodes, width]
+    # Neither is normalised.
+    node_attention: Tensor  # [nodes, 1], in the pool of its function, class or file
+    edge_attention: Tensor  # [edges and then their reverses, heads], in the last layer
+
+
+class Encoder(nn.Module):
+    slot: Tensor
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        self.shape = shape
+        width = shape.width
+        self.standardise = Standardise(len(NODE_FEATURES))
+        self.embed_numbers = nn.Linear(len(NODE_FEATURES), width)
+        self.embed_kind = nn.Embedding(KINDS, width)
+        self.embed_token = nn.Embedding(shape.vocabulary + 1, shape.token_width)
+        self.register_buffer("slot", torch.zeros(BUCKETS, dtype=torch.long))
+        self.pool_tokens = AttentionPool(shape.token_width, shape.attention)
+        self.embed_tokens = nn.Linear(shape.token_width, width)
+        self.embed = nn.Linear(width, width)
+        self.edge_type = nn.Embedding(2 * EdgeType.COUNT, shape.edge_width)
+        self.edge_source = nn.Linear(width, shape.edge_width, bias=False)
+        self.edge_target = nn.Linear(width, shape.edge_width, bias=False)
+        self.layers = nn.ModuleList(EdgeAttention(shape) for _ in range(shape.layers))
+        self.pool_blocks, self.pool_methods, self.pool_file = (AttentionPool(width, shape.attention) for _ in range(3))
+        self.join = nn.Linear((4 if shape.hierarchy else 1) * width, shape.read_out_width)
+        nn.init.normal_(self.embed_token.weight, std=0.05)
+        nn.init.normal_(self.embed_kind.weight, std=0.1)
+
+    def choose_tokens(self, commonness: Tensor) -> None:
+        """The commonest get an embedding each. The rest share one."""
+        common = commonness.argsort(descending=True, stable=True)[: self.shape.vocabulary]
+        self.slot[common] = torch.arange(1, len(common) + 1, device=self.slot.device)
+
+    def forward(self, graph: Mapping[str, Tensor]) -> Encoded:
+        size, holder, file = graph["kind"].size(0), graph["holder"], graph["file"]
+
+        # Equation 3: static and semantic features.
+        x = self.embed_numbers(self.standardise(graph["node_static"])) + rows(self.embed_kind.weight, graph["kind"])
+        if self.shape.tokens:
+            tokens = rows(self.embed_token.weight, rows(self.slot, graph["token"]))
+            pooled = self.pool_tokens(tokens, graph["token_node"], size)
+            x = x + self.embed_tokens(dropout(pooled, self.shape.dropout, self.training))
+        x = self.embed(relu(x))
+
+        # Equation 4, for each edge and its reverse.
+        edge_index = torch.cat([graph["edge_index"], graph["edge_index"].flip(0)], 1)
+        edge_type = torch.cat([graph["edge_type"], graph["edge_type"] + EdgeType.COUNT])
+        ends = rows(self.edge_source(x), edge_index[0]) + rows(self.edge_target(x), edge_index[1])
+        edge_attr = torch.tanh(ends + rows(self.edge_type.weight, edge_type))
+
+        attention = torch.ones_like(edge_attr[:, :1])
+        for layer in self.layers:
+            x, attention = layer(x, edge_index, edge_attr)
+
+        joined = x
+        if self.shape.hierarchy:
+            # Equation 7: blocks into methods, methods into classes, and everything into the file's context vector.
+            methods = self.pool_blocks(x, holder, size)
+            pooled = self.pool_methods(x + methods, holder, size)
+            context = self.pool_file(x + pooled, file, graph["context"].size(0))
+            # A block has no children, so it also reads the pool that it is part of.
+            joined = torch.cat([x, pooled, rows(pooled, holder), rows(context, file)], 1)
+        return Encoded(self.join(joined), x, self.pool_blocks.attention(x), attention)
