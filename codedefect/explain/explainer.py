@@ -56,8 +56,9 @@ def explain(scanner: Scanner, wanted: str) -> Explanation:
 
 
 def _effects(reading: Reading, unit: int, model: Model) -> list[Effect]:
-    touches = variants_of(reading.facts, reading.prediction, model)
-    factors, risks = touches[unit, 0] / touches[unit, 1:], risks_of(touches, model)[unit, 1:]
+    scales = model.scales(reading.trace is not None)
+    touches = variants_of(reading.facts, reading.prediction, scales)
+    factors, risks = touches[unit, 0] / touches[unit, 1:], risks_of(touches, scales)[unit, 1:]
     effects = map(Effect, SIGNALS, factors.tolist(), risks.tolist())
     known = (effect for effect in effects if reading.trace or effect.signal in _WITHOUT_HISTORY)
     return sorted(known, key=lambda effect: -effect.factor)

@@ -1,6 +1,7 @@
 """Load HAG-SDP's weights, and run it."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -32,6 +33,11 @@ class Scale:
         return np.searchsorted((self.medium, self.high), risk, "right")
 
 
+class Scales(NamedTuple):
+    file: Scale
+    function: Scale
+
+
 class Prediction(NamedTuple):
     """A fix is shared over the lines that it touches. A variant is the code as it is, or without one of SIGNALS."""
 
@@ -45,18 +51,25 @@ class Prediction(NamedTuple):
 @dataclass(frozen=True)
 class Model:
     checksum: str
-    file: Scale
-    function: Scale
+    with_history: Scales
+    without_history: Scales  # flatter, since the repository's overall rate of fixes is then a guess
     session: Any
+
+    def scales(self, has_history: bool) -> Scales:
+        return self.with_history if has_history else self.without_history
 
     def predict(self, inputs: Inputs) -> Prediction:
         return Prediction(*self.session.run(None, inputs))
+
+
+def _scales(stored: Mapping[str, Mapping[str, Any]]) -> Scales:
+    return Scales(*(Scale(**{key: float(value) for key, value in stored[of].items()}) for of in Scales._fields))
 
 
 @cache
 def load_model(weights: Path | None = None) -> Model:
     with reading(HAG_SDP, weights, input_versions()) as stored:
         manifest = stored.manifest
-        scales = [Scale(**{key: float(value) for key, value in manifest[of].items()}) for of in ("file", "function")]
+        scales = [_scales(manifest[sight]) for sight in ("with_history", "without_history")]
         checksum = hashlib.sha256(f"{manifest['sha256']}{scales}".encode()).hexdigest()[:16]
         return Model(checksum, scales[0], scales[1], stored.session())

@@ -102,6 +102,6 @@ class Scorer(Worker[ScoredFile]):
         fixes = np.zeros(0, np.intp)
         if touches and (timeline := self.setup.timeline):
             fixes = np.bincount(touches.line[timeline.is_fix[touches.change]] + 1)
-        rows, blocks = score_units(facts, past, prediction, self.model)
+        rows, blocks = score_units(facts, past, prediction, self.model.scales(touches is not None))
         units = UnitTable(task.path, facts.labels, rows, blocks, task.history and task.history.present)
         return ScoredFile(units, np.array([fixes.nonzero()[0], fixes[fixes > 0]]))

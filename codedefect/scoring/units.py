@@ -6,21 +6,21 @@ from codedefect.arrays import Floats, Ints, Records
 from codedefect.history.features import Past
 from codedefect.history.present import COUNTS
 from codedefect.scoring.facts import Facts
-from codedefect.scoring.model import Model, Prediction
+from codedefect.scoring.model import Prediction, Scales
 from codedefect.scoring.table import BLOCK, FACTORS
 from codedefect.unit import SIGNALS
 
 _DIGITS = 6
 
 
-def score_units(facts: Facts, past: Past, prediction: Prediction, model: Model) -> tuple[Records, Records]:
+def score_units(facts: Facts, past: Past, prediction: Prediction, scales: Scales) -> tuple[Records, Records]:
     """The rows and blocks of a `UnitTable`."""
     rows, graph, density = facts.rows.copy(), facts.graph, prediction.density.astype(float)
-    expected, touches = _with_file(prediction.expected[:, 0]), variants_of(facts, prediction, model)
-    scores = np.array([risks_of(touches, model)[:, 0], expected / rows["lines"], expected])
+    expected, touches = _with_file(prediction.expected[:, 0]), variants_of(facts, prediction, scales)
+    scores = np.array([risks_of(touches, scales)[:, 0], expected / rows["lines"], expected])
     rows["risk"], rows["density"], rows["expected_fixes"] = risk, _, _ = _rounded(scores)
-    rows["band"] = model.function.band(risk)
-    rows["band"][0] = model.file.band(risk[:1])[0]
+    rows["band"] = scales.function.band(risk)
+    rows["band"][0] = scales.file.band(risk[:1])[0]
     for name, column in zip(FACTORS, (touches[:, :1] / touches[:, 1:]).T, strict=True):
         rows[name] = column
     if past.counts is not None:
@@ -44,19 +44,19 @@ def touches_of(prediction: Prediction) -> Floats:
     return touches
 
 
-def variants_of(facts: Facts, prediction: Prediction, model: Model) -> Floats:
+def variants_of(facts: Facts, prediction: Prediction, scales: Scales) -> Floats:
     """The same, but that without its complexity a unit also has an ordinary size."""
     touches = touches_of(prediction)
-    ordinary = np.full(len(touches), model.function.lines)
-    ordinary[0] = model.file.lines
+    ordinary = np.full(len(touches), scales.function.lines)
+    ordinary[0] = scales.file.lines
     touches[:, 1 + SIGNALS.index("complexity")] *= ordinary / facts.rows["lines"]
     return touches
 
 
-def risks_of(touches: Floats, model: Model) -> Floats:
+def risks_of(touches: Floats, scales: Scales) -> Floats:
     """[units, variants]. A function's is never above its file's, which rounding must not make certain."""
-    of_file = np.minimum(model.file.risk(touches[:1]), 1 - 10**-_DIGITS)
-    return np.concatenate([of_file, np.minimum(model.function.risk(touches[1:]), of_file[0, 0])])
+    of_file = np.minimum(scales.file.risk(touches[:1]), 1 - 10**-_DIGITS)
+    return np.concatenate([of_file, np.minimum(scales.function.risk(touches[1:]), of_file[0, 0])])
 
 
 def _with_file(expected: Floats) -> Floats:

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from codedefect.arrays import Floats
 from codedefect.grading import share_read
 from codedefect.reports.markdown import table
-from codedefect.scoring.model import Model
+from codedefect.scoring.model import Model, Scales
 from codedefect.scoring.units import risks_of, touches_of
 
 from ..hag_sdp.dataset import Snapshot, batch, load
@@ -33,7 +33,7 @@ def calibration(stored: Iterable[Path], model: Model, plot: Path) -> str:
     found: dict[tuple[str, str], list[Cases]] = {(level, sight): [] for level in _LEVELS for sight in _SIGHTS}
     for snapshot in (snapshot for path in stored for snapshot in load(path)):
         for sight, with_history in _SIGHTS.items():
-            both = _cases(snapshot if with_history else snapshot.without_history(), model)
+            both = _cases(snapshot if with_history else snapshot.without_history(), model, model.scales(with_history))
             for level, cases in zip(_LEVELS, both, strict=True):
                 found[level, sight].append(cases)
     pooled = {key: Cases(*map(np.concatenate, zip(*parts, strict=True))) for key, parts in found.items()}
@@ -42,13 +42,13 @@ def calibration(stored: Iterable[Path], model: Model, plot: Path) -> str:
     return table((f"The riskiest {TOP:.0%}", "Mean risk", "Share that got a fix", "Calibration error"), rows) + "\n"
 
 
-def _cases(snapshot: Snapshot, model: Model) -> tuple[Cases, Cases]:
+def _cases(snapshot: Snapshot, model: Model, scales: Scales) -> tuple[Cases, Cases]:
     files, functions = [], []
     for example in snapshot.examples:
         inputs = batch([example])
         fixes, weight = np.bincount(inputs["unit"], inputs.pop("fixes")), inputs.pop("weight")[0]
         fixes[0] = fixes.sum()
-        risk = risks_of(touches_of(model.predict(inputs)), model)[:, 0]
+        risk = risks_of(touches_of(model.predict(inputs)), scales)[:, 0]
         rows = np.array([risk, fixes > 0, np.full(len(risk), weight)])
         files.append(rows[:, :1])
         functions.append(rows[:, 1:])

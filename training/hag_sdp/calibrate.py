@@ -1,7 +1,6 @@
 """From rates relative to a repository to fixes within 12 months, and from those to the chance of meeting one."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -9,7 +8,7 @@ from torch import Tensor, nn
 
 from codedefect.arrays import Floats, Mask
 from codedefect.history.index import CONTEXT_FEATURES, REPOSITORY_FEATURES
-from codedefect.scoring.model import Scale
+from codedefect.scoring.model import Scale, Scales
 
 from ..sums import rows, sum_by
 from .loss import log_chance
@@ -50,13 +49,9 @@ class Calibrated(nn.Module):
         return output._replace(log_rate=log_rate + rows(shortfall.log(), graph["unit"]))
 
 
-class Scales(NamedTuple):
-    file: Scale
-    function: Scale
-
-    def risk(self, units: Predictions) -> Floats:
-        of_files = self.file.risk(units.touches)
-        return np.where(units.is_file, of_files, np.minimum(self.function.risk(units.touches), of_files[units.file]))
+def risks(units: Predictions, scales: Scales) -> Floats:
+    of_files = scales.file.risk(units.touches)
+    return np.where(units.is_file, of_files, np.minimum(scales.function.risk(units.touches), of_files[units.file]))
 
 
 def fit_scales(snapshots: Sequence[Predictions]) -> Scales:

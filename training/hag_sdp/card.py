@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from codedefect.reports.markdown import table
+from codedefect.scoring.model import Scales
 
-from .calibrate import Scales
+from .calibrate import risks
 from .dataset import Snapshot
 from .evaluate import BASELINES, FIGURES, by_network, grade, reliability
 from .predictions import Predictions
@@ -42,7 +43,7 @@ Fitted on the training snapshots, and shown here on the validation snapshots, wi
 
 - A risk is the chance of a commit that calls itself a fix. Bugs that nobody finds, or fixes under another name, are
   invisible to it.
-- Without history the repository's overall rate of fixes is a guess, so trust the order and not the percentages.
+- Without history the repository's overall rate of fixes is a guess, so the percentages are rougher.
 - The network learnt from the repositories above. Other languages and other ways of working may differ.
 
 ## Training again
@@ -92,7 +93,7 @@ def _sizes(repositories: Mapping[str, Sequence[Snapshot]]) -> list[str]:
 
 def _reliability(evidence: Evidence, scales: Scales) -> Iterable[Sequence[str]]:
     snapshots = [units for group in evidence.with_history.values() for units in group]
-    columns = [(scales.risk(units), units.fixes > 0, units.weight, units.is_file) for units in snapshots]
+    columns = [(risks(units, scales), units.fixes > 0, units.weight, units.is_file) for units in snapshots]
     risk, is_fixed, weight, is_file = map(np.concatenate, zip(*columns, strict=True))
     for level, chosen in ("Files", is_file), ("Functions", ~is_file):
         for given, got, count in reliability(risk[chosen], is_fixed[chosen], weight[chosen]):

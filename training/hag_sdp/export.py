@@ -12,12 +12,12 @@ from codedefect.history.features import unknown_past
 from codedefect.languages import PYTHON
 from codedefect.networks import HAG_SDP
 from codedefect.scoring.inputs import input_versions, network_inputs
-from codedefect.scoring.model import Prediction
+from codedefect.scoring.model import Prediction, Scales
 from codedefect.unit import SIGNALS
 
 from ..sums import sum_by
 from ..weights import to_onnx, write_weights
-from .calibrate import Calibrated, Scales
+from .calibrate import Calibrated
 
 _SAMPLE = b"def first(a):\n    b = a + 1\n    return second(b)\n\ndef second(c):\n    if c:\n        return 2\n"
 _AXES = {
@@ -41,8 +41,9 @@ class Exported(nn.Module):
         return rate[:, 0].exp(), expected, reach.exp(), encoded.node_attention[:, 0], encoded.edge_attention
 
 
-def export(model: Calibrated, scales: Scales, about: Mapping[str, Any], folder: Path) -> None:
+def export(model: Calibrated, scales: Mapping[str, Scales], about: Mapping[str, Any], folder: Path) -> None:
     graph = analyse(_SAMPLE, PYTHON).graph
     network = to_onnx(Exported(model), network_inputs(graph, unknown_past(graph)), _AXES, Prediction._fields)
-    fields = {"file": asdict(scales.file), "function": asdict(scales.function), **input_versions(), "training": about}
+    curves = {sight: {of: asdict(scale) for of, scale in both._asdict().items()} for sight, both in scales.items()}
+    fields = {**curves, **input_versions(), "training": about}
     write_weights(HAG_SDP, network, fields, folder)

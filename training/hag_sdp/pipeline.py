@@ -58,14 +58,18 @@ def train_and_export(
     # Neighbouring snapshots share half their fixes, so calibration takes every other one.
     views = [predict(network, snapshot, history) for snapshot in _all(train)[::2] for history in (True, False)]
     model = Calibrated(network, views).eval()
-    scales = fit_scales([predict(model, snapshot, True) for snapshot in _all(train)[::2]])
+    scales = {
+        sight: fit_scales([predict(model, snapshot, history) for snapshot in _all(train)[::2]])
+        for sight, history in (("with_history", True), ("without_history", False))
+    }
     with_history, without_history = (
         {name: [predict(model, snapshot, history) for snapshot in group] for name, group in validation.items()}
         for history in (True, False)
     )
     export(model, scales, {"mining": asdict(mining), **asdict(settings)}, folder)
     parameters = sum(parameter.numel() for parameter in network.parameters())
-    card = model_card(Evidence(train, validation, with_history, without_history), scales, parameters, command)
+    evidence = Evidence(train, validation, with_history, without_history)
+    card = model_card(evidence, scales["with_history"], parameters, command)
     (folder / "README.md").write_text(card, encoding="utf-8")
 
 
