@@ -156,20 +156,18 @@ def _inline_tests(tree: tree_sitter.Tree, text: bytes, language: Language) -> It
 
 def _flatten(tree: tree_sitter.Tree) -> Ints:
     """Rows of kind, field, start, end and size. This loop is the hottest in a scan."""
-    cursor = tree.walk()
-    down, right, up = cursor.goto_first_child, cursor.goto_next_sibling, cursor.goto_parent
-    flat: list[int] = []
+    cursor, row, flat = tree.walk(), struct.Struct("5I").pack, bytearray()
     for _ in range(tree.root_node.descendant_count):
         node = cursor.node
         assert node is not None
         size = node.descendant_count
-        flat += (node.kind_id, cursor.field_id or 0, node.start_byte, node.end_byte, size)
+        flat += row(node.kind_id, cursor.field_id or 0, node.start_byte, node.end_byte, size)
         if size > 1:
-            down()
+            cursor.goto_first_child()
         else:
-            while not right() and up():
+            while not cursor.goto_next_sibling() and cursor.goto_parent():
                 pass
-    return np.frombuffer(struct.Struct(f"{len(flat)}I").pack(*flat), np.uint32).reshape(-1, 5).T.astype(np.intp, "C")
+    return np.frombuffer(flat, np.uint32).reshape(-1, 5).T.astype(np.intp, "C")
 
 
 def parents(size: Ints) -> Ints:

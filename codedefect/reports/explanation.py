@@ -97,7 +97,7 @@ def _metrics(page: Page, found: Explanation) -> None:
         [
             (name, "plain"),
             (f"{amount(unit.metrics[name]):>7}", "strong"),
-            (f"above {math.floor(100 * share)}%", "prose"),
+            (f"above {min(math.floor(100 * share), 99)}%", "prose"),
         ]
         for name, share in peers.shares.items()
     ]
