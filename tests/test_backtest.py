@@ -42,7 +42,10 @@ def test_the_figures_beside_the_simple_rankings(steady):
         "churn": 1,
         "past fixes": 1,
     }
-    assert "would have met 100% of the next year's fixes; by churn, 100%" in run("backtest", steady.path).stdout
+    assert (
+        "would have met 100% of the next year's fixes; by churn, 100%.\nThat is a tie."
+        in run("backtest", steady.path).stdout
+    )
 
 
 def test_the_work_tree_plays_no_part_and_is_left_alone(steady):

@@ -62,6 +62,8 @@ def verdict(test: Backtest) -> list[str]:
     )
     lead = rival.behind
     is_clear = lead.low > 0 or lead.high < 0
+    if round(ours.caught[0].value, 2) == round(rival.caught[0].value, 2):
+        return [headline, "That is a tie."]
     if lead.value < 0:
         doubt = "" if is_clear else ", though by no more than chance could explain"
         return [headline, f"Ranking files by {rival.ranking} did better than codedefect here{doubt}."]
