@@ -1,6 +1,6 @@
 """Cold scans of made-up repositories, each beside one of a tenth of its size.
 
-    python benchmarks/scaling.py FOLDER
+    python benchmarks/scaling.py FOLDER [ROW...]
 
 Their files are copies of the Python files in FOLDER, and each commit changes one line.
 """
@@ -53,7 +53,9 @@ def measure(texts: Sequence[list[bytes]], lines: int, commits: int) -> list[tupl
         root = Path(folder)
         os.environ["CODEDEFECT_CACHE_DIR"] = str(root / ".git/cache")
         git(root, "init", "--quiet")
-        with subprocess.Popen(["git", "fast-import", "--quiet"], cwd=root, stdin=subprocess.PIPE) as importer:
+        # Its deltas would chain unrelated files, which makes them several times slower to read than in any clone.
+        importing = ["git", "-c", "core.compression=1", "fast-import", "--quiet", "--depth=0"]
+        with subprocess.Popen(importing, cwd=root, stdin=subprocess.PIPE) as importer:
             assert importer.stdin
             importer.stdin.writelines(stream(texts, lines, commits))
         switch(root, "made")
@@ -68,6 +70,8 @@ def main() -> None:
     texts = [path.read_bytes().splitlines() for path in sorted(Path(sys.argv[1]).rglob("*.py"))]
     rows = []
     for name, (lines, commits, longest) in SIZES.items():
+        if sys.argv[2:] and name not in sys.argv[2:]:
+            continue
         fitting = [text for text in texts if len(text) < longest] if longest > 10 else [[b"x = f(1)"] * 9]
         small, large = (measure(fitting, lines // part, commits // part) for part in (10, 1))
         for report, (before, _), (after, megabytes) in zip(("table", "JSON"), small, large, strict=True):

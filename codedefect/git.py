@@ -7,7 +7,9 @@ from pathlib import Path
 
 from codedefect.errors import RunError
 
-_COMMAND = ("git", "-c", "core.fsmonitor=false", "-c", "mailmap.file=")
+# By default each process would map gigabytes of packs.
+_SETTINGS = "core.fsmonitor=false", "mailmap.file=", "core.packedGitWindowSize=16m", "core.packedGitLimit=192m"
+_COMMAND = ("git", *(part for setting in _SETTINGS for part in ("-c", setting)))
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_OPTIONAL_LOCKS": "0"}
 _PLAIN = {"LC_ALL": "C", "GIT_FLUSH": "0"}
 # Hooks inherit these, and they would override the folder that we name.
