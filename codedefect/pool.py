@@ -41,6 +41,17 @@ def work_through(
     return [outcomes[number] for number in range(len(tasks))]
 
 
+def recall_or_work(
+    tasks: Sequence[Task], start: _Start[Result], jobs: int, progress: Progress = lambda done, total: None
+) -> list[Result | Skipped]:
+    """Asks the cache first, since what it has needs no other process."""
+    with closing(start()) as worker:
+        known = worker.remembered(tasks)
+    new = [task for task, outcome in zip(tasks, known, strict=True) if not outcome]
+    fresh = iter(work_through(new, start, jobs, progress))
+    return [outcome or next(fresh) for outcome in known]
+
+
 def _cost(task: Task) -> int:
     """A file with a long history takes long to trace, and tends to be large as well."""
     return 5 + (len(task.history.edits) if task.history else 0)

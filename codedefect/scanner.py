@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -21,7 +20,7 @@ from codedefect.git import commit_named
 from codedefect.history.fixes import fix_test
 from codedefect.history.repository import History, no_history, read_history
 from codedefect.networks import HAG_SDP, HDHGN, for_scan
-from codedefect.pool import Progress, usable_cores, work_through
+from codedefect.pool import Progress, recall_or_work, usable_cores, work_through
 from codedefect.results import Finding, Scan, ScoredFile, Touched
 from codedefect.scoring.model import load_model
 from codedefect.scoring.scorer import Scorer, Setup
@@ -102,12 +101,7 @@ class Scanner:
     def score(self, history: History, *sides: Sequence[Task]) -> list[Scored]:
         """Each side holds a path at most once. They are scored together, to share the processes."""
         tasks = [task for side in sides for task in side]
-        start = self.scorer(history)
-        with closing(start()) as scorer:
-            known = scorer.remembered(tasks)
-        new = [task for task, outcome in zip(tasks, known, strict=True) if not outcome]
-        fresh = iter(work_through(new, start, self.jobs, self.progress))
-        outcomes = (outcome or next(fresh) for outcome in known)
+        outcomes = iter(recall_or_work(tasks, self.scorer(history), self.jobs, self.progress))
         return [Scored(*sorted_out(side, [next(outcomes) for _ in side])) for side in sides]
 
     def annotated(self, scan: Scan, tasks: Sequence[Task]) -> Scan:
@@ -124,9 +118,9 @@ class Scanner:
         weights = for_scan(self.weights, HDHGN)
         model.load_model(weights)  # so that weights which do not fit fail here, and not in a worker
         riskiest = {unit.path for unit in scan.riskiest_files(self.most_classified)}
-        tasks = [task._replace(history=None) for task in tasks if task.path in riskiest]
+        tasks = [task for task in tasks if task.path in riskiest]
         start = partial(classifier.Classifier, self.project.root, self.cache, weights)
-        classes, failed = sorted_out(tasks, work_through(tasks, start, self.jobs))
+        classes, failed = sorted_out(tasks, recall_or_work(tasks, start, self.jobs))
         notes = [f"did not classify {path}: {reason}" for path, reason in failed.items()]
         return replace(scan, classes=classes, notes=scan.notes + notes)
 

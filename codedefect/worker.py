@@ -56,6 +56,10 @@ class Worker(ABC, Generic[Result]):
     @abstractmethod
     def results(self, tasks: Sequence[Task]) -> list[Result | Skipped]: ...
 
+    def remembered(self, tasks: Sequence[Task]) -> list[Result | Skipped | None]:
+        """The outcomes that the cache has."""
+        return [None] * len(tasks)
+
     def outcomes(self, tasks: Sequence[Task]) -> list[Result | Skipped]:
         try:
             return self.results(tasks)

@@ -18,6 +18,9 @@ class Classifier(Worker[Classification]):
         super().__init__(root, cache)
         self.model = load_model(weights)
 
+    def remembered(self, tasks: Sequence[Task]) -> list[Classification | Skipped | None]:
+        return step(self._stored, tasks, self.sources(tasks))
+
     def results(self, tasks: Sequence[Task]) -> list[Classification | Skipped]:
         return step(self._classified, tasks, self.sources(tasks))
 
@@ -25,9 +28,15 @@ class Classifier(Worker[Classification]):
         language = language_in(task.path, source)
         if not language.grammar:
             return Classification(language.name, None, 0, [])
-        key = f"class {self.model.checksum} {language.name} {hashlib.sha256(head_of(source)).hexdigest()}"
-        if stored := self.cache.get(key):
-            return Classification(*orjson.loads(stored))
-        found = self.model.classify(source, language)
-        self.cache.put(key, orjson.dumps(tuple(found)))
+        if not (found := self._stored(task, source)):
+            found = self.model.classify(source, language)
+            self.cache.put(self._key(task, source), orjson.dumps(tuple(found)))
         return found
+
+    def _stored(self, task: Task, source: bytes) -> Classification | None:
+        stored = self.cache.get(self._key(task, source))
+        return Classification(*orjson.loads(stored)) if stored else None
+
+    def _key(self, task: Task, source: bytes) -> str:
+        digest = hashlib.sha256(head_of(source)).hexdigest()
+        return f"class {self.model.checksum} {language_in(task.path, source).name} {digest}"

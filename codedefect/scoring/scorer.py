@@ -51,7 +51,6 @@ class Scorer(Worker[ScoredFile]):
         self.memory = Memory(self.cache, setup.root, setup.timeline, f"{self.model.checksum} {setup.include_tests}")
 
     def remembered(self, tasks: Sequence[Task]) -> list[ScoredFile | Skipped | None]:
-        """The outcomes that the cache has, which need no other process."""
         return self.memory.recall(tasks, lambda task: self.contents([task])[0])
 
     def results(self, tasks: Sequence[Task]) -> list[ScoredFile | Skipped]:
