@@ -15,7 +15,7 @@ from .loss import log_chance
 from .network import HagSdp, Output, kept
 from .predictions import Predictions
 
-BANDS = {"file": {"high": 0.9, "medium": 0.5}, "function": {"high": 0.5, "medium": 0.2}}
+BANDS = {"file": {"high": 0.95, "medium": 0.5}, "function": {"high": 0.6, "medium": 0.2}}
 RECURRENCE = 0.3
 """For each recent fix beyond its first, a function is expected to get at least this many more.
 
