@@ -44,7 +44,7 @@ def work_through(
 def recall_or_work(
     tasks: Sequence[Task], start: _Start[Result], jobs: int, progress: Progress = lambda done, total: None
 ) -> list[Result | Skipped]:
-    """Asks the cache first, since what it has needs no other process."""
+    """Asks the cache first, since what it has needs no other process. Broken weights fail here too."""
     with closing(start()) as worker:
         known = worker.remembered(tasks)
     new = [task for task, outcome in zip(tasks, known, strict=True) if not outcome]

@@ -113,13 +113,11 @@ class Scanner:
             scan = replace(scan, sources=sources)
         if not self.most_classified:
             return scan
-        from codedefect.classes import classifier, model
+        from codedefect.classes.classifier import Classifier
 
-        weights = for_scan(self.weights, HDHGN)
-        model.load_model(weights)  # so that weights which do not fit fail here, and not in a worker
         riskiest = {unit.path for unit in scan.riskiest_files(self.most_classified)}
         tasks = [task for task in tasks if task.path in riskiest]
-        start = partial(classifier.Classifier, self.project.root, self.cache, weights)
+        start = partial(Classifier, self.project.root, self.cache, for_scan(self.weights, HDHGN))
         classes, failed = sorted_out(tasks, recall_or_work(tasks, start, self.jobs))
         notes = [f"did not classify {path}: {reason}" for path, reason in failed.items()]
         return replace(scan, classes=classes, notes=scan.notes + notes)

@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -67,7 +68,7 @@ def where_risk_lies(scan: Scan, view: View) -> list[str]:
         return []
     files, scope = ranking.ranked_files(scan, view), "listed"
     if view.by_folder or scan.touched is not None or any(file.path not in scan.classes for file in files):
-        files = [file for file in scan.riskiest_files() if file.path in scan.classes]
+        files = list(islice((file for file in scan.riskiest_files() if file.path in scan.classes), len(scan.classes)))
         scope = f"in the {len(files)} riskiest files" if len(files) > 1 else "in the riskiest file"
     fixes: dict[str, float] = {}
     for file in files:
