@@ -4,11 +4,11 @@
   entry: codedefect hook
   language: python
   files: &sources |
-    (?x)\.(
+    (?ix)\.(
     py|pyw|java|c|h|cpp|cc|cxx|c\+\+|hpp|hh|hxx|h\+\+|inl|ipp|tpp|js|jsx|mjs|cjs|ts|mts|cts
     |tsx|go|rs|cs|cbl|cob|cobol|dart|erl|hrl|es|escript|fs|fsx|f70|f90|f95|f03|f08|f|for|ftn
     |fpp|gd|feature|groovy|gvy|gy|gsh|gradle|kt|kts|lua|m|mm|ml|pl|pm|php|sql|pks|pkb|pls|plb
-    |pck|r|rb|scala|sol|st|svelte|swift|ttcn|ttcnpp|twig|vue|zig|R|F|F90
+    |pck|r|rb|scala|sol|st|svelte|swift|ttcn|ttcnpp|twig|vue|zig
     )$
   require_serial: true
   verbose: true # or pre-commit would hide the advice of a hook that passes

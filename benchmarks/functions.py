@@ -21,10 +21,10 @@ from radon.visitors import ComplexityVisitor
 
 from codedefect.analysis import analyse
 from codedefect.errors import Unscannable
-from codedefect.files.kinds import is_product
-from codedefect.files.text import source_text
+from codedefect.files.revision import commit_kinds
 from codedefect.git import Blobs, tree_blobs
 from codedefect.languages import JAVA, PYTHON, Language, language_in
+from codedefect.worker import Task, decoded
 
 Counts = dict[str, Counter[str]]
 
@@ -135,9 +135,11 @@ def main() -> None:
         clone = clone_of(repository, Path(clones))
         tree = tree_blobs(clone, resolve_head(repository, clone))
         with closing(Blobs(clone)) as blobs:
-            for path in filter(is_product, tree):
+            for path in filter(commit_kinds(clone, tree).is_product, tree):
                 with suppress(Unscannable):
-                    for difference in compare(path, source_text(blobs.read(tree[path]) or b""), counts):
+                    for difference in compare(
+                        path, decoded(Task(path, None, wanted=frozenset()), blobs.read(tree[path]) or b""), counts
+                    ):
                         if "--list" in options:
                             print(repository.title, difference)
     for name, count in sorted(counts.items()):

@@ -15,24 +15,27 @@ from codedefect_train.corpus import Repository, clone_of, read_corpus
 
 from codedefect.classes.model import load_model
 from codedefect.errors import Unscannable
-from codedefect.files.kinds import is_product
-from codedefect.files.text import source_text
+from codedefect.files.revision import commit_kinds
 from codedefect.git import git, tree_blobs
 from codedefect.languages import language_in
 from codedefect.reports.markdown import table
 from codedefect.syntax import parse
+from codedefect.worker import Task, decoded
 
 NONE = "none"
 
 
 def source_of(repository: Repository, path: str, clones: Path) -> bytes:
-    return source_text(git(clone_of(repository, clones), "cat-file", "blob", f"{repository.head}:{path}"))
+    raw = git(clone_of(repository, clones), "cat-file", "blob", f"{repository.head}:{path}")
+    return decoded(Task(path, None, wanted=frozenset()), raw)
 
 
 def draw(repositories: Sequence[Repository], clones: Path) -> Iterator[tuple[Repository, str]]:
     """Product files with code in a language that has a grammar, each as likely as any other."""
-    files = [(each, path) for each in repositories for path in tree_blobs(clone_of(each, clones), each.head)]
-    files = [(repository, path) for repository, path in files if is_product(path)]
+    files = []
+    for repository in repositories:
+        tree = tree_blobs(clone := clone_of(repository, clones), repository.head)
+        files += [(repository, path) for path in filter(commit_kinds(clone, tree).is_product, tree)]
     for repository, path in random.Random(0).sample(files, len(files)):
         try:
             source = source_of(repository, path, clones)

@@ -14,7 +14,7 @@ from statistics import geometric_mean
 from harness import checkout, cold, scan, seconds
 
 from codedefect.git import git
-from codedefect.history.log import DAY, commit_time
+from codedefect.history.log import DAY, main_line_times
 from codedefect.reports import FORMATS
 from codedefect.reports.markdown import table
 
@@ -45,7 +45,11 @@ class Subject:
         return chosen
 
     def commit(self, later: int) -> None:
-        known = {"NAME": "A", "EMAIL": "a@example.com", "DATE": f"{commit_time(self.root, 'HEAD') + later} +0000"}
+        known = {
+            "NAME": "A",
+            "EMAIL": "a@example.com",
+            "DATE": f"{main_line_times(self.root, 'HEAD', 1)[0] + later} +0000",
+        }
         people = {f"GIT_{who}_{key}": value for who in ("AUTHOR", "COMMITTER") for key, value in known.items()}
         git(self.root, "commit", "--allow-empty", "-qm", "Edit", more=people)
 

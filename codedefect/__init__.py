@@ -11,6 +11,10 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = ["RunError", "scan"]
 
+# onnxruntime reads this once, as it loads. Without it, it stores a device id and uploads usage data. It is set here
+# because every command, worker and training run imports this package first.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
 
 def scan(
     path: str | os.PathLike[str] = ".",
@@ -38,9 +42,9 @@ def scan(
     if jobs < 1:
         raise RunError(f"jobs is {jobs}; use 1 or more")
     project = locate([Path(path)])
-    settings = load_config(project.root, None if config is None else Path(config))
+    settings = load_config(project, None if config is None else Path(config))
     baseline = settings.baseline_in(project.root)
-    return Scanner(
+    scanner = Scanner(
         project,
         settings,
         baseline=read_baseline(baseline) if baseline.exists() else None,
@@ -49,4 +53,10 @@ def scan(
         most_classified=MOST_CLASSIFIED if classify else 0,
         cache=default_path() if cache else None,
         jobs=jobs,
-    ).scan()
+    )
+    result = scanner.scan()
+    for error in result.errors + (
+        scanner.unchecked(result, project.targets == project.named_files) if settings.fail_on else []
+    ):
+        raise RunError(error)
+    return result

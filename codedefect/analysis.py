@@ -8,8 +8,8 @@ import numpy as np
 
 from codedefect.arrays import Ints
 from codedefect.errors import Unscannable
-from codedefect.files.kinds import TEST
 from codedefect.languages import Language
+from codedefect.languages.table import TEST
 from codedefect.metrics import Metrics, measure
 from codedefect.outline import Outline, outline
 from codedefect.syntax import Syntax, parse

@@ -13,20 +13,22 @@ from codedefect.arrays import Floats
 from codedefect.cache import Cache
 from codedefect.errors import RunError
 from codedefect.files.find import sort_out
+from codedefect.files.revision import commit_kinds
 from codedefect.files.text import source_text
 from codedefect.git import Blobs, is_shallow, tree_blobs
 from codedefect.grading import BUDGETS, interval, share_read
 from codedefect.graph import Graph
+from codedefect.history.dates import with_repaired_dates
 from codedefect.history.fixes import fix_test
 from codedefect.history.labels import Future, shares_of
-from codedefect.history.log import YEAR, Commit, commit_time, main_line, read_commits, read_file_changes
+from codedefect.history.log import YEAR, Commit, main_line, read_commits, read_file_changes
 from codedefect.history.repository import DEEPEN
 from codedefect.history.trace import Versions
 from codedefect.languages import language_in
 from codedefect.results import ScoredFile, Skipped
 from codedefect.scanner import Scanner
 from codedefect.unit import Unit
-from codedefect.worker import Task, in_order
+from codedefect.worker import in_order
 
 LEAST_FIXES = 20
 """With fewer, an interval spans nearly everything."""
@@ -65,15 +67,15 @@ def backtest(scanner: Scanner, months: int) -> Backtest:
     project = scanner.project
     if not (head := scanner.head()):
         raise RunError(f"a backtest needs history: {project.no_git or 'there is no commit yet'}")
-    now = commit_time(project.root, head)
-    commits = read_commits(project.root, head, 0)
+    commits = with_repaired_dates(read_commits(project.root, head))
+    now = commits[0].time
     base = next((commit for commit in main_line(commits) if commit.time <= now - months * YEAR // 12), None)
     if base is None:
         advice = f"in this shallow clone; {DEEPEN}" if is_shallow(project.root) else "here; try fewer --months"
         raise RunError(f"history does not reach back {months} months {advice}")
     tree, history = tree_blobs(project.root, base.hash), scanner.history_at(base.hash)
-    found = sort_out(project, filter(project.covers, tree), scanner.config, in_work_tree=False)
-    tasks = [Task(path, tree[path], path in found.wanted, history.of(path)) for path in found.paths if path in tree]
+    found = sort_out(project, filter(project.covers, tree), scanner.config, tree)
+    tasks = [task._replace(history=history.of(task.path)) for task in found.tasks]
     files, skipped = scanner.score(history, tasks)[0]
     fixes = _fixes_after(scanner, commits, base, {path: tree[path] for path in files})
     return Backtest(
@@ -94,12 +96,14 @@ def _fixes_after(scanner: Scanner, commits: Sequence[Commit], base: Commit, tree
     recent = [commit for commit in commits if commit.parents and commit.time >= base.time - YEAR]
     with closing(Cache(scanner.cache)) as stored:
         changed = read_file_changes(root, recent, stored, scanner.jobs)
-    future = Future(commits, changed, fix_test(scanner.config.fix_pattern))
+    future = Future(
+        commits, changed, commit_kinds(root, tree_blobs(root, commits[0].hash)), fix_test(scanner.config.fix_pattern)
+    )
     with closing(Blobs(root)) as blobs:
 
         @cache
         def graph_of(path: str) -> Graph:
-            source = source_text(blobs.read(tree[path]) or b"", named=True)
+            source = source_text(blobs.read(tree[path]) or b"")
             return analyse(source, language_in(path, source), scanner.config.include_tests).graph
 
         fixes = []

@@ -4,7 +4,6 @@ import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from codedefect.analysis import Analysis, analyse, analyse_syntax
-from codedefect.files.kinds import keeps_inline_tests
 from codedefect.languages import Language, language_in
 from codedefect.results import Skipped
 from codedefect.syntax import Syntax, join, parse
@@ -27,10 +26,10 @@ def analysed(
     def parsed(task: Task, source: bytes) -> Syntax | None:
         language = language_in(task.path, source)
         is_small = language.grammar and len(source) <= _SMALL_BYTES
-        return parse(source, language, keeps_inline_tests(task.path, include_tests)) if is_small else None
+        return parse(source, language, task.keeps_inline_tests(include_tests)) if is_small else None
 
     def alone(task: Task, source: bytes) -> Result:
-        (result,) = split(analyse(source, language_in(task.path, source), keeps_inline_tests(task.path, include_tests)))
+        (result,) = split(analyse(source, language_in(task.path, source), task.keeps_inline_tests(include_tests)))
         assert result
         return result
 

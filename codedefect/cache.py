@@ -11,6 +11,7 @@ import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -18,6 +19,7 @@ from platformdirs import user_cache_path
 MOST_BYTES = 1 << 30
 """A larger cache is deleted, and starts again."""
 _KEYS_AT_ONCE = 500
+_READERS = "lizard", "tree-sitter"  # an upgrade of one can change what a file is found to hold
 
 
 def default_path() -> Path:
@@ -28,7 +30,8 @@ def default_path() -> Path:
 def _code_version() -> bytes:
     """Two installs from git can share a version number, so the source itself is part of every key."""
     sources = sorted(Path(__file__).parent.rglob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).digest()
+    libraries = " ".join(map(version, _READERS)).encode()
+    return hashlib.sha256(libraries + b"".join(path.read_bytes() for path in sources)).digest()
 
 
 class Cache:
@@ -98,4 +101,4 @@ def _checksum(value: bytes) -> bytes:
 
 
 def _digest(key: str) -> bytes:
-    return hashlib.sha256(_code_version() + os.fsencode(key)).digest()[:16]
+    return hashlib.sha256(_code_version() + key.encode(errors="surrogatepass")).digest()[:16]

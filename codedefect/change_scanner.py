@@ -1,6 +1,5 @@
 """A scan of a change: score its files before and after, and report only what it touched and made new or worse."""
 
-import os
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
@@ -12,22 +11,23 @@ from codedefect.checks.review import OLDER
 from codedefect.checks.touches import FileEdit
 from codedefect.files.changed import Changed
 from codedefect.files.find import sort_out
-from codedefect.files.kinds import is_product
+from codedefect.files.kinds import ALL_KINDS, TESTS
 from codedefect.files.text import read_file, to_utf8
-from codedefect.git import Blobs, ask, tree_blobs
+from codedefect.git import Blobs, ask, encoded, index_blobs, tree_blobs
 from codedefect.history.partners import Partner, partners_of
 from codedefect.history.repository import History, no_history
-from codedefect.results import Finding, Scan, ScoredFile, Touched
+from codedefect.results import Finding, Scan, ScoredFile, Touched, failures
 from codedefect.scanner import Scanner
 from codedefect.unit import Unit
-from codedefect.worker import Task
+from codedefect.worker import Task, in_order
 
 
 def scan_change(scanner: Scanner, changed: Changed) -> Scan:
     """Each side is scored with the history that it had, so the side after agrees with a full scan."""
     project, config = scanner.project, scanner.config
-    found = sort_out(project, filter(project.covers, changed.files), config, in_work_tree=not changed.is_staged)
-    if not found.paths:
+    tree = index_blobs(project.root) if changed.is_staged else None
+    found = sort_out(project, filter(project.covers, changed.files), config, tree, changed.is_staged)
+    if not found.tasks:
         return scanner.conclude(no_history(), {}, found.skipped, [], touched=[])
     if _is_baseline_older(scanner, changed):
         scanner = replace(scanner, baseline=None)
@@ -35,17 +35,20 @@ def scan_change(scanner: Scanner, changed: Changed) -> Scan:
     history = scanner.history_at(head)
     earlier = history if changed.base == head else scanner.history_at(changed.base)
 
-    def task_after(path: str) -> Task:
-        blob, old = changed.files[path]
-        is_moved = old and history.index and path not in history.index.tree
-        return Task(path, blob, path in found.wanted, history.of(old[0] if old and is_moved else path))
+    def task_after(task: Task) -> Task:
+        old = changed.files[task.path].old
+        is_moved = old and history.index and task.path not in history.index.tree
+        return task._replace(history=history.of(old[0] if old and is_moved else task.path))
 
     # Earlier versions go under today's paths. Deleted files come too, since functions may have moved out of them.
-    olds = {old[0]: old for old in changed.deleted if is_product(old[0])}
-    olds |= {path: old for path in found.paths if (old := changed.files[path].old)}
-    new_side = list(map(task_after, found.paths))
-    old_side = [Task(path, old[1], True, earlier.of(old[0])) for path, old in olds.items()]
-    (after, skipped), (before, _) = (
+    new_side = list(map(task_after, found.tasks))
+    deleted = sort_out(project.whole(), dict(changed.deleted), config, dict(changed.deleted)).tasks
+    old_side = [task._replace(history=earlier.of(task.path)) for task in deleted]
+    for task in found.tasks:
+        if old := changed.files[task.path].old:
+            wanted = task.wanted | (ALL_KINDS - TESTS)
+            old_side.append(task._replace(blob=old[1], wanted=wanted, history=earlier.of(old[0])))
+    (after, skipped), (before, skipped_before) = (
         scanner.score(history, new_side, old_side)
         if earlier is history
         else scanner.score(history, new_side) + scanner.score(earlier, old_side)
@@ -69,6 +72,7 @@ def scan_change(scanner: Scanner, changed: Changed) -> Scan:
     if changed.merging:
         known.append((OLDER, _known(scanner, units, _being_merged(scanner, changed.merging, after))))
     scan = scanner.conclude(history, after, found.skipped | skipped, findings, known, touched)
+    scan = replace(scan, errors=scan.errors or failures(in_order(skipped_before)))
     return scanner.annotated(scan, new_side)
 
 
@@ -82,7 +86,7 @@ def _is_baseline_older(scanner: Scanner, changed: Changed) -> bool:
     if not (changed.base and scanner.baseline and (path := scanner.baseline.path.resolve()).is_relative_to(root)):
         return False
     stored = ask(root, "cat-file", "blob", f"{changed.base}:{path.relative_to(root).as_posix()}")
-    return os.fsencode(stored).split() == path.read_bytes().split()
+    return encoded(stored).split() == path.read_bytes().split()
 
 
 def _known(scanner: Scanner, units: list[Unit], files: Mapping[str, ScoredFile]) -> Known:
@@ -92,7 +96,7 @@ def _known(scanner: Scanner, units: list[Unit], files: Mapping[str, ScoredFile])
 def _being_merged(scanner: Scanner, commit: str, paths: Collection[str]) -> dict[str, ScoredFile]:
     """What the other branch already had is not the merge's doing."""
     tree = tree_blobs(scanner.project.root, commit)
-    return scanner.score(no_history(), [Task(path, tree[path], True) for path in paths if path in tree])[0].files
+    return scanner.score(no_history(), [Task(path, tree[path]) for path in paths if path in tree])[0].files
 
 
 def _edits(

@@ -3,17 +3,21 @@
 import os
 import re
 import tomllib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
 from codedefect import schema
 from codedefect.checks.rule import Rule, built_in_rules, define, tuned
 from codedefect.errors import RunError
+from codedefect.files.project import Project
 from codedefect.levels import LEVELS, Level
 
 BASELINE_FILE = ".codedefect-baseline.json"
+_OUR_NAME = "codedefect"
+_NAMES = ".codedefect.toml", "pyproject.toml"
 Matcher = Callable[[str], bool]
 
 _KEYS = {
@@ -46,6 +50,8 @@ class Config:
     fix_pattern: str | None = None
     baseline: str = BASELINE_FILE  # from the root
     fail_on: Level | None = None
+    path: Path | None = None  # the file that was read
+    is_named: bool = False  # by the user, who then knows that no other is read
 
     def baseline_in(self, root: Path) -> Path:
         return within(root, self.baseline, "--baseline")
@@ -83,18 +89,86 @@ def within(root: Path, name: str, option: str) -> Path:
     return root / name
 
 
-def load_config(root: Path, named: Path | None = None) -> Config:
-    names = ".codedefect.toml", "pyproject.toml"
-    path = named or next((within(root, name, "--config") for name in names if (root / name).is_file()), None)
-    if path is None:
-        return Config()
-    # Someone else's broken pyproject.toml is no reason to stop, unless it is meant for us.
-    is_shared = path.name == "pyproject.toml"
-    table = schema.load(path, lambda text: {} if is_shared and "codedefect" not in text else tomllib.loads(text))
-    if is_shared or "tool" in table:
-        tools = table.get("tool", {})
-        table = tools.get("codedefect", {}) if schema.TABLE.fits(tools) else {}
-    return _config(table, str(path))
+def load_config(project: Project, named: Path | None = None) -> Config:
+    if named:
+        return replace(_config(_settings_in(named), str(named)), path=named, is_named=True)
+    root = project.root
+    folders = project.targets - project.named_files
+    for ignored in _configs_below_root(root, (f"{folder}/" for folder in folders)):
+        raise RunError(f"{_unread(ignored)}, or pass it with --config")
+    path = next((within(root, name, "--config") for name in _NAMES if (root / name).is_file()), None)
+    return replace(_config(_settings_in(path), str(path)), path=path) if path else Config()
+
+
+def unread_configs(root: Path, scanned: Iterable[str], config: Config) -> list[str]:
+    """A notice for each file with settings that seem meant for the scanned files, and that were not used."""
+    if config.is_named:
+        return []
+    beside = [
+        name for name in (_NAMES[1], "codedefect.toml") if root / name != config.path and _has_settings(root / name)
+    ]
+    read = config.path.name if config.path else _NAMES[0]
+    notices = [f"the settings in {name} are not used; move them into {read}" for name in beside]
+    return notices + list(map(_unread, _configs_below_root(root, scanned)))
+
+
+def _unread(path: str) -> str:
+    return f"the settings in {path} are not used, as only the root's count; move them there, under `overrides`"
+
+
+def _configs_below_root(root: Path, paths: Iterable[str]) -> list[str]:
+    """Those in the folders that hold the paths."""
+    folders = {".", ""}
+    for path in paths:
+        while (path := path.rpartition("/")[0]) not in folders:
+            folders.add(path)
+    candidates = (f"{folder}/{name}" for folder in sorted(folders - {".", ""}) for name in _NAMES)
+    return [path for path in candidates if _has_settings(root / path)]
+
+
+def _has_settings(path: Path) -> bool:
+    try:
+        return path.is_file() and (path.name != _NAMES[1] or b"tool.codedefect" in path.read_bytes())
+    except OSError:
+        return False
+
+
+def _settings_in(path: Path) -> dict[str, Any]:
+    """Settings can stand under `[tool.codedefect]`, and in a file of our own at the top level too."""
+    is_shared = path.name == _NAMES[1]
+
+    def parse(text: str) -> dict[str, Any]:
+        """Someone else's broken pyproject.toml is no reason to stop, unless it is meant for us."""
+        is_for_us = not is_shared or any(map(_is_like_our_name, set(re.findall(r"(?i)\bco[\w-]+", text))))
+        return tomllib.loads(text) if is_for_us else {}
+
+    table = schema.load(path, parse)
+    tools = table.pop("tool", {})
+    tools = tools if schema.TABLE.fits(tools) else {}
+    misspelt = [f"tool.{name}" for name in tools if name != _OUR_NAME and _is_like_our_name(name)]
+    misspelt += [name for name in table if _is_like_our_name(name)]
+    misspelt += [f"tools.{_OUR_NAME}"] * (schema.TABLE.fits(table.get("tools")) and _OUR_NAME in table["tools"])
+    if misspelt:
+        raise RunError(f"{path}: unknown table `[{misspelt[0]}]`; did you mean `[tool.{_OUR_NAME}]`?")
+    is_shared = is_shared or "project" in table or "build-system" in table
+    return _merged({} if is_shared else table, tools.get(_OUR_NAME, {}), str(path))  # type: ignore[no-any-return]
+
+
+def _is_like_our_name(name: str) -> bool:
+    return SequenceMatcher(None, name.lower(), _OUR_NAME).ratio() >= 0.87
+
+
+def _merged(top: Any, nested: Any, where: str, key: str = "") -> Any:
+    if schema.TABLE.fits(top) and schema.TABLE.fits(nested):
+        both = {name: _merged(top[name], nested[name], where, f"{key}.{name}") for name in top.keys() & nested.keys()}
+        return top | nested | both
+    if key == ".overrides" and schema.TABLES.fits(top) and schema.TABLES.fits(nested):
+        return top + nested
+    if key and top != nested:
+        raise RunError(
+            f"{where}: `{key[1:]}` has one value at the top and another under `[tool.{_OUR_NAME}]`; keep one"
+        )
+    return nested
 
 
 def _config(table: Mapping[str, Any], where: str) -> Config:

@@ -23,6 +23,7 @@ class Stored:
     def session(self) -> Any:
         import onnxruntime
 
+        onnxruntime.disable_telemetry_events()  # Windows traces in a way that the environment does not turn off
         # One thread: scans run in parallel by file, and sums over repeated indices keep their order.
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1

@@ -4,6 +4,7 @@ import gc
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -20,6 +21,11 @@ _Start = Callable[[], Worker[Result]]
 _Outcomes = Generator[list[Result | Skipped], None, None]
 _LARGEST_CHUNK = 24
 _worker: Worker[Any]
+
+
+def most_processes(jobs: int) -> int:
+    """A pool on Windows can wait for no more than 61."""
+    return min(jobs, 61) if sys.platform == "win32" else jobs
 
 
 def usable_cores() -> int:
@@ -81,7 +87,7 @@ def _in_processes(chunks: list[list[Task]], start: _Start[Result], jobs: int) ->
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
     with _safe_path():
-        pool = ProcessPoolExecutor(min(jobs, len(chunks)), initializer=_start, initargs=(start,))
+        pool = ProcessPoolExecutor(most_processes(min(jobs, len(chunks))), initializer=_start, initargs=(start,))
     try:
         with _safe_path():
             outcomes = pool.map(_work, chunks)

@@ -1,6 +1,6 @@
 """What a scan returns. Every report renders these records and nothing else. Lines count from 1."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import attrgetter
@@ -15,6 +15,8 @@ from codedefect.scoring.table import Stack, UnitTable
 from codedefect.unit import Unit
 
 Order = Literal["risk", "density"]
+FAILED = "failed"
+"""Starts the reason for a file that was skipped through an error of ours."""
 
 
 class ScoredFile(NamedTuple):
@@ -53,6 +55,13 @@ class Classification(NamedTuple):
 class Skipped(NamedTuple):
     path: str
     reason: str
+
+
+def failures(skipped: Iterable[Skipped]) -> list[str]:
+    """An error for the run if any file was skipped through an error of ours."""
+    failed = [item for item in skipped if item.reason.startswith(FAILED)]
+    more = f", and so did {len(failed) - 1:,} more" if len(failed) > 1 else ""
+    return [f"the result is incomplete: {path} {reason}{more}" for path, reason in failed[:1]]
 
 
 @dataclass(frozen=True)
@@ -95,6 +104,7 @@ class Scan:
     touched: list[Touched] | None  # None unless a change was scanned
     notes: list[str]
     classes: dict[str, Classification] = field(default_factory=dict)  # of the riskiest files, by path
+    errors: list[str] = field(default_factory=list)  # why the run must exit with 2 after its report
     sources: dict[str, str] = field(default_factory=dict)  # of the files whose code a report quotes, by path
 
     @cached_property

@@ -1,5 +1,6 @@
 """A scan from end to end: find the files, read their history, score them, and apply the rules."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
@@ -12,22 +13,23 @@ from codedefect.checks.baseline import Baseline
 from codedefect.checks.findings import unit_findings
 from codedefect.checks.known import Known
 from codedefect.checks.review import IN_BASELINE, advising_on_risk, misspelt_ignores, sift
-from codedefect.config import Config
+from codedefect.config import Config, unread_configs
 from codedefect.files.changed import staged_renames
-from codedefect.files.find import Found, find_files
+from codedefect.files.find import EXCLUDED, UNSUPPORTED, Found, find_files, gone_files
 from codedefect.files.project import Project
 from codedefect.git import commit_named
 from codedefect.history.fixes import fix_test
 from codedefect.history.repository import History, no_history, read_history
 from codedefect.networks import HAG_SDP, HDHGN, for_scan
 from codedefect.pool import Progress, recall_or_work, usable_cores, work_through
-from codedefect.results import Finding, Scan, ScoredFile, Touched
+from codedefect.results import Finding, Scan, ScoredFile, Touched, failures
 from codedefect.scoring.model import load_model
 from codedefect.scoring.scorer import Scorer, Setup
 from codedefect.scoring.table import Stack, UnitTable
 from codedefect.worker import Quoter, Task, in_order, sorted_out
 
 MOST_CLASSIFIED = 20
+_NO_SOURCE = (UNSUPPORTED, "no code", "submodule", "nested repository")
 
 
 class Scored(NamedTuple):
@@ -62,14 +64,34 @@ class Scanner:
         files, skipped = self.score(history, tasks)[0]
         return self.annotated(self.conclude(history, files, found.skipped | skipped, self.findings_in(files)), tasks)
 
+    def unchecked(self, scan: Scan, is_partial: bool) -> list[str]:
+        """An error if a run that could fail has read nothing, though the project has source files.
+
+        A change, or a list of files, may well hold no source. That is an error only if the settings leave none at all.
+        """
+        if scan.files or (is_partial and all(reason != EXCLUDED for _, reason in scan.skipped)):
+            return []
+        whole = find_files(self.project.whole(), self.config)
+        reasons = Counter(reason.partition(" (")[0] for _, reason in scan.skipped if reason not in _NO_SOURCE)
+        if is_partial and whole.tasks:
+            return []
+        if not reasons:
+            is_elsewhere = self.project.targets != {"."} and whole.tasks
+            return ["nothing was checked: the paths given hold no source file"] if is_elsewhere else []
+        cure = "check `include` and `exclude`" if EXCLUDED in reasons else "name the files to scan them"
+        counts = ", ".join(f"{count:,} {reason}" for reason, count in reasons.most_common())
+        return [f"nothing was checked: every source file was left out ({counts}); {cure}"]
+
     def tasks(self, found: Found, history: History) -> list[Task]:
         """For files of the work tree."""
         renamed = staged_renames(self.project, history.state.head) if history.index else {}
-        return [Task(path, None, path in found.wanted, history.of(renamed.get(path, path))) for path in found.paths]
+        return [task._replace(history=history.of(renamed.get(task.path, task.path))) for task in found.tasks]
 
     def scorer(self, history: History) -> Callable[[], Scorer]:
         timeline = history.index.timeline if history.index else None
-        setup = Setup(self.project.root, self._risk_weights, self.cache, timeline, self.config.include_tests)
+        setup = Setup(
+            self.project.root, self._risk_weights, self.cache, timeline, self.config.include_tests, history.replacements
+        )
         return partial(Scorer, setup)
 
     def findings_in(self, files: Mapping[str, ScoredFile]) -> list[Finding]:
@@ -120,7 +142,9 @@ class Scanner:
         start = partial(Classifier, self.project.root, self.cache, for_scan(self.weights, HDHGN))
         classes, failed = sorted_out(tasks, recall_or_work(tasks, start, self.jobs))
         notes = [f"did not classify {path}: {reason}" for path, reason in failed.items()]
-        return replace(scan, classes=classes, notes=scan.notes + notes)
+        return replace(
+            scan, classes=classes, notes=scan.notes + notes, errors=scan.errors or failures(in_order(failed))
+        )
 
     def conclude(
         self,
@@ -146,11 +170,15 @@ class Scanner:
             findings=kept,
             hidden=hidden,
             touched=touched,
-            notes=list(misspelt_ignores(ignoring, self.config.rules)),
+            notes=[
+                *unread_configs(self.project.root, files, self.config),
+                *misspelt_ignores(ignoring, self.config.rules),
+            ],
+            errors=failures(in_order(skipped)),
         )
 
     def _accepted(self, baseline: Baseline, files: Mapping[str, ScoredFile]) -> Known:
         """An entry is free to match elsewhere only if its file was scanned or is gone."""
-        root = self.project.root
-        entries = [entry for entry in baseline.entries if entry.path in files or not (root / entry.path).exists()]
+        gone = gone_files(self.project, {entry.path for entry in baseline.entries}.difference(files))
+        entries = [entry for entry in baseline.entries if entry.path in files or entry.path in gone]
         return Known.among([unit for file in files.values() for unit in file.units.identities()], entries)

@@ -9,7 +9,7 @@ from codedefect.files.find import find_files
 from codedefect.files.project import Project
 from codedefect.pool import Progress, work_through
 from codedefect.results import Skipped
-from codedefect.worker import Result, Task, Worker, in_order, sorted_out
+from codedefect.worker import Result, Worker, in_order, sorted_out
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,5 @@ def survey(
     project: Project, config: Config, start: Callable[[], Worker[Result]], jobs: int, progress: Progress
 ) -> Survey[Result]:
     found = find_files(project, config)
-    tasks = [Task(path, None, path in found.wanted) for path in found.paths]
-    files, skipped = sorted_out(tasks, work_through(tasks, start, jobs, progress))
+    files, skipped = sorted_out(found.tasks, work_through(found.tasks, start, jobs, progress))
     return Survey(files, in_order(found.skipped | skipped))

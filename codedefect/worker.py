@@ -1,6 +1,5 @@
 """What scoring, classifying and measuring share: each takes files to results, or to the reasons why not."""
 
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -8,23 +7,30 @@ from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 from codedefect.cache import Cache
 from codedefect.errors import Unscannable
+from codedefect.files.kinds import ALL_KINDS, TESTS, Kinds, kinds_in_text
 from codedefect.files.text import read_file, source_text
-from codedefect.git import Blobs
-from codedefect.results import Skipped
+from codedefect.git import Blobs, encoded
+from codedefect.languages import language_of
+from codedefect.limits import MOST_LINES, require_at_most
+from codedefect.results import FAILED, Skipped
 
 if TYPE_CHECKING:
     from codedefect.history.index import FileHistory
 
 Result = TypeVar("Result")
 _Given = TypeVar("_Given")
-FAILED = "failed"
 
 
 class Task(NamedTuple):
     path: str
     blob: str | None  # None: the file in the work tree
-    named: bool
+    kinds: Kinds = frozenset()  # by its path
+    wanted: Kinds = ALL_KINDS  # it is left out if its text shows any other
     history: "FileHistory | None" = None
+
+    def keeps_inline_tests(self, include_tests: bool) -> bool:
+        """A test file that was asked for is read with the tests within."""
+        return include_tests or bool(self.kinds & self.wanted & TESTS)
 
 
 def attempt(work: Callable[[Task, _Given], Result], task: Task, given: _Given | Skipped) -> Result | Skipped:
@@ -44,7 +50,13 @@ def step(
 
 
 def decoded(task: Task, raw: bytes) -> bytes:
-    return source_text(raw, task.named)
+    source = source_text(raw)
+    if language := language_of(task.path):
+        for kind in kinds_in_text(task.path, task.kinds, language, source):
+            if kind not in task.wanted:
+                raise Unscannable(kind)
+    require_at_most(MOST_LINES, source.count(b"\n"), "lines")
+    return source
 
 
 class Worker(ABC, Generic[Result]):
@@ -95,4 +107,4 @@ def sorted_out(tasks: Sequence[Task], outcomes: Sequence[Result | Skipped]) -> t
 
 
 def in_order(skipped: Mapping[str, str]) -> list[Skipped]:
-    return [Skipped(os.fsencode(path).decode(errors="backslashreplace"), skipped[path]) for path in sorted(skipped)]
+    return [Skipped(encoded(path).decode(errors="backslashreplace"), skipped[path]) for path in sorted(skipped)]

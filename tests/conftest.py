@@ -26,7 +26,7 @@ class Repo:
         self.git("init", "-q", "-b", "trunk")
 
     def git(self, *arguments, author="a", check=True):
-        date = f"{START + self.day * DAY} +0000"
+        date = f"@{START + self.day * DAY} +0000"
         people = {"NAME": author, "EMAIL": f"{author}@example.com", "DATE": date}
         env = os.environ | {
             f"GIT_{who}_{key}": value for who in ("AUTHOR", "COMMITTER") for key, value in people.items()
@@ -118,13 +118,12 @@ def measured(name, source):
     """All metrics by qualified name, with `span`; the file's name is empty."""
     from codedefect.analysis import analyse
     from codedefect.checks.rule import CODE_METRICS
-    from codedefect.files.kinds import keeps_inline_tests
     from codedefect.files.text import to_utf8
     from codedefect.languages import language_in
     from codedefect.measurer import MORE_METRICS, Measurer
 
     source = to_utf8(source if isinstance(source, bytes) else dedent(source).encode())
-    analysis = analyse(source, language_in(name, source), keeps_inline_tests(name, False))
+    analysis = analyse(source, language_in(name, source))
     (file,) = Measurer(Path(), False, (*CODE_METRICS, *MORE_METRICS)).split(analysis)
     assert len(set(file.names)) == len(file.names), file.names
     rows = ({metric: column[unit] for metric, column in file.metrics.items()} for unit in range(len(file.names)))

@@ -285,7 +285,7 @@ PROGRAMS = st.recursive(
 @example(["a = b;", " \\\n# a file with code and no token"], PYTHON)
 @given(st.lists(PROGRAMS, min_size=1, max_size=3), st.sampled_from(WITH_GRAMMARS))
 def test_any_text_gives_a_sound_graph_and_the_same_one_in_a_batch(programs, language):
-    tasks = [Task(f"{number}{language.suffixes[0]}", None, True) for number in range(len(programs))]
+    tasks = [Task(f"{number}{language.suffixes[0]}", None) for number in range(len(programs))]
     sources = [program.encode() for program in programs]
     for task, source, facts in zip(tasks, sources, analysed(tasks, sources, False, facts_of), strict=True):
         if isinstance(facts, Skipped):

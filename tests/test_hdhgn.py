@@ -238,7 +238,7 @@ def test_a_folder_without_classes_is_refused(tmp_path):
     ],
 )
 def test_weak_labels(path, imports, purpose):
-    label = weak_label("a/b", path, imports)
+    label = weak_label("a/b", path, imports, is_test=path.startswith("tests/"))
     assert (label and label.purpose) == purpose
 
 

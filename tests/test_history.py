@@ -221,7 +221,7 @@ def test_no_git_program(fixed, monkeypatch):
     monkeypatch.setenv("PATH", "")
     result = run("scan")
     assert result.exit_code == 0
-    assert "cannot run git" in result.stderr
+    assert "git is not installed" in result.stderr
     assert "parse" in result.stdout
 
 

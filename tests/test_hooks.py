@@ -9,7 +9,7 @@ import pytest
 import yaml
 from conftest import Repo, branchy, run
 
-from codedefect.languages import SUFFIXES
+from codedefect.languages import BY_SUFFIX
 
 SMALL, TANGLE = branchy("small", 2), branchy("tangle", 30)
 GROWN = branchy("small", 31) + TANGLE
@@ -144,5 +144,6 @@ def test_all_files_are_compared_with_the_baseline(gated):
 
 def test_both_hooks_take_every_source_file_and_no_other():
     for hook in yaml.safe_load((Path(__file__).parents[1] / ".pre-commit-hooks.yaml").read_text()):
-        taken = [suffix for suffix in (*SUFFIXES, ".md", ".pyc", ".json") if re.search(hook["files"], f"a{suffix}")]
-        assert taken == list(SUFFIXES)
+        sources = [*BY_SUFFIX, *map(str.upper, BY_SUFFIX)]
+        taken = [suffix for suffix in (*sources, ".md", ".pyc", ".json") if re.search(hook["files"], f"a{suffix}")]
+        assert taken == sources

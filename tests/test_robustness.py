@@ -115,7 +115,7 @@ def test_a_closed_pipe(project):
 
 @pytest.mark.parametrize("arguments", [["scan", "--output", "kept.json"], ["baseline", "--baseline", "kept.json"]])
 def test_a_full_disk_leaves_the_earlier_file_whole(project, arguments):
-    assert run("baseline", "--baseline", "kept.json").exit_code == 0
+    assert run(*arguments).exit_code == 0
     before, status = (project.path / "kept.json").read_bytes(), project.git("status", "--porcelain")
     done = process(*arguments, "--jobs", 1, preexec_fn=capped(resource.RLIMIT_FSIZE, 100))
     assert (done.returncode, done.stderr) == (2, b"codedefect: error: cannot write kept.json: File too large\n")

@@ -83,6 +83,7 @@ def test_flags_win(repo):
     )
     assert run("scan", "--select", "complexity").exit_code == 1
     assert run("scan", "--select", "complexity", "--fail-on", "error").exit_code == 0
+    repo.write({"b.py": "x = 1"})
     assert found("--select", "complexity", "--exclude", "a.py") == []
 
 

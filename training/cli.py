@@ -9,7 +9,8 @@ from typing import Any
 import click
 
 from codedefect import __version__
-from codedefect.cli.console import Program, say, write
+from codedefect.cli.console import Program, say
+from codedefect.cli.output import write
 from codedefect.networks import HAG_SDP, HDHGN
 
 from .evidence.cli import evidence

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from codedefect.errors import RunError
 from codedefect.files.text import to_utf8
-from codedefect.git import commit_named
+from codedefect.git import commit_named, git_program
 from codedefect.languages import LANGUAGES
 
 SPLITS = ("train", "dev", "test")
@@ -67,7 +67,8 @@ def clone_of(repository: Repository, clones: Path) -> Path:
     folder = clones / repository.slug
     if not folder.exists():
         url = repository.name if ":" in repository.name else f"https://github.com/{repository.name}.git"
-        done = subprocess.run(["git", "clone", "--quiet", "--bare", "--", url, str(folder)], capture_output=True)
+        command = [git_program(), "clone", "--quiet", "--bare", "--", url, str(folder)]
+        done = subprocess.run(command, capture_output=True)
         if done.returncode:
             cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
             raise RunError(f"it is no folder, and cloning it failed: {cause}")

@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from codedefect import schema
-from codedefect.checks.known import Entry
+from codedefect.checks.known import Entry, entries_of
 from codedefect.checks.matching import key_of
+from codedefect.checks.rule import HISTORY_METRICS, RISK
 from codedefect.errors import RunError
+from codedefect.results import Scan
 
 FORMAT_VERSION = 1
 _KEYS = {"format_version": schema.AMOUNT, "weights": schema.TEXT, "entries": schema.TABLES}
@@ -47,6 +49,25 @@ def read_baseline(path: Path) -> Baseline:
 
 def _entry(item: dict[str, Any]) -> Entry:
     return Entry(item["path"], item["function"], item["signature"], int(str(item["sketch"]), 16), item["findings"])
+
+
+def renewed_entries(earlier: Iterable[Entry], scan: Scan) -> list[Entry]:
+    """The scan's findings, and the earlier entries that it could not judge.
+
+    Those are the entries of files that it did not read, and the findings that take a history which it lacked.
+    """
+    entries = {key_of(entry): entry for entry in entries_of(scan.findings)}
+    scanned = {file.path: file for file in scan.files}
+    blind = {rule.id for rule in scan.rules if rule.metric in (RISK, *HISTORY_METRICS) and scan.history.state != "full"}
+    for entry in earlier:
+        if entry.path not in scanned:
+            entries[key_of(entry)] = entry
+            continue
+        values = {rule: value for rule, value in entry.values.items() if rule in blind}
+        if values and key_of(entry) in map(key_of, scanned[entry.path].units.identities()):
+            current = entries.setdefault(key_of(entry), entry._replace(values={}))
+            current.values.update(values | current.values)
+    return list(entries.values())
 
 
 def baseline_text(weights: str, entries: Iterable[Entry]) -> str:

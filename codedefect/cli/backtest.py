@@ -7,6 +7,7 @@ import click
 
 from codedefect.cli import console
 from codedefect.cli.options import Options, cache_option, file_options, output_option, weights_option
+from codedefect.cli.output import write
 
 
 @click.command()
@@ -26,9 +27,11 @@ def backtest(months: int, format_name: str, output: Path | None, **given: Any) -
         from codedefect.backtest import backtest as run
         from codedefect.reports import backtest as report
         from codedefect.reports.words import skip_notices
+        from codedefect.results import failures
 
         result = run(scanner, months)
     text = report.as_json(result) if format_name == "json" else report.as_table(result, console.view_for(output))
-    console.write(text, output)
+    write(text, output)
     for notice in filter(None, [result.note, *skip_notices(result.skipped)]):
         console.say(notice)
+    console.fail_if(failures(result.skipped))

@@ -7,6 +7,7 @@ import click
 
 from codedefect.cli import console
 from codedefect.cli.options import Options, scanning_options
+from codedefect.cli.output import write
 
 
 @click.command()
@@ -20,19 +21,17 @@ def baseline(**given: Any) -> None:
     with console.progress() as progress:
         scanner = options.scanner(progress, creating_baseline=True)
         result = replace(scanner, baseline=None).scan()
-    from codedefect.checks.baseline import baseline_text
-    from codedefect.checks.known import entries_of
+    from codedefect.checks.baseline import baseline_text, renewed_entries
+    from codedefect.files.find import gone_files
     from codedefect.reports.words import notices
     from codedefect.scoring.reasons import counted
 
-    project, scanned = scanner.project, {file.path for file in result.files}
-    entries = entries_of(result.findings)
-    for entry in scanner.baseline.entries if scanner.baseline else ():
-        is_gone = project.covers(entry.path) and not (project.root / entry.path).exists()
-        if entry.path not in scanned and not is_gone:
-            entries.append(entry)
+    console.fail_if(result.errors)
+    project, earlier = scanner.project, scanner.baseline.entries if scanner.baseline else []
+    gone = gone_files(project, filter(project.covers, {entry.path for entry in earlier}))
+    entries = renewed_entries([entry for entry in earlier if entry.path not in gone], result)
     path = options.baseline_path(project, scanner.config)
-    console.write(baseline_text(result.weights, entries), path)
+    write(baseline_text(result.weights, entries), path)
     for notice in notices(result):
         console.say(notice)
     console.say(f"wrote {counted(sum(len(entry.values) for entry in entries), 'finding')} to {path}")

@@ -8,6 +8,7 @@ import click
 
 from codedefect.cli import console
 from codedefect.cli.options import FileOptions, cache_option, file_options, output_option, weights_option
+from codedefect.cli.output import write
 
 
 @click.command()
@@ -24,6 +25,7 @@ def classify(format_name: str, output: Path | None, no_cache: bool, weights: Pat
     from codedefect.classes.classifier import Classifier
     from codedefect.classes.model import load_model
     from codedefect.reports import classes, words
+    from codedefect.results import failures
     from codedefect.survey import survey
 
     model = load_model(weights)
@@ -31,8 +33,9 @@ def classify(format_name: str, output: Path | None, no_cache: bool, weights: Pat
         start = partial(Classifier, project.root, None if no_cache else default_path(), weights)
         result = survey(project, config, start, options.processes, progress)
     if format_name == "json":
-        console.write(classes.as_json(result, model.checksum), output)
+        write(classes.as_json(result, model.checksum), output)
     else:
-        console.write(classes.as_table(result, console.view_for(output)), output)
+        write(classes.as_table(result, console.view_for(output)), output)
     for notice in words.skip_notices(result.skipped):
         console.say(notice)
+    console.fail_if(failures(result.skipped))

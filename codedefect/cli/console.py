@@ -6,6 +6,7 @@ import shutil
 import signal
 import sys
 import time
+import traceback
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -41,6 +42,11 @@ class Program(click.Group):
             say(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error.strerror or error}")
         except RunError as error:
             say(f"error: {error}")
+        except (click.ClickException, click.exceptions.Exit, click.Abort):
+            raise
+        except Exception:  # Python would exit with 1 too
+            traceback.print_exc()
+            say("error: this is a bug in codedefect")
         ctx.exit(FAILED_RUN)
 
 
@@ -59,44 +65,10 @@ def view_for(output: Path | None = None) -> View:
     )
 
 
-def write(report: str | Iterable[bytes], path: Path | None = None) -> None:
-    """Always UTF-8."""
-    parts = [report.encode(errors="backslashreplace")] if isinstance(report, str) else report
-    if path is None:
-        _print(parts)
-    elif path.exists() and not path.is_file():  # such as /dev/stdout
-        _fill(path, parts)
-    else:
-        _replace(path, parts)
-
-
-def _print(parts: Iterable[bytes]) -> None:
-    try:
-        for part in parts:
-            click.echo(part, nl=False)
-    except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python tries again on its way out
-        cause = "its reader closed the pipe" if isinstance(error, BrokenPipeError) else error.strerror
-        raise RunError(f"the report is cut off: {cause}") from error
-
-
-def _fill(path: Path, parts: Iterable[bytes]) -> None:
-    with path.open("wb") as file:
-        file.writelines(parts)
-
-
-def _replace(path: Path, parts: Iterable[bytes]) -> None:
-    """The file appears whole or not at all."""
-    target = path.resolve()
-    unfinished = target.with_name(f".{target.name}.{os.getpid()}")
-    try:
-        _fill(unfinished, parts)
-        unfinished.replace(target)
-    except OSError as error:
-        raise RunError(f"cannot write {path}: {error.strerror}") from error
-    finally:
-        with contextlib.suppress(OSError):
-            unfinished.unlink()
+def fail_if(errors: Iterable[str]) -> None:
+    """Ends a run whose report is written but cannot be trusted."""
+    for error in errors:
+        raise RunError(error)
 
 
 @contextlib.contextmanager

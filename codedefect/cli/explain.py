@@ -8,6 +8,7 @@ import click
 
 from codedefect.cli import console
 from codedefect.cli.options import Options, cache_option, config_option, history_option, output_option, weights_option
+from codedefect.cli.output import write
 from codedefect.errors import RunError
 
 
@@ -29,7 +30,7 @@ def explain(target: str, output: Path | None, **given: Any) -> None:
         from codedefect.reports import explanation, words
 
         found = run(scanner, wanted)
-    console.write(explanation.render(found, console.view_for(output)), output)
+    write(explanation.render(found, console.view_for(output)), output)
     for notice in filter(
         None, [found.history.note, *words.syntax_notices([found.unit.path] * found.file.has_syntax_error)]
     ):

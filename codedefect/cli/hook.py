@@ -8,6 +8,7 @@ import click
 
 from codedefect.cli import console
 from codedefect.cli.options import Options, scanning_options, select_option
+from codedefect.cli.output import write
 from codedefect.errors import RunError
 
 
@@ -48,9 +49,10 @@ def _check(options: Options, gate: bool) -> bool:
             staged = staged_change(project)
             is_commit = not options.paths or project.targets <= staged.files.keys()
             result = scan_change(scanner, staged) if is_commit else scanner.scan()
-    console.write(render_findings(result, console.view_for()))
+    write(render_findings(result, console.view_for()))
     for notice in urgent_notices(result):
         console.say(notice)
+    console.fail_if(result.errors or scanner.unchecked(result, is_partial=True))
     is_blocked = gate and result.blocking(scanner.config.fail_on or "warning")
     if result.findings and result.touched is None and not scanner.baseline:
         console.say("there is no baseline, so old findings are listed too; run `codedefect baseline` to accept them")

@@ -8,6 +8,7 @@ import click
 
 from codedefect.cli import console
 from codedefect.cli.options import FileOptions, file_options, output_option, tests_option
+from codedefect.cli.output import write
 
 _TABLE_COLUMNS = ("lines", "cyclomatic", "cognitive", "nesting", "parameters", "halstead_volume", "maintainability")
 
@@ -29,6 +30,7 @@ def metrics(format_name: str, columns: str | None, output: Path | None, include_
     from codedefect.checks.rule import CODE_METRICS
     from codedefect.measurer import MORE_METRICS, Measurer
     from codedefect.reports import measures, words
+    from codedefect.results import failures
     from codedefect.schema import require_known
     from codedefect.survey import survey
 
@@ -41,8 +43,9 @@ def metrics(format_name: str, columns: str | None, output: Path | None, include_
         start = partial(Measurer, project.root, config.include_tests, wanted)
         result = survey(project, config, start, options.processes, progress)
     render = getattr(measures, f"as_{format_name}")
-    console.write(render(result, wanted, console.view_for(output)), output)
+    write(render(result, wanted, console.view_for(output)), output)
     broken = [path for path, file in result.files.items() if file.has_syntax_error]
     unlisted = words.left_out(result.skipped) if format_name == "csv" else []
     for notice in (*words.skip_notices(result.skipped), *words.syntax_notices(broken), *unlisted):
         console.say(notice)
+    console.fail_if(failures(result.skipped))

@@ -13,6 +13,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from codedefect.cli.output import refuse_inputs
+from codedefect.errors import RunError
+
 if TYPE_CHECKING:
     from codedefect.config import Config
     from codedefect.files.project import Project
@@ -38,7 +41,9 @@ select_option = click.option(
     shell_complete=complete_rule,
     help="Apply only these rules, parted by commas.",
 )
-output_option = click.option("--output", type=FILE, help="Write the report here and not to stdout.")
+output_option = click.option(
+    "--output", type=FILE, callback=refuse_inputs, help="Write the report here and not to stdout."
+)
 tests_option = click.option("--include-tests", is_flag=True, help="Take in tests too.")
 history_option = click.option("--no-history", is_flag=True, help="Score the code alone, without git's history.")
 cache_option = click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
@@ -91,7 +96,7 @@ class FileOptions:
         from codedefect.files.project import locate
 
         project = locate(self.paths)
-        return project, load_config(project.root, self.config).with_flags(select, self.exclude, include_tests, fail_on)
+        return project, load_config(project, self.config).with_flags(select, self.exclude, include_tests, fail_on)
 
 
 @dataclass(frozen=True)
@@ -115,6 +120,8 @@ class Options(FileOptions):
         from codedefect.scanner import Scanner
 
         path = self.baseline_path(project, config)
+        if creating_baseline and not path.exists() and _is_outside_sparse_checkout(project, path):
+            raise RunError(f"{path} lies outside this sparse checkout; add it with `git sparse-checkout add`")
         is_expected = path.exists() or (self.baseline and not creating_baseline)
         return Scanner(
             project,
@@ -126,3 +133,11 @@ class Options(FileOptions):
             jobs=self.processes,
             progress=progress,
         )
+
+
+def _is_outside_sparse_checkout(project: Project, path: Path) -> bool:
+    from codedefect.git import outside_sparse_checkout
+
+    return not project.no_git and Path(os.path.relpath(path, project.root)).as_posix() in outside_sparse_checkout(
+        project.root
+    )

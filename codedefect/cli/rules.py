@@ -7,6 +7,7 @@ import click
 
 from codedefect.cli import console
 from codedefect.cli.options import complete_rule, config_option
+from codedefect.cli.output import write
 from codedefect.reports import printable
 
 
@@ -21,18 +22,18 @@ def rules(rule_id: str | None, format_name: str, config: Path | None) -> None:
     from codedefect.reports.rule_help import help_text, rules_page, trigger
     from codedefect.schema import require_known
 
-    settings = load_config(locate([]).root, config)
+    settings = load_config(locate([]), config)
     if rule_id:
         require_known(rule_id, settings.rules, "rule", "rules")
     chosen = [rule for rule in settings.rules.values() if rule_id in (None, rule.id)]
     if format_name == "markdown":
-        console.write(rules_page(chosen))
+        write(rules_page(chosen))
     elif rule_id:
         paragraphs = [f"{rule_id}: {chosen[0].name}", *help_text(chosen[0]).split("\n\n")]
         width = min(console.view_for().width, 100)
-        console.write("\n\n".join(textwrap.fill(printable(text), width) for text in paragraphs) + "\n")
+        write("\n\n".join(textwrap.fill(printable(text), width) for text in paragraphs) + "\n")
     else:
         width = max(len(rule.id) for rule in chosen)
         for rule in chosen:
             state = "off" if rule.id not in settings.selected else "blocks" if rule.blocks else "advises"
-            console.write(f"{rule.id:{width}}  {rule.level:7}  {state:7}  {trigger(rule)}\n")
+            write(f"{rule.id:{width}}  {rule.level:7}  {state:7}  {trigger(rule)}\n")

@@ -9,6 +9,7 @@ import click
 
 from codedefect.cli import console
 from codedefect.cli.options import Options, output_option, scanning_options, select_option
+from codedefect.cli.output import write
 from codedefect.errors import RunError
 from codedefect.levels import LEVELS
 from codedefect.reports import FORMATS, MOST_MAPPED_CLASSES, MOST_QUOTED
@@ -75,8 +76,12 @@ def scan(
             result = scanner.scan()
     view = console.view_for(output)
     view = replace(view, top=_TOP.get(format_name, 0) if top is None else top, sort=sort, by_folder=bool(group_by))
-    console.write(importlib.import_module(f"codedefect.reports.{format_name}").render(result, view), output)
+    write(importlib.import_module(f"codedefect.reports.{format_name}").render(result, view), output)
     for notice in notices(result):
         console.say(notice)
+    console.fail_if(result.errors)
+    if scanner.config.fail_on:
+        project = scanner.project
+        console.fail_if(scanner.unchecked(result, result.touched is not None or project.targets == project.named_files))
     if result.blocking(scanner.config.fail_on):
         ctx.exit(console.FAILED_GATE)

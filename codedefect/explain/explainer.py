@@ -40,7 +40,7 @@ def explain(scanner: Scanner, wanted: str) -> Explanation:
     file = scorer.scored(task, reading)
     number = unit_at(list(file.units), wanted)
     partners = partners_of([path], history.index, _LEAST_TOGETHER)[path] if history.index else {}
-    whole = replace(scanner, project=replace(scanner.project, targets=frozenset("."), named_files=frozenset()))
+    whole = replace(scanner, project=scanner.project.whole())
     return Explanation(
         unit=file.units[number],
         file=file,

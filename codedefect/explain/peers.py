@@ -25,12 +25,12 @@ _Peers = dict[str, dict[str, list[float]]]  # for files and for functions, each 
 
 def percentiles(unit: Unit, scanner: Scanner) -> Percentiles:
     found = find_files(scanner.project, scanner.config)
-    sample = sorted(found.paths, key=lambda path: zlib.crc32(path.encode()))[:MOST_FILES]
-    tasks = [Task(path, None, path in found.wanted) for path in sample]
-    key = hashlib.sha256(repr((tasks, scanner.config.include_tests)).encode())
-    for path in sample:
+    tasks = sorted(found.tasks, key=lambda task: zlib.crc32(task.path.encode()))[:MOST_FILES]
+    key = hashlib.sha256(repr(scanner.config.include_tests).encode())
+    for task in tasks:
+        key.update(repr((task.path, sorted(task.kinds), sorted(task.wanted))).encode())
         with suppress(Unscannable):
-            key.update(read_file(scanner.project.root, path))
+            key.update(read_file(scanner.project.root, task.path))
     with closing(Cache(scanner.cache)) as cache:
         stored = cache.get(f"peers {key.hexdigest()}")
         cache.close()
@@ -42,7 +42,7 @@ def percentiles(unit: Unit, scanner: Scanner) -> Percentiles:
         for name, values in peers.items()
         if values and name in unit.metrics
     }
-    return Percentiles(shares, len(peers["lines"]), len(found.paths) > MOST_FILES)
+    return Percentiles(shares, len(peers["lines"]), len(found.tasks) > MOST_FILES)
 
 
 def _measure(tasks: list[Task], scanner: Scanner) -> _Peers:

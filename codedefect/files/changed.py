@@ -56,8 +56,10 @@ def staged_renames(project: Project, head: str) -> dict[str, str]:
 
 def _against(project: Project, tree: str, *options: str) -> list[FileChange]:
     root = project.root
-    more = hook_index(root) | ({} if "--cached" in options else without_filters(root))
-    return diff_with_renames(root, ("diff-index", "--ignore-submodules", *options, tree), more=more)[0][""]
+    settings = [] if "--cached" in options else without_filters(root)
+    return diff_with_renames(
+        root, ("diff-index", "--ignore-submodules", *options, tree), more=hook_index(root), settings=settings
+    )[0][""]
 
 
 def _deleted(files: list[FileChange]) -> list[Version]:

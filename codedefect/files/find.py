@@ -2,26 +2,27 @@
 
 import os
 import stat
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 
 from codedefect.config import Config
-from codedefect.files.kinds import GENERATED, TEST, VENDORED, kind_of
+from codedefect.files.kinds import ALL_KINDS, LIKELY_TEST, TESTS, Kinds
 from codedefect.files.project import Project, is_within
+from codedefect.files.revision import read_attributes, tree_kinds, work_tree_kinds
 from codedefect.files.walk import walk
-from codedefect.git import fields, git
+from codedefect.git import fields, git, outside_sparse_checkout
 from codedefect.languages import UNSUPPORTED_SUFFIXES, language_of, suffix_of
+from codedefect.languages.table import GENERATED, TEST, VENDORED
+from codedefect.worker import Task
 
-EXCLUDED, UNSUPPORTED = "excluded", "unsupported language"
+EXCLUDED, UNSUPPORTED, ABSENT = "excluded", "unsupported language", "not in the work tree"
 _MOST_PATHSPECS = 50
-_ATTRIBUTES = {"linguist-generated": GENERATED, "linguist-vendored": VENDORED}
 
 
 @dataclass
 class Found:
-    paths: list[str] = field(default_factory=list)
-    wanted: set[str] = field(default_factory=set)  # to be scanned even if their text looks generated
+    tasks: list[Task] = field(default_factory=list)  # without history
     skipped: dict[str, str] = field(default_factory=dict)  # path -> reason
 
 
@@ -35,39 +36,51 @@ def find_files(project: Project, config: Config) -> Found:
     return found
 
 
-def sort_out(project: Project, paths: Iterable[str], config: Config, in_work_tree: bool = True) -> Found:
+def sort_out(
+    project: Project, paths: Iterable[str], config: Config, tree: Mapping[str, str] | None = None, staged: bool = False
+) -> Found:
+    """The files are those of the work tree, or else of `tree`, which has the blob of each."""
     named = project.named_files
-    sources = sorted(
-        {path for path in paths if language_of(path) or suffix_of(path) in UNSUPPORTED_SUFFIXES or path in named}
-    )
-    marks = {} if project.no_git else _marks(project, sources)
-    found = Found(wanted={*named, *(path for (path, kind), is_so in marks.items() if kind == GENERATED and not is_so)})
+    sources = sorted({path for path in paths if is_source(path) or path in named})
+    attributes = {} if project.no_git else read_attributes(project.root, sources, staged)
+    kinds = work_tree_kinds(project.root, attributes) if tree is None else tree_kinds(tree, attributes)
+    folders = project.targets - {".", *sources}
 
-    # Whoever names a folder of tests or of vendored code wants it scanned.
-    asked_for = {folder: kind for folder in project.targets - {*sources} if (kind := kind_of(f"{folder}/"))}
-
-    def cause_to_leave(path: str) -> str | None:
-        if config.is_excluded(path):
-            return EXCLUDED
-        folder = next((folder for folder in asked_for if is_within(path, folder)), None)
-        marked = next((kind for kind in _ATTRIBUTES.values() if marks.get((path, kind))), None)
-        kind = marked or kind_of(path.removeprefix(f"{folder}/") if folder else path)
-        is_wanted = (folder and kind == asked_for[folder]) or (kind == TEST and config.include_tests)
-        return kind if kind and not is_wanted and marks.get((path, kind), True) else None
+    def wanted(path: str) -> Kinds:
+        """Whoever names a file, or a folder of tests or of vendored code, wants it scanned."""
+        if path in named:
+            return ALL_KINDS
+        asked = (kinds.of_folder(folder, language_of(path)) for folder in folders if is_within(path, folder))
+        found = kinds.denied(path).union(*asked)
+        return found | TESTS if config.include_tests or found & TESTS else found
 
     @cache
     def is_link(folder: str) -> bool:
         return bool(folder) and (is_link(folder.rpartition("/")[0]) or (project.root / folder).is_symlink())
 
+    found = Found()
     for path in sources:
-        reason = None if path in named else cause_to_leave(path)
+        task = Task(path, None if tree is None else tree.get(path), kinds.of(path), wanted(path))
+        unwanted = task.kinds - task.wanted - {LIKELY_TEST}
+        reason = EXCLUDED if path not in named and config.is_excluded(path) else None
+        reason = reason or next((kind for kind in (VENDORED, TEST, GENERATED) if kind in unwanted), None)
         reason = reason or (None if language_of(path) else UNSUPPORTED)
         reason = reason or (None if _is_utf8(path) else "name is not UTF-8")
-        if reason := reason or (_obstacle(str(project.root), path, is_link) if in_work_tree else None):
+        if reason := reason or (_obstacle(str(project.root), path, is_link) if tree is None else None):
             found.skipped[path] = reason
-        else:
-            found.paths.append(path)
+        elif tree is None or task.blob:
+            found.tasks.append(task)
     return found
+
+
+def is_source(path: str) -> bool:
+    return language_of(path) is not None or suffix_of(path) in UNSUPPORTED_SUFFIXES
+
+
+def gone_files(project: Project, paths: Iterable[str]) -> set[str]:
+    """Those that were deleted. A file that a sparse checkout hides, or that cannot be looked at, is not gone."""
+    absent = {path for path in paths if _obstacle(str(project.root), path, lambda folder: False) == ABSENT}
+    return absent - outside_sparse_checkout(project.root) if absent and not project.no_git else absent
 
 
 def _is_utf8(path: str) -> bool:
@@ -80,8 +93,8 @@ def _obstacle(root: str, path: str, is_link: Callable[[str], bool]) -> str | Non
         return "symbolic link"
     try:
         mode = os.lstat(f"{root}/{path}").st_mode
-    except FileNotFoundError:
-        return "not in the work tree"
+    except (FileNotFoundError, NotADirectoryError):
+        return ABSENT
     except OSError as error:
         return f"unreadable ({error.strerror})"
     return None if stat.S_ISREG(mode) else "symbolic link" if stat.S_ISLNK(mode) else "not a regular file"
@@ -109,11 +122,3 @@ def untracked(project: Project, folders: Collection[str]) -> list[str]:
 
 def _ls_files(project: Project, folders: Collection[str], *options: str) -> list[str]:
     return fields(git(project.root, "ls-files", "-z", *options, "--", *(f":(literal){path}" for path in folders)))
-
-
-def _marks(project: Project, paths: list[str]) -> dict[tuple[str, str], bool]:
-    """Whether `.gitattributes` says that a path is, or is not, of a kind."""
-    question = b"".join(os.fsencode(path) + b"\0" for path in paths)
-    answer = fields(git(project.root, "check-attr", "-z", "--stdin", *_ATTRIBUTES, stdin=question))
-    rows = zip(answer[0::3], answer[1::3], answer[2::3], strict=True)
-    return {(path, _ATTRIBUTES[name]): value in ("set", "true") for path, name, value in rows if value != "unspecified"}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from codedefect.errors import RunError
-from codedefect.git import GitError, git
+from codedefect.git import GitError, decoded, git
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,9 @@ class Project:
         """To files that a program passed, which are sorted out like any others. They need not exist."""
         paths = (Path(os.path.relpath(file.parent.resolve() / file.name, self.root)).as_posix() for file in files)
         return replace(self, targets=frozenset(paths), named_files=frozenset())
+
+    def whole(self) -> "Project":
+        return replace(self, targets=frozenset("."), named_files=frozenset())
 
     def covers(self, path: str) -> bool:
         return path in self.targets or any(parent.as_posix() in self.targets for parent in Path(path).parents)
@@ -50,4 +53,4 @@ def locate(paths: Sequence[Path]) -> Project:
 
 
 def _work_tree(folder: Path) -> Path:
-    return Path(os.fsdecode(git(folder, "rev-parse", "--show-toplevel").removesuffix(b"\n"))).resolve()
+    return Path(decoded(git(folder, "rev-parse", "--show-toplevel").removesuffix(b"\n"))).resolve()

@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from codedefect.files.kinds import TEST, is_product, kind_of
+from codedefect.files.kinds import TESTS, FileKinds
 from codedefect.history.log import Commit, FileChange
+from codedefect.languages.table import TEST
 
 MOST_FIX_FILES = 10
 """A wider change is not one bug's fix, whatever it says."""
@@ -35,7 +36,10 @@ class Change(NamedTuple):
 
 
 def group_changes(
-    commits: Sequence[Commit], files: Mapping[str, Sequence[FileChange]], is_fix: Callable[[str], bool]
+    commits: Sequence[Commit],
+    files: Mapping[str, Sequence[FileChange]],
+    kinds: FileKinds,
+    is_fix: Callable[[str], bool],
 ) -> tuple[list[Change], dict[str, int]]:
     """The changes, and for each commit other than a merge the index of its change. `commits` starts at the head."""
     changes: list[Change] = []
@@ -48,10 +52,10 @@ def group_changes(
         number = picked.setdefault((members[0].author_time, subject), len(changes))
         index.update((member.hash, number) for member in members)
         if number == len(changes):
-            count = sum(map(is_product, paths))
-            is_narrow = count <= MOST_FIX_FILES and any(kind_of(path) != TEST for path in paths)
+            count = sum(map(kinds.is_product, paths))
+            is_narrow = count <= MOST_FIX_FILES and any(TEST not in kinds.of(path) for path in paths)
             fix = is_narrow and (is_fix(message) or (len(members) == 1 and is_fix(members[0].message)))
-            has_tests = any(kind_of(path) == TEST for path in paths)
+            has_tests = any(kinds.of(path) & TESTS for path in paths)
             changes.append(Change(landing.hash, subject, landing.time, members[-1].author, fix, count, has_tests))
     return changes, index
 

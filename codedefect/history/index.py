@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from codedefect.arrays import Floats, Ints, Mask, distinct
-from codedefect.files.kinds import is_product
+from codedefect.files.kinds import FileKinds
 from codedefect.history.changes import MOST_FIX_FILES, SWEEP_FILES, Change, group_changes
 from codedefect.history.log import DAY, YEAR, Commit, FileChange, main_line
 from codedefect.history.present import COUNTS, Present
@@ -69,13 +69,14 @@ class Index:
         commits: Sequence[Commit],
         files: Mapping[str, Sequence[FileChange]],
         tree: Mapping[str, str],
+        kinds: FileKinds,
         is_fix: Callable[[str], bool],
         ignored: Collection[str] = (),
     ) -> None:
         """`commits` starts at the head, whose blobs are `tree`. Nothing here knows the clock or any later commit."""
         anchor = _anchor(commits)
         commits = [commit for commit in commits if commit.time >= anchor - WINDOW]
-        changes, change_of = group_changes(commits, files, is_fix)
+        changes, change_of = group_changes(commits, files, kinds, is_fix)
         for commit in ignored:
             change_of.pop(commit, None)
         self.tree = tree
@@ -86,14 +87,14 @@ class Index:
         self._now = commits[0].time
         self._activity = self.timeline.signals[:, : len(_ACTIVITY)] * (self.timeline.time <= anchor)[:, None]
         self._folders: dict[str, list[str]] = {}
-        for path in filter(is_product, tree):
+        for path in filter(kinds.is_product, tree):
             self._folders.setdefault(path.rpartition("/")[0], []).append(path)
         self._places: dict[str, tuple[Floats, Present]] = {}
 
         products = [path for paths in self._folders.values() for path in paths]
         in_products = [number for number, change in enumerate(changes) if change.files and change.time <= anchor]
         authors = len({changes[number].author for number in in_products})
-        span = min((anchor - commits[-1].time) / YEAR, _FULL_SPAN)
+        span = min((anchor - min(commit.time for commit in commits)) / YEAR, _FULL_SPAN)
         counts = np.log1p([len(products), authors, *self._activity[in_products].sum(0, float)])
         self._repository = np.array([1, span, *counts, *self._log_rates(self._changes_to(products), len(products))])
 

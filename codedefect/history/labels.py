@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from codedefect.files.kinds import is_product
+from codedefect.files.kinds import FileKinds
 from codedefect.graph import TEST_LINE, Graph
 from codedefect.history.changes import group_changes
 from codedefect.history.log import YEAR, Commit, FileChange
@@ -19,11 +19,15 @@ class Future:
     """A repository's whole history, from which the fixes that followed any of its commits can be read."""
 
     def __init__(
-        self, commits: Sequence[Commit], files: Mapping[str, Sequence[FileChange]], is_fix: Callable[[str], bool]
+        self,
+        commits: Sequence[Commit],
+        files: Mapping[str, Sequence[FileChange]],
+        kinds: FileKinds,
+        is_fix: Callable[[str], bool],
     ) -> None:
         self.commits = commits
         self.files = files
-        self.changes, self.change_of = group_changes(commits, files, is_fix)
+        self.changes, self.change_of = group_changes(commits, files, kinds, is_fix)
 
     def ancestry(self, base: str) -> list[Commit]:
         wanted = {base}
@@ -35,14 +39,14 @@ class Future:
         return found
 
     def fixes_after(self, base: Commit, tree: Mapping[str, str], versions: Versions) -> list[set[Place]]:
-        """The places in `tree` that each fix within a year of `base` touched."""
+        """The places in `tree`, the product files at `base`, that each fix within a year of `base` touched."""
         known = {commit.hash for commit in self.ancestry(base.hash)}
         wanted = {
             number
             for number, change in enumerate(self.changes)
             if change.is_fix and base.time < change.time <= base.time + YEAR
         }
-        origin = {path: path for path in tree if is_product(path)}
+        origin = {path: path for path in tree}
         touched: dict[int, set[Place]] = {}
         for commit in reversed(self.commits):
             if commit.hash in known:

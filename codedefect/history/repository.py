@@ -6,13 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from codedefect.cache import Cache
-from codedefect.git import GitError, ask, git, is_shallow, tree_blobs
+from codedefect.files.revision import commit_kinds
+from codedefect.git import GitError, ask, git, is_shallow, replacements, tree_blobs
+from codedefect.history.dates import doubt_about_dates, in_order, with_repaired_dates
 from codedefect.history.index import REACH, Edit, FileHistory, Index
-from codedefect.history.log import DAY, commit_time, read_commits, read_file_changes
+from codedefect.history.log import DAY, Commit, main_line_times, read_commits, read_file_changes
 from codedefect.results import HistoryState
 
 LEAST_SHALLOW_SPAN = 30 * DAY
 """A clone cut shorter than this says too little, and would make the whole repository look quiet."""
+_DATES_FOR_HEAD = 200
+_SUSPICIOUS_GAP = 90 * DAY
 DEEPEN = "run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
 
 
@@ -21,6 +25,7 @@ class History:
     state: HistoryState
     index: Index | None = None
     present: frozenset[str] | None = None  # the objects of a partial clone
+    replacements: str = ""
 
     def of(self, path: str) -> FileHistory | None:
         if self.index is None:
@@ -48,23 +53,41 @@ def read_history(root: Path, head: str, is_fix: Callable[[str], bool], cache: Ca
 
 
 def _read(root: Path, head: str, is_fix: Callable[[str], bool], cache: Cache, jobs: int) -> History:
-    now = commit_time(root, head)
-    commits = read_commits(root, head, now - REACH)
-    span = now - commits[-1].time
+    given = _recent_commits(root, head)
+    repaired = with_repaired_dates(given)
+    now = repaired[0].time
+    commits = [commit for commit in repaired if commit.time >= now - REACH]
+    span = now - min(commit.time for commit in commits)
     # The commits at which a shallow clone is cut seem to add every file.
     cut = {commit.hash for commit in commits if not commit.parents} if is_shallow(root) else set()
     if cut and span < LEAST_SHALLOW_SPAN:
         note = f"scored without history, which is cut off in this shallow clone: {DEEPEN}"
         return History(HistoryState("shallow", head, now, note))
     files = read_file_changes(root, [commit for commit in commits if commit.hash not in cut], cache, jobs)
-    index = Index(commits, files, tree_blobs(root, head), is_fix, ignored_commits(root, head))
+    tree = tree_blobs(root, head)
+    index = Index(commits, files, tree, commit_kinds(root, tree), is_fix, ignored_commits(root, head))
     present = _present_objects(root)
-    note = ""
+    notes = [doubt_about_dates(given, repaired)]
     if cut:
-        note = f"history is cut off after {span // DAY} days in this shallow clone: {DEEPEN}"
+        notes.append(f"history is cut off after {span // DAY} days in this shallow clone: {DEEPEN}")
     elif present and any(old not in present for edits in index.edits.values() for edit in edits for old in edit.old):
-        note = "this partial clone lacks old versions of files, so their history does not reach every function"
-    return History(HistoryState("shallow" if cut else "full", head, now, note), index, present)
+        notes.append("this partial clone lacks old versions of files, so their history does not reach every function")
+    state = HistoryState("shallow" if cut else "full", head, now, "; ".join(filter(None, notes)))
+    return History(state, index, present, replacements(root))
+
+
+def _recent_commits(root: Path, head: str) -> list[Commit]:
+    """At least those within `REACH` of the head.
+
+    Git stops at the first commit that is too old. If that one is far older than its child, its date may be wrong and
+    hide newer commits, so then all are read.
+    """
+    since = in_order(main_line_times(root, head, _DATES_FOR_HEAD))[-1] - REACH
+    commits = read_commits(root, head, since)
+    too_old = {commit.hash: commit.time for commit in commits if commit.time < since and commit.parents}
+    gaps = (commit.time - too_old[parent] for commit in commits for parent in commit.parents if parent in too_old)
+    is_complete = commits and commits[0].hash == head and max(gaps, default=0) <= _SUSPICIOUS_GAP
+    return commits if is_complete else read_commits(root, head)
 
 
 def ignored_commits(root: Path, head: str) -> list[str]:

@@ -20,8 +20,6 @@ BY_SUFFIX: dict[str, list[Language]] = {}
 for _language in LANGUAGES:
     for _suffix in _language.suffixes:
         BY_SUFFIX.setdefault(_suffix, []).append(_language)
-SUFFIXES = (*BY_SUFFIX, ".R", ".F", ".F90")
-"""As people write them, for git and pre-commit, which mind the case."""
 UNSUPPORTED_SUFFIXES = frozenset({".clj", ".ex", ".exs", ".hs", ".jl", ".pyi", ".pyx", ".sh", ".vb"})
 
 

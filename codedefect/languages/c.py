@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from codedefect.languages.macros import macros_hidden
-from codedefect.languages.table import BRACES, SLASH_COMMENT, Language, Role, joined
+from codedefect.languages.table import BRACES, SLASH_COMMENT, VENDORED, Language, Role, joined
 
 _C = {
     Role.FUNCTION: "function_definition",
@@ -84,9 +84,14 @@ C = Language(
     name_noise=rb"^\((?=\w+\)$)|(?<=\w)\)$|(?<!operator)(?<!operator<)<.*?>(?=::|$)|(?<!operator)(?<!operator )\(.*",
     no_parameters=b"(void)",
     no_logic=SLASH_COMMENT + rb"|#include",
-    test_files=r"/(test[-_][^/]*|[^/]*([-_](unit)?tests?|[a-z0-9]Tests?))\.\w+$",
-    generated_files=r"(\.pb|\.pb-c|\.tab|\.yy|[._]generated)\.\w+$|/(moc|qrc)_[^/]*$",
-    vendored_files=r"/(deps|extern|externals?)/",
+    likely_test_files=r"^test[-_]|([-_](unit)?tests?|[a-z0-9]Tests?)\.\w+$",
+    test_signs=(
+        rb"^[ \t]*(\w+_)?(TEST(_[FP]|_CASE\w*)?|SCENARIO)\(|\bassert ?\((?s:.*)\bmain ?\(|\bmain ?\((?s:.*)\bassert ?\("
+        rb"|^#include *[<\"](\w+/)*(gtest|catch2?|doctest|unity|cmocka|CUnit|QtTest|boost/test)\b",
+    ),
+    generated_files=r"\.(pb|pb-c|yy|generated)\.\w+$",
+    project_folders=dict.fromkeys(("deps", "extern", "external", "externals"), VENDORED),
+    vendored_folders=frozenset({"third_party", "third-party", "thirdparty", "3rdparty"}),
 )
 CPP = replace(
     C,

@@ -1,7 +1,7 @@
 """The table for C#."""
 
 from codedefect.languages.preprocessor import directives_hidden
-from codedefect.languages.table import BRACES, SLASH_COMMENT, Language, Role, in_field, joined
+from codedefect.languages.table import BRACES, GENERATED, SLASH_COMMENT, Language, Role, in_field, joined
 
 _METHODS = """constructor_declaration conversion_operator_declaration destructor_declaration local_function_statement
     method_declaration operator_declaration"""
@@ -73,6 +73,8 @@ CSHARP = Language(
     bare_members=True,
     default_case=rb"default\b|(_|var \w+)\s*(=>|\swhen\b)",
     no_logic=SLASH_COMMENT + rb"|using[\w.]+;|#(end)?region",
-    test_files=r"[a-z0-9](Tests?|_Specs)\.cs$|\.Specs?/",
-    generated_files=r"\.(?i:designer|generated|g|g\.i)\.cs$|/obj/",
+    likely_test_files=r"[a-z0-9_](Tests?|_Specs)\.cs$",
+    test_signs=(rb"\[\w*(Fact|Theory|Test|TestCase|TestMethod|TestFixture)[\](,]|^using (Xunit|NUnit)\b",),
+    generated_files=r"\.(?i:designer|generated|g|g\.i)\.cs$",
+    project_folders={"obj": GENERATED},
 )

@@ -53,5 +53,7 @@ GO = Language(
     name_noise=rb"^\( ?(\w+ ?(?=\*)|\w+ (?=\w))?\*?|\[.*|\)$",
     no_logic=SLASH_COMMENT + rb'|import[\w.]*["(]|\w*"[\w./-]+"$',
     test_files=r"_test\.go$",
-    generated_files=r"(\.pb(\.gw)?|[._]gen(erated)?)\.go$|/zz_generated[^/]*$",
+    test_signs=(rb"^func Test\w*\(\w+ \*testing\.T\)",),
+    generated_files=r"\.(pb(\.gw)?|gen|generated)\.go$|^zz_generated",
+    vendored_folders=frozenset({"third_party"}),
 )

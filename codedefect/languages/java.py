@@ -68,6 +68,6 @@ JAVA = Language(
     receivers=frozenset({b"this"}),
     bare_members=True,
     no_logic=rb"//|/\*|\*|(import|package)[\w.]+\.[\w*]+;",
-    test_files=r"[a-z0-9](Tests?|TestCase|IT)\.java$",
-    generated_files=r"OuterClass\.java$",
+    likely_test_files=r"[a-z0-9](Tests?|TestCase|IT)\.java$",
+    test_signs=(rb"^\s*@\w*Test\b|\bjunit\.framework\.",),
 )

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from codedefect.languages.table import BRACES, SLASH_COMMENT, Language, Role, in_field, joined
+from codedefect.languages.table import BRACES, GENERATED, SLASH_COMMENT, TEST, Language, Role, in_field, joined
 
 _FUNCTIONS = """arrow_function function_declaration function_expression generator_function
     generator_function_declaration method_definition"""
@@ -89,9 +89,12 @@ JAVASCRIPT = Language(
     receivers=frozenset({b"this"}),
     name_noise=rb"""^(this|module\.exports|exports|globalThis)\.|\.prototype\b|^['"]|['"]$""",
     no_logic=SLASH_COMMENT + rb"""|import.*['"];?$|\}from['"]|(const|let|var)[^=]+=require\([^()]*\);?$""",
-    test_files=r"[.-](test|spec|cy|e2e)(-d)?\.\w+$|/tests?\.\w+$|/(__mocks__|__fixtures__|__tests?_\w+|cypress|e2e)/",
-    generated_files=r"([.-](min|bundle|generated|gen)|_pb)(\.d)?\.\w+$|/(dist|\.next|\.nuxt)/",
-    vendored_files=r"/(bower_components|\.yarn)/|/\.pnp\.[^/]*$",
+    test_files=r"\.(test|spec)(-d)?\.\w+$",
+    likely_test_files=r"(^|[.-])(tests?|spec|cy|e2e)\.\w+$",
+    test_signs=(rb"""^\s*(describe|it|test|suite|context|QUnit)(\.\w+)*\(\s*['"`\[]""",),
+    generated_files=r"\.(min|bundle)\.[cm]?js$|\.(generated|gen)(\.d)?\.\w+$|_pb\.(js|d\.ts)$|^\.pnp\.",
+    project_folders={"dist": GENERATED, "cypress": TEST, "e2e": TEST},
+    has_banners=True,
 )
 TYPESCRIPT = replace(
     JAVASCRIPT,
@@ -99,6 +102,7 @@ TYPESCRIPT = replace(
     suffixes=(".ts", ".mts", ".cts"),
     grammar="tree_sitter_typescript:language_typescript",
     roles=joined(BRACES, _SHARED, _TYPED),
+    has_banners=False,
 )
 TSX = replace(
     TYPESCRIPT,

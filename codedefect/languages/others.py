@@ -1,6 +1,6 @@
 """The languages that have no grammar here. Lizard finds their functions."""
 
-from codedefect.languages.table import SLASH_COMMENT, Language
+from codedefect.languages.table import SLASH_COMMENT, TEST, VENDORED, Language
 
 _HASH, _DASHES = rb"#", rb"--|/\*|\*"
 _LISTED = (
@@ -31,15 +31,21 @@ _LISTED = (
     ("Vue", "vue", SLASH_COMMENT),
     ("Zig", "zig", SLASH_COMMENT),
 )
+_TEST_SIGN = (
+    rb"""^\s*(describe|context|it|test|testWidgets|test_that)[ (]+['"A-Z]|@Test\b|\bTestCase\b"""
+    rb"|\b(XCTest|RSpec|Minitest|Test::More|PHPUnit|eunit|common_test|scalatest|munit|kotest|spock|forge-std)\b"
+)
 
 OTHERS = tuple(
     Language(
         name,
         tuple(f".{suffix}" for suffix in suffixes.split()),
         no_logic=comment + rb"|#?import[\w.<\"']",
-        test_files=r"([a-z0-9](Tests?|Spec)|_(test|spec|SUITE)|\.t)\.\w+$|/test[-_][^/]*$|/spec/|\.feature$",
+        test_files=r"\.feature$",
+        likely_test_files=r"([a-z0-9](Tests?|Spec)|_(test|spec|SUITE)|\.t)\.\w+$|^test[-_]",
+        test_signs=(_TEST_SIGN,),
         generated_files=r"\.(g|freezed|pb|generated)\.\w+$",
-        vendored_files=r"/(Pods|Carthage)/",
+        project_folders={"spec": TEST, "Pods": VENDORED, "Carthage": VENDORED},
     )
     for name, suffixes, comment in _LISTED
 )

@@ -57,6 +57,8 @@ PYTHON = Language(
     receivers=frozenset({b"self", b"cls"}),
     default_case=rb"case\s+(?!\d|(None|True|False)\b)\w+\s*(:|\sif\b)",
     no_logic=rb"#|import[\w.,]+(#|$)|from[\w.]+import",
-    test_files=r"/(test_[^/]*|[^/]*_tests?|tests|conftest)\.py$",
+    test_files=r"^conftest\.py$",
+    likely_test_files=r"^test_|_tests?\.py$|^tests\.py$",
+    test_signs=(rb"^[ \t]*(async )?def test", rb"assert|pytest|unittest|TestCase"),
     generated_files=r"_pb2(_grpc)?\.py$",
 )

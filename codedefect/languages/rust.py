@@ -79,6 +79,7 @@ RUST = Language(
     default_case=rb"(_|(?!true|false)[a-z_]\w*)\s*(=>|\sif\b)",
     no_logic=SLASH_COMMENT + rb"|(pub(\(\w+\))?)?use\w+::",
     inline_tests=rb"#\[(cfg\((all\()?test\b|(\w+::)*test\b|bench\])",
-    test_files=r"/(tests?|[^/]*_tests?)\.rs$",
-    generated_files=r"[._]generated\.rs$",
+    likely_test_files=r"(^|_)tests?\.rs$",
+    test_signs=(rb"^#\[(\w+::)*(rs)?test\b",),
+    generated_files=r"\.generated\.rs$",
 )

@@ -9,6 +9,7 @@ Roles = Mapping[int, str]
 
 Span = tuple[int, int]  # of bytes
 LIZARD = "lizard"
+TEST, VENDORED, GENERATED = "test", "vendored", "generated"
 NOTHING = rb"(?!)"
 _SPACES = b" " * 10 + b"\n" + b" " * 245
 
@@ -141,10 +142,19 @@ class Language:
     """Matches a comment or import in a diff, where lines have lost their white space and nothing is parsed."""
     inline_tests: bytes = b""
     """Is found at the start of a DECORATOR that marks a test within product code."""
-    test_files: str = "(?!)"
-    """Is found in the path, after a leading slash, of a test. The next two are alike."""
-    generated_files: str = "(?!)"
-    vendored_files: str = "(?!)"
+    test_files: str = ""
+    """Is found in the name of a file that is always a test."""
+    likely_test_files: str = "(?!)"
+    """Is found in the name of a file that is a test if its text has all of `test_signs`."""
+    test_signs: tuple[bytes, ...] = (NOTHING,)
+    generated_files: str = ""
+    """Is found in a name that only generators use. Most generated files are known by their header instead."""
+    project_folders: Mapping[str, str] = field(default_factory=dict)
+    """The kind of the files in a folder of this name, where it lies at the root of a project."""
+    vendored_folders: frozenset[str] = frozenset()
+    """Names that mean copied code wherever they lie, by this language's custom."""
+    has_banners: bool = False
+    """Whether libraries are copied into projects as single files, with a release banner."""
 
     @property
     def parser(self) -> str:

@@ -22,7 +22,7 @@ def render(scan: Scan, view: View) -> str:
     notifications = [{"level": "warning", "message": _message(notice)} for notice in words.notices(scan)]
     run: dict[str, Any] = {
         "tool": {"driver": driver},
-        "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notifications}],
+        "invocations": [{"executionSuccessful": not scan.errors, "toolExecutionNotifications": notifications}],
         "columnKind": "utf16CodeUnits",
         "results": [_result(finding, index[finding.rule.id], scan) for finding in scan.findings],
     }

@@ -9,15 +9,14 @@ import numpy as np
 
 from codedefect.checks.findings import amount, percent
 from codedefect.checks.matching import key_of
-from codedefect.files.find import EXCLUDED, UNSUPPORTED
-from codedefect.files.kinds import GENERATED, TEST, VENDORED
-from codedefect.languages.table import LIZARD
+from codedefect.files.find import ABSENT, EXCLUDED, UNSUPPORTED
+from codedefect.languages.table import GENERATED, LIZARD, TEST, VENDORED
 from codedefect.reports import View, ranking
 from codedefect.results import Finding, Scan, Skipped
 from codedefect.scoring.reasons import counted
 from codedefect.unit import Unit
 
-_EXPECTED = (TEST, VENDORED, GENERATED, EXCLUDED, UNSUPPORTED, "no code", "not in the work tree", "submodule")
+_EXPECTED = (TEST, VENDORED, GENERATED, EXCLUDED, UNSUPPORTED, "no code", ABSENT, "submodule")
 _MOST_NAMED, _MOST_CLASSES = 5, 3
 
 

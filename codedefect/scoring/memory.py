@@ -12,9 +12,9 @@ from codedefect.cache import Cache
 from codedefect.history.index import Timeline
 from codedefect.languages import language_of
 from codedefect.packing import pack, unpack
-from codedefect.results import ScoredFile, Skipped
+from codedefect.results import FAILED, ScoredFile, Skipped
 from codedefect.scoring.table import BLOCK, ROW, Labels, UnitTable
-from codedefect.worker import FAILED, Task
+from codedefect.worker import Task
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,8 @@ class Memory:
 
     def _stamp(self, task: Task, content: bytes) -> bytes:
         language = language_of(task.path)
-        stamp = hashlib.sha256(f"{self.settings} {task.named} {language and language.parser} {len(content)} ".encode())
+        kinds = sorted(task.kinds), sorted(task.wanted)
+        stamp = hashlib.sha256(f"{self.settings} {kinds} {language and language.parser} {len(content)} ".encode())
         stamp.update(content)
         if task.history and self.timeline:
             edits, context, _ = task.history

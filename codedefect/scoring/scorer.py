@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from codedefect.batches import analysed
-from codedefect.files.kinds import keeps_inline_tests
 from codedefect.history.features import Past, past_of, unknown_past
 from codedefect.history.index import Timeline
 from codedefect.history.trace import Trace, Versions, trace
@@ -32,6 +31,7 @@ class Setup:
     cache: Path | None
     timeline: Timeline | None
     include_tests: bool
+    replacements: str
 
 
 class Reading(NamedTuple):
@@ -48,16 +48,19 @@ class Scorer(Worker[ScoredFile]):
         self.setup = setup
         self.model = load_model(setup.weights)
         self.versions = Versions(self.blobs)
-        self.memory = Memory(self.cache, setup.root, setup.timeline, f"{self.model.checksum} {setup.include_tests}")
+        self.memory = Memory(
+            self.cache, setup.root, setup.timeline, f"{self.model.checksum} {setup.include_tests} {setup.replacements}"
+        )
 
     def remembered(self, tasks: Sequence[Task]) -> list[ScoredFile | Skipped | None]:
         return self.memory.recall(tasks, lambda task: self.contents([task])[0])
 
     def results(self, tasks: Sequence[Task]) -> list[ScoredFile | Skipped]:
-        contents = self.contents(tasks)
+        contents, misses = self.contents(tasks), self.blobs.misses
         outcomes = step(self.scored, tasks, self.readings(tasks, step(decoded, tasks, contents)))
-        for task, content, outcome in zip(tasks, contents, outcomes, strict=True):
-            self.memory.keep(task, content, outcome)
+        if self.blobs.misses == misses:  # a blob that is missing today may be there tomorrow
+            for task, content, outcome in zip(tasks, contents, outcomes, strict=True):
+                self.memory.keep(task, content, outcome)
         return outcomes
 
     def readings(self, tasks: Sequence[Task], sources: Sequence[bytes | Skipped]) -> list[Reading | Skipped]:
@@ -82,14 +85,14 @@ class Scorer(Worker[ScoredFile]):
         """The weights' checksum stands for the versions of the grammars."""
         if isinstance(source, Skipped) or not self.cache.path:
             return ""
-        language, with_tests = language_in(task.path, source), keeps_inline_tests(task.path, self.setup.include_tests)
+        language, with_tests = language_in(task.path, source), task.keeps_inline_tests(self.setup.include_tests)
         digest = hashlib.sha256(source).hexdigest()
         return f"facts {self.model.checksum} {language.name} {language.parser} {with_tests} {digest}"
 
     def _reading(self, source: bytes, task: Task, facts: Facts) -> Reading:
         graph, language = facts.graph, language_of(task.path)
         if task.history and language and (timeline := self.setup.timeline):
-            with self.versions.kept_in(self.cache, f"diffs {self.root} {task.path}"):
+            with self.versions.kept_in(self.cache, f"diffs {self.root} {self.setup.replacements} {task.path}"):
                 touches = trace(source, graph.line_owner >= 0, task.history.edits, self.versions, language)
             past = past_of(graph, touches, timeline, task.history.context)
         else:

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import click
 
-from codedefect.cli.console import say, write
+from codedefect.cli.console import say
 from codedefect.cli.options import weights_option
+from codedefect.cli.output import write
 
 from ..corpus import Repository, read_corpus
 from ..options import SOURCE, clones_option, jobs_option, mined_option, needing_the_extra, runs_option

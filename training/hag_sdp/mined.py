@@ -11,6 +11,7 @@ from pathlib import Path
 
 from codedefect import __version__
 from codedefect.errors import RunError
+from codedefect.pool import most_processes
 from codedefect.scoring.inputs import input_versions
 
 from ..corpus import Repository, clone_of, resolve_head
@@ -34,7 +35,7 @@ def mine_all(
             raise RunError(f"{count} repositories go by the name {title}; list each once, under a name of its own")
     cache.mkdir(parents=True, exist_ok=True)
     stored = {}
-    with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn")) as pool:
+    with ProcessPoolExecutor(most_processes(jobs), multiprocessing.get_context("spawn")) as pool:
         futures = {pool.submit(_mine_one, item, clones, cache, settings): item for item in repositories}
         for done, future in enumerate(as_completed(futures), 1):
             repository = futures[future]

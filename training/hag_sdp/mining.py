@@ -12,10 +12,11 @@ from codedefect.analysis import analyse
 from codedefect.arrays import Floats
 from codedefect.cache import Cache
 from codedefect.errors import Unscannable
-from codedefect.files.kinds import is_product
-from codedefect.files.text import source_text
+from codedefect.files.kinds import LIKELY_TEST, FileKinds, Kinds
+from codedefect.files.revision import commit_kinds
 from codedefect.git import Blobs, tree_blobs
 from codedefect.graph import Graph
+from codedefect.history.dates import with_repaired_dates
 from codedefect.history.features import past_of
 from codedefect.history.fixes import fix_test
 from codedefect.history.index import REACH, Index
@@ -26,6 +27,7 @@ from codedefect.history.trace import Versions, trace
 from codedefect.languages import language_in, language_of
 from codedefect.languages.table import without_grammar
 from codedefect.scoring.inputs import network_inputs
+from codedefect.worker import Task, decoded
 
 from .dataset import Example, Snapshot
 
@@ -68,19 +70,19 @@ class _Miner:
         self.clone = clone
         self.settings = settings
         self.is_fix = lru_cache(None)(fix_test(settings.fix_pattern))
-        commits = read_commits(clone, head, 0)
+        commits = with_repaired_dates(read_commits(clone, head))
         oldest = min((base.time for base in _bases(commits, settings)), default=commits[0].time) - REACH
         wanted = [commit for commit in commits if commit.time >= oldest and commit.parents]
         files = read_file_changes(clone, wanted, Cache())
-        self.future = Future(commits, files, self.is_fix)
+        self.future = Future(commits, files, commit_kinds(clone, tree_blobs(clone, head)), self.is_fix)
         self.versions = Versions(Blobs(clone), remembered_diffs=20_000)
         self.read = lru_cache(3000)(self._read)
 
-    def _read(self, path: str, blob: str) -> tuple[bytes, Graph] | None:
+    def _read(self, path: str, blob: str, kinds: Kinds) -> tuple[bytes, Graph] | None:
         if (raw := self.versions.blobs.read(blob)) is None:
             return None
         try:
-            source = source_text(raw)
+            source = decoded(Task(path, blob, kinds, frozenset()), raw)
             language = language_in(path, source)
             if int(blob, 16) % _LIZARD_EVERY == 0:
                 language = without_grammar(language)
@@ -93,14 +95,16 @@ class _Miner:
         window = chance.randrange(LEAST_SHALLOW_SPAN, 500 * DAY) if cut else REACH
         commits = [commit for commit in self.future.ancestry(base.hash) if commit.time >= base.time - window]
         tree = tree_blobs(self.clone, base.hash)
-        index = Index(commits, self.future.files, tree, self.is_fix, ignored_commits(self.clone, base.hash))
-        shares = self._shares(self.future.fixes_after(base, tree, self.versions), tree)
-        clean = [path for path in tree if is_product(path) and path not in shares]
+        kinds = commit_kinds(self.clone, tree)
+        index = Index(commits, self.future.files, tree, kinds, self.is_fix, ignored_commits(self.clone, base.hash))
+        tree = {path: blob for path, blob in tree.items() if language_of(path) and kinds.of(path) <= {LIKELY_TEST}}
+        shares = self._shares(self.future.fixes_after(base, tree, self.versions), tree, kinds)
+        clean = [path for path in tree if path not in shares]
         drawn = chance.sample(clean, min(len(clean), self.settings.clean_files))
         weights = dict.fromkeys(shares, 1.0) | {path: len(clean) / len(drawn) for path in drawn}
         examples = []
         for path, weight in sorted(weights.items()):
-            if (read := self.read(path, tree[path])) and (language := language_of(path)):
+            if (read := self.read(path, tree[path], kinds.of(path))) and (language := language_of(path)):
                 source, graph = read
                 edits, context, _ = index.history_of(path)
                 touches = trace(source, graph.line_owner >= 0, edits, self.versions, language)
@@ -109,11 +113,11 @@ class _Miner:
                 examples.append(Example.of(network_inputs(graph, past), fixes, weight))
         return Snapshot(base.hash, base.time, examples) if examples else None
 
-    def _shares(self, fixes: list[set[Place]], tree: Mapping[str, str]) -> dict[str, Floats]:
+    def _shares(self, fixes: list[set[Place]], tree: Mapping[str, str], kinds: FileKinds) -> dict[str, Floats]:
         """By path, each node's sum."""
 
         def graph_of(path: str) -> Graph | None:
-            return read[1] if (read := self.read(path, tree[path])) else None
+            return read[1] if (read := self.read(path, tree[path], kinds.of(path))) else None
 
         shares: dict[str, Floats] = {}
         for places in fixes:

@@ -39,7 +39,7 @@ class _Reader(Worker[Hypergraph]):
 def read_folder(folder: Path, most_nodes: int, jobs: int, report: Report) -> tuple[list[str], list[Example]]:
     """The classes, and the examples. Files with the same graph count once, and not at all if two classes have it."""
     paths = sorted(path.relative_to(folder).as_posix() for path in folder.glob("[!.]*/**/*") if path.is_file())
-    tasks = [Task(path, None, named=True) for path in paths if language_of(path)]
+    tasks = [Task(path, None) for path in paths if language_of(path)]
     graphs, skipped = sorted_out(tasks, work_through(tasks, partial(_Reader, folder, most_nodes), jobs))
     skipped |= {path: "not source code" for path in paths if not language_of(path)}
     twins = defaultdict(list)

@@ -13,6 +13,7 @@ import torch
 
 from codedefect.classes.model import Naming
 from codedefect.errors import RunError
+from codedefect.pool import most_processes
 
 from ..corpus import SPLITS, read_corpus
 from .baselines import linear_scores, tokens
@@ -52,7 +53,7 @@ def plan_for_folder(folder: Path, jobs: int, report: Report) -> Plan:
 def plan_for_purposes(corpus: Path, clones: Path, with_test: bool, jobs: int, report: Report) -> Plan:
     repositories = read_corpus(corpus, SPLITS if with_test else SPLITS[:2])
     parts: dict[str, list[Example]] = {split: [] for split in SPLITS}
-    with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn")) as pool:
+    with ProcessPoolExecutor(most_processes(jobs), multiprocessing.get_context("spawn")) as pool:
         read = pool.map(partial(read_repository, clones=clones, most_nodes=MOST_NODES), repositories)
         for repository, examples in zip(repositories, read, strict=True):
             parts[repository.split] += examples

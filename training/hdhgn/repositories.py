@@ -11,10 +11,11 @@ import numpy as np
 from codedefect.classes.front_end import Source, read, subword_codes
 from codedefect.classes.hypergraph import Tree, capped, subtree
 from codedefect.errors import Unscannable
-from codedefect.files.kinds import TEST, kind_of
-from codedefect.files.text import source_text
+from codedefect.files.kinds import TESTS
+from codedefect.files.revision import commit_kinds
 from codedefect.git import Blobs, tree_blobs
 from codedefect.languages import Role, language_in, language_of
+from codedefect.worker import Task, decoded
 
 from ..corpus import Repository, clone_of, resolve_head
 from .examples import Example
@@ -32,11 +33,11 @@ def read_repository(repository: Repository, clones: Path, most_nodes: int) -> li
     chance = random.Random(repository.title)
     examples = []
     counts: Counter[str] = Counter()
-    for path, source in _sample(repository, clone_of(repository, clones), chance):
+    for path, is_test, source in _sample(repository, clone_of(repository, clones), chance):
         syntax = source.syntax
         at = np.flatnonzero(syntax.having(Role.IMPORT))
         imports = b"\n".join(syntax.source[syntax.start[each] : syntax.end[each]] for each in at).split(b"\n")
-        label = weak_label(repository.title, path, imports)
+        label = weak_label(repository.title, path, imports, is_test)
         if label and source.tree.is_identifier.any() and counts[label.purpose] < _MOST_OF_A_CLASS:
             counts[label.purpose] += 1
             is_hidden = repository.split != "train" or chance.random() < HIDDEN_IN_TRAINING
@@ -51,14 +52,16 @@ def without(tree: Tree, words: set[bytes]) -> Tree:
     return subtree(tree, np.flatnonzero(~(tree.is_identifier & np.isin(tree.value, codes))))
 
 
-def _sample(repository: Repository, clone: Path, chance: random.Random) -> Iterator[tuple[str, Source]]:
+def _sample(repository: Repository, clone: Path, chance: random.Random) -> Iterator[tuple[str, bool, Source]]:
     tree = tree_blobs(clone, resolve_head(repository, clone))
     paths = [path for path in chance.sample(sorted(tree), len(tree)) if (known := language_of(path)) and known.grammar]
-    products, tests = ([path for path in paths if kind_of(path) == kind] for kind in (None, TEST))
+    kinds = commit_kinds(clone, tree)
+    products = list(filter(kinds.is_product, paths))
+    tests = [path for path in paths if kinds.of(path) and kinds.of(path) <= TESTS]
     with closing(Blobs(clone)) as blobs:
         for path in products[:_MOST_FILES] + tests[:_MOST_TESTS]:
             try:
-                source = source_text(blobs.read(tree[path]) or b"")
+                source = decoded(Task(path, tree[path], wanted=frozenset()), blobs.read(tree[path]) or b"")
             except Unscannable:
                 continue
-            yield path, read(source, language_in(path, source))
+            yield path, path in tests, read(source, language_in(path, source))

@@ -14,8 +14,8 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
-from codedefect.files.kinds import TEST, kind_of
 from codedefect.graph.tokens import SUBWORD
+from codedefect.languages.table import TEST
 
 OTHER = ""
 """The class of code that has none of the purposes."""
@@ -53,7 +53,7 @@ def _path_rules(repository: str) -> list[tuple[str, re.Pattern[str]]]:
     return [(row["label"], re.compile("|".join(map(fnmatch.translate, row["patterns"].split())))) for row in own[::-1]]
 
 
-def weak_label(repository: str, path: str, imports: Sequence[bytes]) -> WeakLabel | None:
+def weak_label(repository: str, path: str, imports: Sequence[bytes], is_test: bool = False) -> WeakLabel | None:
     """`imports` are the lines of its import statements. None if the file is of no use, or its cues disagree."""
     *folders, name = path.rpartition(".")[0].encode(errors="replace").split(b"/")
     in_name, in_folders = _words(name), _words(b"/".join(folders[-_FOLDERS_READ:]))
@@ -67,7 +67,7 @@ def weak_label(repository: str, path: str, imports: Sequence[bytes]) -> WeakLabe
         )
         votes[purpose] = _NAME * bool(named) + _FOLDER * bool(placed) + _IMPORT * bool(imported)
         giveaways[purpose] = _words(b" ".join([*named, *placed, *imported]))
-    if kind_of(path) == TEST:
+    if is_test:
         return WeakLabel(TEST, giveaways[TEST] | {b"test"})
     (likeliest, most), (_, next_most) = votes.most_common(2)
     by_cues = "none" if not most else "skip" if most == next_most else likeliest
