@@ -229,3 +229,13 @@ def test_a_name_that_is_not_utf8_is_read_as_on_windows(project, monkeypatch):
     monkeypatch.setattr(os, "fsdecode", lambda name: name.decode("utf-8", "surrogatepass"))
     assert git.fields(b"caf\xe9.py\0") == ["caf\udce9.py"]
     assert scan("--no-cache") == expected
+
+
+def test_training_leaves_no_scratch_files(repo, tmp_path):
+    for name in "home", "tmp":
+        (tmp_path / name).mkdir()
+    repo.write({f"{label}/m{n}.py": branchy(f"{label}{n}", n) for label in "ab" for n in range(1, 6)})
+    bare = {"PATH": os.environ["PATH"], "HOME": str(tmp_path / "home"), "TMPDIR": str(tmp_path / "tmp")}
+    program = [sys.executable, "-P", "-c", "from codedefect_train.cli import main; main()"]
+    subprocess.run([*program, "hdhgn", ".", "--output", tmp_path / "out", "--epochs", "1"], env=bare, check=True)
+    assert [path.name for name in ("home", "tmp", "out") for path in (tmp_path / name).iterdir()] == ["hdhgn"]

@@ -14,7 +14,17 @@ from codedefect.cli.output import write
 from codedefect.networks import HAG_SDP, HDHGN
 
 from .evidence.cli import evidence
-from .options import COUNT, FOLDER, SOURCE, clones_option, jobs_option, mined_option, needing_the_extra, runs_option
+from .options import (
+    COUNT,
+    FOLDER,
+    SOURCE,
+    clones_option,
+    jobs_option,
+    keep_scratch_files_in,
+    mined_option,
+    needing_the_extra,
+    runs_option,
+)
 
 _output = click.option("--output", type=FOLDER, required=True, help="Where to write; then give it to --weights.")
 _epochs = click.option("--epochs", type=COUNT, help="At most so many.")
@@ -60,6 +70,7 @@ def hag_sdp(
     from .hag_sdp.mined import mine_all
     from .hag_sdp.mining import MiningSettings
 
+    keep_scratch_files_in(output)
     with needing_the_extra():
         from .hag_sdp.fit import Settings
         from .hag_sdp.pipeline import train_and_export
@@ -97,6 +108,7 @@ def hdhgn(
     """
     from codedefect.pool import usable_cores
 
+    keep_scratch_files_in(output)
     with needing_the_extra():
         from .hdhgn.pipeline import adjusted, plan_for_folder, plan_for_purposes, train_and_export
         from .steps import choose_device
@@ -117,6 +129,7 @@ def hdhgn(
 @_device
 def hdhgn_paper(only: str, clones: Path, cache: Path, device: str | None) -> None:
     """Run the HDHGN paper's experiments on two public sets of contest programs, and print its three tables."""
+    keep_scratch_files_in(cache)
     with needing_the_extra():
         from .hdhgn.reproduce import reproduce
         from .steps import choose_device

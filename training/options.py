@@ -1,7 +1,10 @@
 """What the commands of `codedefect-train` share."""
 
 import contextlib
+import os
+import tempfile
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import click
@@ -13,19 +16,19 @@ from codedefect.errors import RunError
 FOLDER = click.Path(path_type=Path, file_okay=False)
 SOURCE = click.Path(path_type=Path, exists=True)
 COUNT = click.IntRange(1)
-_CACHE = user_cache_path("codedefect-train")
+CACHE = user_cache_path("codedefect-train")
 
 clones_option = click.option(
-    "--clones", type=FOLDER, default=_CACHE / "clones", help="Holds clones as owner+name; others are cloned into it."
+    "--clones", type=FOLDER, default=CACHE / "clones", help="Holds clones as owner+name; others are cloned into it."
 )
 mined_option = click.option(
-    "--cache", type=FOLDER, default=_CACHE / "mined", help="Keeps what is mined, so that a run can resume."
+    "--cache", type=FOLDER, default=CACHE / "mined", help="Keeps what is mined, so that a run can resume."
 )
 jobs_option = click.option("--jobs", type=COUNT, help="Processes to read with.  [default: one for each core]")
 
 
 def runs_option(name: str) -> Callable[[Command], Command]:
-    return click.option(name, type=FOLDER, default=_CACHE / "runs", help="Keeps finished runs, so the rest can resume.")
+    return click.option(name, type=FOLDER, default=CACHE / "runs", help="Keeps finished runs, so the rest can resume.")
 
 
 @contextlib.contextmanager
@@ -34,3 +37,19 @@ def needing_the_extra(extra: str = "train") -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise RunError(f'this needs {error.name}; in codedefect\'s folder, run: pip install ".[{extra}]"') from error
+
+
+def keep_scratch_files_in(folder: Path) -> None:
+    """Call before importing torch. It, torch_geometric and matplotlib leave files in the temporary and home folders.
+
+    They go to a subfolder of `folder` instead, which is removed when the command ends.
+    """
+    folder.mkdir(parents=True, exist_ok=True)
+    context = click.get_current_context()
+    scratch = context.with_resource(tempfile.TemporaryDirectory(prefix=".scratch-", dir=folder.resolve()))
+    context.call_on_close(partial(setattr, tempfile, "tempdir", tempfile.tempdir))
+    tempfile.tempdir = scratch
+    for name in "TORCHINDUCTOR_CACHE_DIR", "MPLCONFIGDIR":
+        if name not in os.environ:
+            os.environ[name] = scratch
+            context.call_on_close(partial(os.environ.pop, name, None))

@@ -31,7 +31,7 @@ _OWN_NAMES = frozenset({"app", "application", "main", "index", "script", "script
 
 
 def is_minified(source: bytes) -> bool:
-    """Hand-written code with a huge literal also has long lines on average, but its other lines are short and indented."""
+    """Hand-written code with a huge literal has long lines on average too, but its other lines are indented."""
     lines = source.count(b"\n") + 4
     if len(source) <= _LONG_LINE * lines:
         return False

@@ -8,7 +8,7 @@ import numpy as np
 from codedefect.files.kinds import FileKinds
 from codedefect.graph import TEST_LINE, Graph
 from codedefect.history.changes import group_changes
-from codedefect.history.log import YEAR, Commit, FileChange
+from codedefect.history.log import YEAR, Commit, FileChange, ancestry
 from codedefect.history.trace import Versions
 from codedefect.languages import language_of
 
@@ -29,18 +29,9 @@ class Future:
         self.files = files
         self.changes, self.change_of = group_changes(commits, files, kinds, is_fix)
 
-    def ancestry(self, base: str) -> list[Commit]:
-        wanted = {base}
-        found = []
-        for commit in self.commits:
-            if commit.hash in wanted:
-                found.append(commit)
-                wanted.update(commit.parents)
-        return found
-
     def fixes_after(self, base: Commit, tree: Mapping[str, str], versions: Versions) -> list[set[Place]]:
         """The places in `tree`, the product files at `base`, that each fix within a year of `base` touched."""
-        known = {commit.hash for commit in self.ancestry(base.hash)}
+        known = {commit.hash for commit in ancestry(self.commits, base.hash)}
         wanted = {
             number
             for number, change in enumerate(self.changes)

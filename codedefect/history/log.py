@@ -65,6 +65,17 @@ def main_line(commits: Sequence[Commit]) -> Iterator[Commit]:
         commit = by_hash.get(commit.parents[0]) if commit.parents else None
 
 
+def ancestry(commits: Sequence[Commit], tip: str) -> list[Commit]:
+    """The commit `tip` and its ancestors, in the order of `commits`."""
+    wanted = {tip}
+    found = []
+    for commit in commits:
+        if commit.hash in wanted:
+            found.append(commit)
+            wanted.update(commit.parents)
+    return found
+
+
 def read_file_changes(folder: Path, commits: Sequence[Commit], cache: Cache, jobs: int = 1) -> FileChanges:
     """Of a merge, only the files that differ from every parent. No deleted files: nothing descends from them."""
     stored = json.loads(cache.get(key := f"commits {folder} {replacements(folder)}") or b"{}")

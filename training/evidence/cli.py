@@ -9,7 +9,16 @@ from codedefect.cli.options import weights_option
 from codedefect.cli.output import write
 
 from ..corpus import Repository, read_corpus
-from ..options import SOURCE, clones_option, jobs_option, mined_option, needing_the_extra, runs_option
+from ..options import (
+    CACHE,
+    SOURCE,
+    clones_option,
+    jobs_option,
+    keep_scratch_files_in,
+    mined_option,
+    needing_the_extra,
+    runs_option,
+)
 
 _FILE = click.Path(path_type=Path, dir_okay=False)
 
@@ -28,9 +37,9 @@ def evidence() -> None:
 @jobs_option
 def ablations(corpus: Path, save_trees: Path | None, clones: Path, cache: Path, runs: Path, jobs: int | None) -> None:
     """Train without each part in turn, and grade on the `dev` repositories beside LightGBM."""
+    keep_scratch_files_in(runs)
     with needing_the_extra("evidence"):
         from .ablations import Study
-    runs.mkdir(parents=True, exist_ok=True)
     study = Study(_mined(corpus, ("train", "dev"), clones, cache, jobs), runs, say)
     write(study.table())
     if save_trees:
@@ -48,6 +57,7 @@ def calibration(corpus: Path, plot: Path, weights: Path | None, clones: Path, ca
     """Set the risks given on the `dev` repositories beside the fixes that followed."""
     from codedefect.scoring.model import load_model
 
+    keep_scratch_files_in(cache)
     with needing_the_extra("evidence"):
         from .calibration import calibration as run
     model = load_model(weights)
@@ -58,6 +68,7 @@ def calibration(corpus: Path, plot: Path, weights: Path | None, clones: Path, ca
 @click.argument("table", type=click.Path(path_type=Path, exists=True, dir_okay=False))
 def jm1(table: Path) -> None:
     """Run the paper's experiment on TABLE, which is NASA's JM1 as CSV."""
+    keep_scratch_files_in(CACHE)
     with needing_the_extra("evidence"):
         from .jm1 import experiment
     write(experiment(table, say))

@@ -11,17 +11,20 @@ import numpy as np
 from codedefect.analysis import analyse
 from codedefect.arrays import Floats
 from codedefect.cache import Cache
+from codedefect.config import Config
 from codedefect.errors import Unscannable
-from codedefect.files.kinds import LIKELY_TEST, FileKinds, Kinds
+from codedefect.files.find import sort_out
+from codedefect.files.kinds import FileKinds, Kinds
+from codedefect.files.project import Project
 from codedefect.files.revision import commit_kinds
-from codedefect.git import Blobs, tree_blobs
+from codedefect.git import Blobs, is_shallow, tree_blobs
 from codedefect.graph import Graph
 from codedefect.history.dates import with_repaired_dates
 from codedefect.history.features import past_of
 from codedefect.history.fixes import fix_test
 from codedefect.history.index import REACH, Index
 from codedefect.history.labels import Future, Place, shares_of
-from codedefect.history.log import DAY, YEAR, Commit, main_line, read_commits, read_file_changes
+from codedefect.history.log import DAY, YEAR, Commit, ancestry, main_line, read_commits, read_file_changes
 from codedefect.history.repository import LEAST_SHALLOW_SPAN, ignored_commits
 from codedefect.history.trace import Versions, trace
 from codedefect.languages import language_in, language_of
@@ -70,9 +73,11 @@ class _Miner:
         self.clone = clone
         self.settings = settings
         self.is_fix = lru_cache(None)(fix_test(settings.fix_pattern))
-        commits = with_repaired_dates(read_commits(clone, head))
+        self.given = read_commits(clone, head)
+        commits = with_repaired_dates(self.given)
         oldest = min((base.time for base in _bases(commits, settings)), default=commits[0].time) - REACH
-        wanted = [commit for commit in commits if commit.time >= oldest and commit.parents]
+        is_cut = is_shallow(clone)
+        wanted = [commit for commit in commits if commit.time >= oldest and (commit.parents or not is_cut)]
         files = read_file_changes(clone, wanted, Cache())
         self.future = Future(commits, files, commit_kinds(clone, tree_blobs(clone, head)), self.is_fix)
         self.versions = Versions(Blobs(clone), remembered_diffs=20_000)
@@ -93,11 +98,13 @@ class _Miner:
     def snapshot(self, base: Commit, cut: bool) -> Snapshot | None:
         chance = random.Random(base.hash)
         window = chance.randrange(LEAST_SHALLOW_SPAN, 500 * DAY) if cut else REACH
-        commits = [commit for commit in self.future.ancestry(base.hash) if commit.time >= base.time - window]
+        past = with_repaired_dates(ancestry(self.given, base.hash))
+        commits = [commit for commit in past if commit.time >= past[0].time - window]
         tree = tree_blobs(self.clone, base.hash)
         kinds = commit_kinds(self.clone, tree)
         index = Index(commits, self.future.files, tree, kinds, self.is_fix, ignored_commits(self.clone, base.hash))
-        tree = {path: blob for path, blob in tree.items() if language_of(path) and kinds.of(path) <= {LIKELY_TEST}}
+        found = sort_out(Project(self.clone, frozenset("."), frozenset()), tree, Config(), tree)
+        tree = {task.path: tree[task.path] for task in found.tasks}
         shares = self._shares(self.future.fixes_after(base, tree, self.versions), tree, kinds)
         clean = [path for path in tree if path not in shares]
         drawn = chance.sample(clean, min(len(clean), self.settings.clean_files))
@@ -108,9 +115,9 @@ class _Miner:
                 source, graph = read
                 edits, context, _ = index.history_of(path)
                 touches = trace(source, graph.line_owner >= 0, edits, self.versions, language)
-                past = past_of(graph, touches, index.timeline, context)
+                features = past_of(graph, touches, index.timeline, context)
                 fixes = shares.get(path, np.zeros(len(graph.kind)))
-                examples.append(Example.of(network_inputs(graph, past), fixes, weight))
+                examples.append(Example.of(network_inputs(graph, features), fixes, weight))
         return Snapshot(base.hash, base.time, examples) if examples else None
 
     def _shares(self, fixes: list[set[Place]], tree: Mapping[str, str], kinds: FileKinds) -> dict[str, Floats]:
