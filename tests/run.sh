@@ -14,6 +14,10 @@ if ! command -v chromium >/dev/null; then
     playwright install --only-shell chromium
   fi
 fi
+if command -v npm >/dev/null && [ ! -d .venv/sarif/node_modules/@microsoft ]; then
+  npm install --silent --ignore-scripts --prefix .venv/sarif @microsoft/sarif-multitool@5.7.0
+  chmod +x .venv/sarif/node_modules/@microsoft/sarif-multitool-*/Sarif.Multitool
+fi
 ruff check .
 ruff format --check .
 mypy
