@@ -1,8 +1,8 @@
 """The `codedefect` command with every language sent down the path of those that have no grammar."""
 
 from codedefect.cli import main
-from codedefect.languages import BY_SUFFIX
-from codedefect.languages.table import without_grammar
+from codedefect.source.languages import BY_SUFFIX
+from codedefect.source.languages.table import without_grammar
 
 for languages in BY_SUFFIX.values():  # at import, so that workers do it too
     languages[:] = map(without_grammar, languages)

@@ -10,9 +10,9 @@ import numpy as np
 from codedefect_train.evidence.trees import columns
 
 from codedefect.cli import main
-from codedefect.scoring.inputs import Inputs
-from codedefect.scoring.model import Model, Prediction
-from codedefect.unit import SIGNALS
+from codedefect.records.unit import SIGNALS
+from codedefect.risk.inputs import Inputs
+from codedefect.risk.model import Model, Prediction
 
 _MEAN_RATE = 1e-3
 _booster = lightgbm.Booster(model_file=os.environ["TREES"])

@@ -12,7 +12,7 @@ from pathlib import Path
 from codedefect_train.corpus import SPLITS, clone_of, read_corpus
 from harness import checkout, scan
 
-from codedefect.languages import language_of
+from codedefect.source.languages import language_of
 
 
 def roots(corpus: Path, clones: Path, *folders: Path) -> Iterator[tuple[str, Path]]:

@@ -17,14 +17,14 @@ from typing import NamedTuple
 import javalang
 import lizard
 from codedefect_train.corpus import clone_of, read_corpus, resolve_head
+from harness import product_source
 from radon.visitors import ComplexityVisitor
 
-from codedefect.analysis import analyse
-from codedefect.errors import Unscannable
-from codedefect.files.revision import commit_kinds
-from codedefect.git import Blobs, tree_blobs
-from codedefect.languages import JAVA, PYTHON, Language, language_in
-from codedefect.worker import Task, decoded
+from codedefect.base.errors import Unscannable
+from codedefect.base.git import BlobReader, tree_blobs
+from codedefect.source.analysis import analyse
+from codedefect.source.languages import JAVA, PYTHON, Language, language_in
+from codedefect.workspace.revisions import commit_kinds
 
 Counts = dict[str, Counter[str]]
 
@@ -134,12 +134,10 @@ def main() -> None:
     for repository in read_corpus(Path(corpus), [split]):
         clone = clone_of(repository, Path(clones))
         tree = tree_blobs(clone, resolve_head(repository, clone))
-        with closing(Blobs(clone)) as blobs:
+        with closing(BlobReader(clone)) as blobs:
             for path in filter(commit_kinds(clone, tree).is_product, tree):
                 with suppress(Unscannable):
-                    for difference in compare(
-                        path, decoded(Task(path, None, wanted=frozenset()), blobs.read(tree[path]) or b""), counts
-                    ):
+                    for difference in compare(path, product_source(path, blobs.read(tree[path]) or b""), counts):
                         if "--list" in options:
                             print(repository.title, difference)
     for name, count in sorted(counts.items()):

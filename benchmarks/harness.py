@@ -13,7 +13,8 @@ from typing import Any
 
 import psutil
 
-from codedefect.git import git
+from codedefect.base.git import git
+from codedefect.source.file import entry_for, source_file
 
 
 @contextlib.contextmanager
@@ -36,6 +37,13 @@ def switch(root: Path, commit: str) -> None:
     git(root, "read-tree", "--reset", commit)
     subprocess.run(["git", "checkout-index", "--all", "--force", "--index"], cwd=root, capture_output=True)
     git(root, "clean", "-dfq")
+
+
+def product_source(path: str, raw: bytes) -> bytes:
+    """A file's text. Raises `Unscannable` if a scan would leave the file out for that text."""
+    entry = entry_for(path, wanted=frozenset())
+    assert entry
+    return source_file(entry, raw).text
 
 
 def scan(root: Path, *options: str) -> Any:

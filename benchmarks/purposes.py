@@ -12,22 +12,22 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from codedefect_train.corpus import Repository, clone_of, read_corpus
+from harness import product_source
 
-from codedefect.classes.model import load_model
-from codedefect.errors import Unscannable
-from codedefect.files.revision import commit_kinds
-from codedefect.git import git, tree_blobs
-from codedefect.languages import language_in
+from codedefect.base.errors import Unscannable
+from codedefect.base.git import git, tree_blobs
+from codedefect.classify.model import load_model
 from codedefect.reports.markdown import table
-from codedefect.syntax import parse
-from codedefect.worker import Task, decoded
+from codedefect.source.languages import language_in
+from codedefect.source.syntax import parse
+from codedefect.workspace.revisions import commit_kinds
 
 NONE = "none"
 
 
 def source_of(repository: Repository, path: str, clones: Path) -> bytes:
     raw = git(clone_of(repository, clones), "cat-file", "blob", f"{repository.head}:{path}")
-    return decoded(Task(path, None, wanted=frozenset()), raw)
+    return product_source(path, raw)
 
 
 def draw(repositories: Sequence[Repository], clones: Path) -> Iterator[tuple[Repository, str]]:

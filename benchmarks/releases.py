@@ -15,11 +15,11 @@ import numpy as np
 from codedefect_train.corpus import Repository, clone_of
 from harness import checkout, scan
 
-from codedefect.analysis import analyse
-from codedefect.files.text import to_utf8
-from codedefect.grading import BUDGETS, auc, share_read
-from codedefect.languages import JAVA
+from codedefect.base.text import to_utf8
 from codedefect.reports.markdown import table
+from codedefect.risk.grading import BUDGETS, auc, share_read
+from codedefect.source.analysis import analyse
+from codedefect.source.languages import JAVA
 
 Rows = list[dict[str, str]]
 

@@ -14,16 +14,14 @@ from typing import NamedTuple
 
 from harness import checkout, switch
 
-from codedefect.cache import default_path
-from codedefect.change_scanner import scan_change
+from codedefect.base.git import git
 from codedefect.checks.matching import Key, key_of
-from codedefect.config import Config
-from codedefect.files.changed import change_since, staged_change
-from codedefect.files.project import locate
-from codedefect.git import git
-from codedefect.reports.words import fingerprint
-from codedefect.results import Finding, Scan
-from codedefect.scanner import Scanner
+from codedefect.pipelines.change import scan_change
+from codedefect.pipelines.open_project import OpenProject, open_project
+from codedefect.pipelines.scan import scan_project
+from codedefect.records.scan import Finding, Scan
+from codedefect.reports.phrases import fingerprint
+from codedefect.workspace.changes import change_since, staged_change
 
 COMMITS = 100
 PLANTS = {
@@ -40,9 +38,9 @@ class State(NamedTuple):
     untouched: set[Key]  # the functions and files that the commit left alone
 
 
-def plant(scanner: Scanner, whole: Scan, chance: random.Random) -> bool:
+def plant(opened: OpenProject, whole: Scan, chance: random.Random) -> bool:
     """Whether the gate blocks a function that gains 31 branches or seven levels."""
-    root = scanner.project.root
+    root = opened.project.root
     while True:
         file = chance.choice(whole.files)
         unit, lines = chance.choice(file.units), (root / file.path).read_text(errors="replace").split("\n")
@@ -55,7 +53,7 @@ def plant(scanner: Scanner, whole: Scan, chance: random.Random) -> bool:
     ]
     (root / unit.path).write_text("\n".join(lines))
     git(root, "add", unit.path)
-    return scan_change(scanner, staged_change(scanner.project)).blocking("warning")
+    return scan_change(opened, staged_change(opened.project)).blocking("warning")
 
 
 def steadiness(states: list[State]) -> str:
@@ -76,13 +74,13 @@ def steadiness(states: list[State]) -> str:
 
 
 def replay(root: Path) -> None:
-    scanner = Scanner(locate([root]), Config(), cache=default_path())
+    opened = open_project([root])
     commits = git(root, "rev-list", "--first-parent", "--reverse", f"-{COMMITS + 1}", "HEAD").decode().split()
     chance, states, changes, planted = random.Random(0), [], [], []
     existing: set[Key] = set()
     for number, commit in enumerate(commits):
         switch(root, commit)
-        whole, change = scanner.scan(), scan_change(scanner, change_since(scanner.project, f"{commit}^"))
+        whole, change = scan_project(opened), scan_change(opened, change_since(opened.project, f"{commit}^"))
         existed, existing = existing, {key_of(unit) for file in whole.files for unit in file.units}
         touched = {key_of(item.after) for item in change.touched or ()}
         states.append(State({fingerprint(x): x for x in whole.findings}, (existed & existing) - touched))
@@ -93,7 +91,7 @@ def replay(root: Path) -> None:
             if finding.rule.blocks:
                 print(f"  {commit[:9]} {finding.unit.path}: {finding.message}", flush=True)
         if number % 10 == 0:
-            planted.append(plant(scanner, whole, chance))
+            planted.append(plant(opened, whole, chance))
     blocked, spoke = map(sum, zip(*changes, strict=True))
     print(f"  blocked {blocked} and spoke on {spoke} of {len(changes)} commits")
     print(f"  blocked {sum(planted)} of {len(planted)} planted regressions")

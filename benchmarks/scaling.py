@@ -16,8 +16,8 @@ from pathlib import Path
 
 from harness import forget, seconds_and_megabytes, switch
 
-from codedefect.git import git
-from codedefect.history.log import YEAR
+from codedefect.base.durations import YEAR
+from codedefect.base.git import git
 from codedefect.reports.markdown import table
 
 SIZES = {  # lines, commits, and the most lines in a file

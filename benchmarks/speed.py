@@ -13,8 +13,9 @@ from statistics import geometric_mean
 
 from harness import checkout, cold, scan, seconds
 
-from codedefect.git import git
-from codedefect.history.log import DAY, main_line_times
+from codedefect.base.durations import DAY
+from codedefect.base.git import git
+from codedefect.history.log import main_line_times
 from codedefect.reports import FORMATS
 from codedefect.reports.markdown import table
 

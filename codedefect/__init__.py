@@ -3,10 +3,10 @@
 import os
 from typing import TYPE_CHECKING
 
-from codedefect.errors import RunError
+from codedefect.base.errors import RunError
 
 if TYPE_CHECKING:
-    from codedefect.results import Scan
+    from codedefect.records.scan import Scan
 
 __version__ = "0.1.0"
 __all__ = ["RunError", "scan"]
@@ -33,30 +33,22 @@ def scan(
     """
     from pathlib import Path
 
-    from codedefect.cache import default_path
-    from codedefect.checks.baseline import read_baseline
-    from codedefect.config import load_config
-    from codedefect.files.project import locate
-    from codedefect.scanner import MOST_CLASSIFIED, Scanner
+    from codedefect.pipelines.annotating import CLASSIFIED_FILES, Annotations
+    from codedefect.pipelines.completeness import run_errors
+    from codedefect.pipelines.open_project import open_project
+    from codedefect.pipelines.scan import scan_project
 
     if jobs < 1:
         raise RunError(f"jobs is {jobs}; use 1 or more")
-    project = locate([Path(path)])
-    settings = load_config(project, None if config is None else Path(config))
-    baseline = settings.baseline_in(project.root)
-    scanner = Scanner(
-        project,
-        settings,
-        baseline=read_baseline(baseline) if baseline.exists() else None,
+    opened = open_project(
+        [Path(path)],
+        config_file=None if config is None else Path(config),
         weights=None if weights is None else Path(weights),
         use_history=history,
-        most_classified=MOST_CLASSIFIED if classify else 0,
-        cache=default_path() if cache else None,
+        use_cache=cache,
         jobs=jobs,
     )
-    result = scanner.scan()
-    for error in result.errors + (
-        scanner.unchecked(result, project.targets == project.named_files) if settings.fail_on else []
-    ):
-        raise RunError(error)
+    result = scan_project(opened, Annotations(classified_files=CLASSIFIED_FILES if classify else 0))
+    if errors := run_errors(opened, result, could_fail=bool(opened.config.fail_on)):
+        raise RunError(errors[0])
     return result

@@ -9,6 +9,8 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
+from codedefect.records.metrics import ALL_METRICS
+
 settings.register_profile("seeded", derandomize=True, max_examples=150, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -116,15 +118,16 @@ def published(tmp_path_factory):
 
 def measured(name, source):
     """All metrics by qualified name, with `span`; the file's name is empty."""
-    from codedefect.analysis import analyse
-    from codedefect.checks.rule import CODE_METRICS
-    from codedefect.files.text import to_utf8
-    from codedefect.languages import language_in
-    from codedefect.measurer import MORE_METRICS, Measurer
+    from codedefect.source.analysis import analyse
+
+    pass
+    from codedefect.base.text import to_utf8
+    from codedefect.source.languages import language_in
+    from codedefect.workers.measurer import Measurer
 
     source = to_utf8(source if isinstance(source, bytes) else dedent(source).encode())
     analysis = analyse(source, language_in(name, source))
-    (file,) = Measurer(Path(), False, (*CODE_METRICS, *MORE_METRICS)).split(analysis)
+    (file,) = Measurer(Path(), ALL_METRICS).split(analysis)
     assert len(set(file.names)) == len(file.names), file.names
     rows = ({metric: column[unit] for metric, column in file.metrics.items()} for unit in range(len(file.names)))
     spans = zip(file.start_lines, file.end_lines, strict=True)

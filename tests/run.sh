@@ -21,4 +21,5 @@ fi
 ruff check .
 ruff format --check .
 mypy
+lint-imports --no-cache
 pytest "$@"

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from conftest import Repo, assert_one_line, branchy, run
 
-from codedefect.grading import auc, interval, share_read
+from codedefect.risk.grading import auc, interval, share_read
 
 
 def history(path, fixed_later):

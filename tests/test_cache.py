@@ -8,9 +8,9 @@ from contextlib import closing
 import pytest
 from conftest import branchy, scan
 
-from codedefect.cache import default_path
+from codedefect.base.cache import default_cache_path
 from codedefect.history import trace
-from codedefect.scoring import scorer
+from codedefect.risk import features, scorer
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ def project(repo):
 def test_a_warm_scan_is_the_same_and_parses_nothing(project, monkeypatch):
     cold = scan()
     assert cold == scan("--no-cache")
-    monkeypatch.delattr(scorer.Scorer, "readings")
+    monkeypatch.delattr(scorer.Scorer, "infer")
     assert scan("--jobs", 1) == cold
     assert project.git("status", "--porcelain", "--ignored") == ""
 
@@ -34,8 +34,8 @@ def test_a_new_commit_scores_only_what_it_touched(project, monkeypatch):
     scan()
     project.edit("m5.py", "return x", "return -x")
     project.commit("Fix a wrong sign", days=2)
-    expected, scored, original = scan("--no-cache"), [], scorer.Scorer.scored
-    monkeypatch.setattr(scorer.Scorer, "scored", lambda *given: scored.append(given[1].path) or original(*given))
+    expected, scored, original = scan("--no-cache"), [], scorer.Scorer.scored_file
+    monkeypatch.setattr(scorer.Scorer, "scored_file", lambda *given: scored.append(given[1].path) or original(*given))
     assert (scan("--jobs", 1), scored) == (expected, ["m5.py"])
 
 
@@ -44,7 +44,7 @@ def test_after_a_long_pause_nothing_is_parsed_or_compared_again(project, monkeyp
     project.commit("Wait", days=200)
     expected = scan("--no-cache")
     monkeypatch.delattr(trace, "compare")
-    monkeypatch.setattr(scorer, "facts_of", None)
+    monkeypatch.setattr(features, "code_features", None)
     assert before["files"] != scan("--jobs", 1)["files"] == expected["files"]
 
 
@@ -64,12 +64,12 @@ def test_content_commit_and_settings_are_in_the_key(project):
 
 def test_a_corrupt_cache_is_harmless_and_heals(project):
     expected = scan()
-    with closing(sqlite3.connect(default_path())) as database, database:
+    with closing(sqlite3.connect(default_cache_path())) as database, database:
         database.execute("UPDATE entries SET value = substr(value, 1, 12) || 'x' || substr(value, 14)")
     assert scan() == expected
-    default_path().write_bytes(b"not a database" * 999)
+    default_cache_path().write_bytes(b"not a database" * 999)
     assert scan() == expected
-    assert default_path().read_bytes().startswith(b"SQLite")
+    assert default_cache_path().read_bytes().startswith(b"SQLite")
 
 
 def test_a_cache_that_cannot_be_written_is_harmless(project, monkeypatch):

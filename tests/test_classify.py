@@ -8,7 +8,7 @@ from importlib.resources import files
 import pytest
 from conftest import assert_one_line, branchy, by, run, scan
 
-from codedefect.classes.front_end import MOST_BYTES
+from codedefect.classify.front_end import MAX_BYTES
 
 NETWORK = """\
 def fetch(host, port, request):
@@ -66,7 +66,7 @@ def test_neither_the_path_nor_the_imports_nor_the_cache_changes_a_class(project)
 
 
 def test_only_the_start_of_a_huge_file_is_read(project):
-    start = NETWORK * (MOST_BYTES // len(NETWORK) + 1)
+    start = NETWORK * (MAX_BYTES // len(NETWORK) + 1)
     project.write({"a.py": start, "b.py": start + "select_from(table, column)\n" * 5000})
     found = classified("a.py", "b.py")
     assert found["a.py"]["classification"] == found["b.py"]["classification"] is not None

@@ -5,7 +5,7 @@ from conftest import DAY, START, Repo, branchy, scan
 from hypothesis import given
 from hypothesis import strategies as st
 
-from codedefect.history.dates import in_order
+from codedefect.history.dates import repaired_times
 
 LONG_AGO, FAR_AHEAD = -6000, 25_000  # days from the first commit: 2001, and long after any run of these tests
 
@@ -57,7 +57,7 @@ def test_a_late_date_that_could_be_a_pause_is_named(tmp_path):
 
 @given(st.lists(st.integers(0, START), min_size=1))
 def test_repaired_dates_never_fall_and_right_ones_stay(times):
-    repaired = in_order(times)
+    repaired = repaired_times(times)
     assert repaired == sorted(repaired)
     assert set(repaired) <= set(times)
-    assert in_order(sorted(times)) == sorted(times)
+    assert repaired_times(sorted(times)) == sorted(times)

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from codedefect.history.diff import compare
-from codedefect.languages import JAVA, PYTHON
+from codedefect.source.languages import JAVA, PYTHON
 
 
 def diff(old, new, language=PYTHON):

@@ -9,8 +9,8 @@ from conftest import assert_one_line, branchy, by, run, scan
 import codedefect
 from codedefect.history.features import HISTORY_FEATURES
 from codedefect.history.index import CONTEXT_FEATURES, PLACE_FEATURES
-from codedefect.scoring.model import Model
-from codedefect.scoring.units import touches_of
+from codedefect.risk.model import Model
+from codedefect.risk.scores import fix_counts
 
 SHOP = """\
 class Till:
@@ -105,7 +105,7 @@ def test_taking_away_the_first_reason_lowers_the_score_most(shop, monkeypatch):
         for values in changed.values():
             values[:, names] = 0
         more = {"unit_fixes": 0 * inputs["unit_fixes"]} if names is of_fixes else {}
-        return touches_of(predict(model, inputs | changed | more))[1, 0]
+        return fix_counts(predict(model, inputs | changed | more))[1, 0]
 
     of_fixes = np.array(["fix" in name for name in HISTORY_FEATURES])
     scores = {

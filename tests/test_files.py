@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from conftest import by, run, scan
 
-from codedefect.limits import MOST_BYTES
+from codedefect.base.limits import MAX_BYTES
 
 CODE = 'def menu(x):\n    # café\n    if x:\n        return "crêpe"\n    return ""\n'
 
@@ -84,7 +84,7 @@ def test_one_bad_file_never_ends_a_scan(repo):
             "broken.py": f"def oops(:\n    if\n\n{CODE}",
             "binary.py": bytes(range(256)) * 9,
             "bundle.py": "a=1;" * 200_000,
-            "huge.py": b"x = 1\n" * (MOST_BYTES // 6 + 1),
+            "huge.py": b"x = 1\n" * (MAX_BYTES // 6 + 1),
             "empty.py": "# nothing\n",
             os.fsdecode(b"caf\xe9.py"): CODE,
         }
@@ -118,7 +118,7 @@ def test_an_unreadable_file_is_named(repo, monkeypatch):
             raise PermissionError(13, "Permission denied")
         return Path(path).open(mode)
 
-    monkeypatch.setattr("codedefect.files.text.open", refuse, raising=False)
+    monkeypatch.setattr("codedefect.base.text.open", refuse, raising=False)
     assert outcome() == {"good.py": "scanned", "secret.py": "unreadable (Permission denied)"}
 
 

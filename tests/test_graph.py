@@ -7,14 +7,14 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from codedefect.analysis import analyse
-from codedefect.batches import analysed
-from codedefect.graph.edges import EdgeType
-from codedefect.graph.tokens import BUCKETS
-from codedefect.languages import JAVA, PYTHON, WITH_GRAMMARS
-from codedefect.results import Skipped
-from codedefect.scoring.facts import facts_of
-from codedefect.worker import Task
+from codedefect.records.scan import Skipped
+from codedefect.risk.code_features import code_features
+from codedefect.source.analysis import analyse
+from codedefect.source.file import SourceFile
+from codedefect.source.graph.edges import EdgeType
+from codedefect.source.graph.tokens import BUCKETS
+from codedefect.source.languages import JAVA, PYTHON, WITH_GRAMMARS
+from codedefect.workers.batches import analyse_files
 
 NAMES = {number: name.lower() for name, number in vars(EdgeType).items() if name.isupper()}
 FLOW = ("next", "branch", "loop", "jump", "raise")
@@ -285,9 +285,8 @@ PROGRAMS = st.recursive(
 @example(["a = b;", " \\\n# a file with code and no token"], PYTHON)
 @given(st.lists(PROGRAMS, min_size=1, max_size=3), st.sampled_from(WITH_GRAMMARS))
 def test_any_text_gives_a_sound_graph_and_the_same_one_in_a_batch(programs, language):
-    tasks = [Task(f"{number}{language.suffixes[0]}", None) for number in range(len(programs))]
-    sources = [program.encode() for program in programs]
-    for task, source, facts in zip(tasks, sources, analysed(tasks, sources, False, facts_of), strict=True):
+    sources = [SourceFile(str(number), program.encode(), language) for number, program in enumerate(programs)]
+    for source, facts in zip(sources, analyse_files(sources, code_features), strict=True):
         if isinstance(facts, Skipped):
             assert facts.reason == "no code"
             continue
@@ -301,4 +300,4 @@ def test_any_text_gives_a_sound_graph_and_the_same_one_in_a_batch(programs, lang
         assert (graph.unit[source_of] == graph.unit[target])[kind < EdgeType.DATA].all()
         assert graph.lines.sum() == facts.rows["lines"][0] == (graph.line_owner >= 0).sum()
         assert np.isfinite(graph.node_features).all() and np.isfinite(graph.unit_features).all()
-        assert facts.to_bytes() == analysed([task], [source], False, facts_of)[0].to_bytes()
+        assert facts.to_bytes() == analyse_files([source], code_features)[0].to_bytes()

@@ -24,20 +24,20 @@ from hypothesis import strategies as st
 from torch.nn.functional import elu
 from torch_geometric.nn import GraphNorm
 
-from codedefect.classes.front_end import read
-from codedefect.classes.hypergraph import Tree, code_of, digest, hypergraph
-from codedefect.classes.model import Naming, load_model
-from codedefect.languages import PYTHON
+from codedefect.classify.front_end import read_tree
+from codedefect.classify.hypergraph import Tree, hypergraph, nodes_to_keep, text_hash
+from codedefect.classify.model import Naming, load_model
+from codedefect.source.languages import PYTHON
 
 CPU, SMALL = torch.device("cpu"), Shape(width=8, layers=2, heads=2)
 SOURCES = [b"a, b = read(), 1\nprint(a == b)\n", b"def f(x):\n    for y in x:\n        yield y + len(x)\n", b"z"]
-GRAPHS = [hypergraph(read(source, PYTHON).tree) for source in SOURCES]
+GRAPHS = [hypergraph(read_tree(source, PYTHON).tree) for source in SOURCES]
 VOCABULARY = vocabulary_of([Example(graph, 0, "") for graph in GRAPHS[:2]], 1)
 
 
 def hyperedges(tree, words):
     """Each as its head, its type and its tail."""
-    graph, text = hypergraph(tree), {code_of(word.encode()): word for word in ["", *words.split()]}
+    graph, text = hypergraph(tree), {text_hash(word.encode()): word for word in ["", *words.split()]}
     tails = ([text[value] for value in graph.value[1:][graph.tail_edge == edge]] for edge in range(len(graph.head)))
     return {
         (text[graph.value[head]], text[kind], " ".join(tail))
@@ -79,7 +79,7 @@ def test_each_field_is_one_hyperedge_from_the_children_to_their_parent():
 
 def test_the_scanners_tree_has_sub_words_and_no_imports():
     words = "module expression_statement binary_operator left right operator '+' read timeout 2"
-    assert hyperedges(read(b"import socket\nreadTimeout + 2\n", PYTHON).tree, words) == {
+    assert hyperedges(read_tree(b"import socket\nreadTimeout + 2\n", PYTHON).tree, words) == {
         ("module", "", "expression_statement"),
         ("expression_statement", "", "binary_operator"),
         ("binary_operator", "left", "read timeout"),
@@ -92,7 +92,7 @@ def test_the_scanners_tree_has_sub_words_and_no_imports():
 def test_a_digest_is_a_tree_within_the_limit(nodes, limit):
     parent = np.array([0, *(int(share * (number + 1)) for number, (share, _) in enumerate(nodes))])
     value = np.array([0, *(value for _, value in nodes)])
-    kept = digest(Tree(parent, value, value, value > 2), limit)
+    kept = nodes_to_keep(Tree(parent, value, value, value > 2), limit)
     assert len(kept) == min(limit, len(parent))
     assert kept[0] == 0 and set(parent[kept]) <= set(kept)
 
@@ -165,7 +165,7 @@ def test_the_export_agrees_with_torch(tmp_path):
     model = network()
     export(model, VOCABULARY, Naming(["a", "b", ""]), 400, {}, tmp_path)
     assert b"ScatterElements" not in (tmp_path / "model.onnx").read_bytes()
-    for graph in (*GRAPHS, hypergraph(read(SOURCES[0] * 30, PYTHON).tree)):
+    for graph in (*GRAPHS, hypergraph(read_tree(SOURCES[0] * 30, PYTHON).tree)):
         chances, attention = load_model(tmp_path).session.run(None, VOCABULARY.inputs(graph))
         with torch.no_grad():
             expected = model(tensors(graph))
@@ -183,7 +183,7 @@ def programs(count):
 
 
 def test_the_split_is_622_in_each_class_whatever_the_order():
-    graphs = [(hypergraph(read(text.encode(), PYTHON).tree), path) for path, text in programs(10)]
+    graphs = [(hypergraph(read_tree(text.encode(), PYTHON).tree), path) for path, text in programs(10)]
     examples = [Example(graph, path[0] == "t", path) for graph, path in graphs]
     origins = [[{each.origin for each in part} for part in split_622(order)] for order in (examples, examples[::-1])]
     assert origins[0] == origins[1]
@@ -247,7 +247,7 @@ def test_what_gave_a_label_is_hidden_from_validation(repo, tmp_path):
     repo.commit("Start", {"lib/socket.py": text})
     (example,) = read_repository(Repository("a", "dev", "HEAD", repo.path), tmp_path, 400)
     assert CLASSES[example.label] == "network"
-    assert set(example.graph.value[example.graph.is_identifier]) == {code_of(b"link"), code_of(b"port")}
+    assert set(example.graph.value[example.graph.is_identifier]) == {text_hash(b"link"), text_hash(b"port")}
 
 
 def test_the_reproduction_runs_every_model_and_resumes(repo, tmp_path, monkeypatch):

@@ -9,7 +9,7 @@ import pytest
 import yaml
 from conftest import Repo, branchy, run
 
-from codedefect.languages import BY_SUFFIX
+from codedefect.source.languages import BY_SUFFIX
 
 SMALL, TANGLE = branchy("small", 2), branchy("tangle", 30)
 GROWN = branchy("small", 31) + TANGLE

@@ -3,7 +3,7 @@
 import pytest
 from conftest import branchy, by, run, scan
 
-from codedefect.files.headers import says_generated
+from codedefect.source.headers import says_generated
 
 BODIES = {
     "py": "def price(x):\n    return x\n",

@@ -6,15 +6,15 @@ import lizard_languages
 import pytest
 from conftest import by, measured, of_functions, scan
 
-from codedefect import batches
-from codedefect.analysis import analyse
-from codedefect.checks.rule import CODE_METRICS
-from codedefect.graph.edges import EdgeType
-from codedefect.languages import BY_SUFFIX, language_in
-from codedefect.measurer import MORE_METRICS, Measurer
-from codedefect.results import Skipped
-from codedefect.scoring.facts import facts_of
-from codedefect.worker import Task
+from codedefect.records.metrics import ALL_METRICS
+from codedefect.records.scan import Skipped
+from codedefect.risk.code_features import code_features
+from codedefect.source.analysis import analyse
+from codedefect.source.file import entry_for, source_file
+from codedefect.source.graph.edges import EdgeType
+from codedefect.source.languages import BY_SUFFIX, language_in
+from codedefect.workers import batches
+from codedefect.workers.measurer import Measurer
 
 TWINS = {
     "a.py": """
@@ -460,23 +460,20 @@ def test_files_give_the_same_metrics_and_graph_together_as_alone(name, tmp_path,
         plain[:200],
         forms,
     ]
-    tasks = [Task(f"{number}{name}", None) for number in range(len(texts))]
-    for task, text in zip(tasks, texts, strict=True):
-        (tmp_path / task.path).write_text(text, encoding="utf-8")
-    measurer = Measurer(tmp_path, False, (*CODE_METRICS, *MORE_METRICS))
-    sources = measurer.sources(tasks)
+    measurer = Measurer(tmp_path, ALL_METRICS)
+    files = [source_file(entry_for(f"{number}{name}"), text.encode()) for number, text in enumerate(texts)]
 
     def split(analysis):
-        pairs = zip(measurer.split(analysis), facts_of(analysis), strict=True)
+        pairs = zip(measurer.split(analysis), code_features(analysis), strict=True)
         return [measured and (measured, facts.to_bytes()) for measured, facts in pairs]
 
     def analyse_alone(source, *rest):
-        assert source in (sources[1], sources[3])  # only those without code leave their batch
+        assert source in (files[1].text, files[3].text)  # only those without code leave their batch
         return analyse(source, *rest)
 
     with monkeypatch.context() as patch:
         patch.setattr(batches, "_SMALL_BYTES", -1)
-        alone = batches.analysed(tasks, sources, False, split)
+        alone = batches.analyse_files(files, split)
     assert [outcome.reason for outcome in alone if isinstance(outcome, Skipped)] == ["no code"] * 2
     monkeypatch.setattr(batches, "analyse", analyse_alone)
-    assert batches.analysed(tasks, sources, False, split) == alone
+    assert batches.analyse_files(files, split) == alone

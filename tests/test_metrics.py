@@ -9,10 +9,9 @@ from conftest import assert_one_line, by, measured, of_functions, run
 from radon.complexity import cc_visit
 from radon.metrics import mi_compute
 
-from codedefect.checks.rule import CODE_METRICS
-from codedefect.languages import WITH_GRAMMARS
-from codedefect.measurer import MORE_METRICS
-from codedefect.syntax import grammar_of
+from codedefect.records.metrics import ALL_METRICS
+from codedefect.source.languages import WITH_GRAMMARS
+from codedefect.source.syntax import grammar_of
 
 CASES = Path(__file__).parent / "cases"
 EXPECTED = json.loads((CASES / "expected.json").read_text())
@@ -59,7 +58,7 @@ def test_halstead_by_hand():
     assert row["halstead_estimated_length"] == near(7 * math.log2(7) + 5 * math.log2(5))
     assert (row["halstead_level"], row["halstead_content"]) == (near(1 / difficulty), near(volume / difficulty))
     assert row["maintainability"] == near(mi_compute(volume, 1, 3, 0))
-    assert set(row) == {*CODE_METRICS, *MORE_METRICS, "span"}
+    assert set(row) == {*ALL_METRICS, "span"}
 
 
 def test_every_line_is_code_comment_or_blank():
@@ -204,7 +203,7 @@ def test_metrics_as_json(folder):
     report = json.loads(result.stdout)
     function = by("name", report["functions"])["f"]
     assert (function["start_line"], function["end_line"], function["grade"]) == (1, 14, "C")
-    assert set(function["metrics"]) == {*CODE_METRICS, *MORE_METRICS}
+    assert set(function["metrics"]) == {*ALL_METRICS}
     assert [function["metrics"][f"{kind}_lines"] for kind in ("total", "blank", "code_and_comment")] == [14, 1, 1]
     assert "essential" not in by("name", report["functions"])["open"]["metrics"]
     assert "parameters" not in report["files"][0]["metrics"]

@@ -12,7 +12,7 @@ import psutil
 import pytest
 from conftest import assert_one_line, branchy, by, run, scan
 
-from codedefect import limits
+from codedefect.base import limits
 from codedefect.reports import FORMATS
 
 COMMAND = [sys.executable, "-P", "-m", "codedefect"]
@@ -44,9 +44,9 @@ def test_past_a_limit_a_file_is_skipped_and_below_it_scored_within_two_gigabytes
             "chain.java": f"class A {{ int f(int x) {{ {chain} }} }}",
             "deep.js": "function f() {\n" + "if (a) {\n" * 20_000 + "}\n" * 20_001,
             "wide.py": f'x = "{"a" * 1_000_000}"\n' + "y = 1\n" * 3000,
-            "lines.py": "x = 1\n" * (limits.MOST_LINES + 1),
-            "statements.py": "x = 1\n" * (limits.MOST_STATEMENTS + 1),
-            "nodes.py": "x = [\n" + f"{'1,' * 50}\n" * (limits.MOST_SYNTAX_NODES // 100) + "]\n",
+            "lines.py": "x = 1\n" * (limits.MAX_LINES + 1),
+            "statements.py": "x = 1\n" * (limits.MAX_STATEMENTS + 1),
+            "nodes.py": "x = [\n" + f"{'1,' * 50}\n" * (limits.MAX_SYNTAX_NODES // 100) + "]\n",
             "unclosed.c": "/* a\n" * 90_000,
         }
     )
@@ -79,7 +79,7 @@ def test_past_a_limit_a_file_is_skipped_and_below_it_scored_within_two_gigabytes
 def test_a_run_that_is_cut_short_leaves_no_process_and_no_report(project, tmp_path, cut, words):
     """The workers report that they have begun, and then wait until the cut has been made."""
     script = (
-        "import os, time; from codedefect.cli import main; from codedefect.scoring.scorer import Scorer\n"
+        "import os, time; from codedefect.cli import main; from codedefect.risk.scorer import Scorer\n"
         "import multiprocessing; multiprocessing.set_start_method('fork'); results = Scorer.results\n"
         "def waiting(*given):\n"
         "    os.write(1, b'.')\n"
@@ -177,7 +177,7 @@ def test_nothing_is_read_through_a_link_that_leaves_the_checkout(project, tmp_pa
 def test_spawned_workers_agree_and_import_nothing_from_the_checkout(project, tmp_path):
     project.write({f"{name}.py": "open('ran', 'w')\n" for name in ("multiprocessing", "pickle", "signal", "numpy")})
     (tmp_path / "spawning.py").write_text(
-        "import multiprocessing\nfrom codedefect import pool\nfrom codedefect.cli import main\n"
+        "import multiprocessing\nfrom codedefect.workers import pool\nfrom codedefect.cli import main\n"
         "if __name__ == '__main__':\n"
         "    multiprocessing.set_start_method('spawn'); pool._is_much = lambda tasks: True; main()\n"
     )

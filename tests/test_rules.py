@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from conftest import assert_one_line, branchy, found, run, scan
 
-from codedefect.checks.rule import built_in_rules, rule_files
+from codedefect.records.rules import built_in_rules, rule_files
 
 EXAMPLES = [
     pytest.param(path.stem, example, id=f"{path.stem}: {example['about']}")

@@ -11,10 +11,11 @@ import pytest
 from conftest import assert_one_line, branchy, found, run, scan
 
 import codedefect
-from codedefect import git, pool
-from codedefect.config import BASELINE_FILE
-from codedefect.measurer import Measurer
-from codedefect.scoring import scorer
+from codedefect.base import git
+from codedefect.risk import scorer
+from codedefect.workers import pool
+from codedefect.workers.measurer import Measurer
+from codedefect.workspace.config import BASELINE_FILE
 
 COMMAND = [sys.executable, "-P", "-m", "codedefect"]
 
@@ -30,7 +31,7 @@ def project(repo):
     [
         ["-m", "codedefect", "scan"],
         ["-c", "import codedefect; codedefect.scan()"],
-        ["-c", "import codedefect_train.cli, onnxruntime; from codedefect.scoring import model; model.load_model()"],
+        ["-c", "import codedefect_train.cli, onnxruntime; from codedefect.risk import model; model.load_model()"],
     ],
     ids=["command", "api", "training"],
 )
@@ -50,7 +51,7 @@ def breaking(monkeypatch, owner, name):
 
 
 def test_a_file_that_fails_through_our_error_fails_the_run_after_the_report(project, monkeypatch):
-    breaking(monkeypatch, scorer.Scorer, "scored")
+    breaking(monkeypatch, scorer.Scorer, "scored_file")
     result = run("scan", "--format", "json", "--jobs", 1)
     assert json.loads(result.stdout)["skipped"][0]["reason"] == "failed (MemoryError: none left)"
     assert (result.exit_code, "error: the result is incomplete: a/x.py failed" in result.stderr) == (2, True)
@@ -218,7 +219,7 @@ def test_filters_stay_off_in_a_git_that_takes_no_settings_from_the_environment(p
 
 def test_windows_gets_no_more_processes_than_it_can_wait_for(monkeypatch):
     monkeypatch.setattr(sys, "platform", "win32")
-    assert (pool.most_processes(128), pool.most_processes(8)) == (61, 8)
+    assert (pool.capped_processes(128), pool.capped_processes(8)) == (61, 8)
 
 
 def test_a_name_that_is_not_utf8_is_read_as_on_windows(project, monkeypatch):
@@ -227,7 +228,7 @@ def test_a_name_that_is_not_utf8_is_read_as_on_windows(project, monkeypatch):
     project.commit("Remove")
     expected = scan("--no-cache")
     monkeypatch.setattr(os, "fsdecode", lambda name: name.decode("utf-8", "surrogatepass"))
-    assert git.fields(b"caf\xe9.py\0") == ["caf\udce9.py"]
+    assert git.split_fields(b"caf\xe9.py\0") == ["caf\udce9.py"]
     assert scan("--no-cache") == expected
 
 

@@ -124,7 +124,7 @@ def test_a_run_loads_only_the_grammars_and_networks_that_it_needs(project):
     loaded = modules_after("metrics", "--jobs", "1")
     assert {name for name in loaded if name.startswith("tree_sitter_") and "." not in name} == {"tree_sitter_python"}
     assert not loaded & {"onnxruntime", "lizard"}
-    assert "codedefect.classes.model" not in modules_after("scan", "--no-classify") | modules_after("hook")
+    assert "codedefect.classify.model" not in modules_after("scan", "--no-classify") | modules_after("hook")
 
 
 def test_shell_completion():

@@ -14,13 +14,13 @@ import numpy as np
 import pytest
 from conftest import Repo, branchy, run
 
-from codedefect.analysis import analyse
-from codedefect.classes import model as classifier
-from codedefect.history.features import unknown_past
-from codedefect.languages import JAVA, PYTHON
+from codedefect.classify import model as classifier
+from codedefect.history.features import features_without_history
 from codedefect.reports import FORMATS
-from codedefect.scoring.inputs import network_inputs
-from codedefect.scoring.model import load_model
+from codedefect.risk.inputs import network_inputs
+from codedefect.risk.model import load_model
+from codedefect.source.analysis import analyse
+from codedefect.source.languages import JAVA, PYTHON
 
 SNAPSHOTS = Path(__file__).parent / "snapshots"
 MULTITOOL = Path(sys.prefix, "sarif/node_modules/@microsoft")
@@ -124,7 +124,7 @@ def test_a_command(shop, monkeypatch, command):
 @pytest.mark.parametrize(("source", "language"), [(CLIENT, PYTHON), (TILL, JAVA)], ids=["python", "java"])
 def test_the_shipped_networks(source, language):
     graph = analyse(source.encode(), language).graph
-    inputs = network_inputs(graph, unknown_past(graph))
+    inputs = network_inputs(graph, features_without_history(graph))
     for name in "node_history", "unit_history", "unit_fixes", "context":
         inputs[name] = np.linspace(0, 2, inputs[name].size, dtype=np.float32).reshape(inputs[name].shape)
     outputs = {name: array.round(7).tolist() for name, array in load_model().predict(inputs)._asdict().items()}

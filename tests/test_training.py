@@ -1,5 +1,6 @@
 """Labels, and a tiny run from mining to a scan."""
 
+import json
 import math
 from pathlib import Path
 
@@ -9,23 +10,25 @@ import torch
 from click.testing import CliRunner
 from codedefect_train.cli import main
 from codedefect_train.corpus import read_corpus
-from codedefect_train.hag_sdp import pipeline
+from codedefect_train.hag_sdp import mining, pipeline
 from codedefect_train.hag_sdp.batches import Group, group_tensors
-from codedefect_train.hag_sdp.dataset import load, save
+from codedefect_train.hag_sdp.calibrate import _recurrence
+from codedefect_train.hag_sdp.dataset import Example, load, save
 from codedefect_train.hag_sdp.export import Exported
 from codedefect_train.hag_sdp.fit import Settings, fit
 from codedefect_train.hag_sdp.layers import Shape
 from codedefect_train.hag_sdp.loss import LossWeights, compound_loss, fix_loss
 from codedefect_train.hag_sdp.mining import MiningSettings, mine
 from codedefect_train.hag_sdp.network import HagSdp, Output
+from codedefect_train.hag_sdp.predictions import Predictions
 from codedefect_train.steps import rate_factor
 from conftest import Repo, assert_one_line, branchy, scan
 
-from codedefect.analysis import analyse
-from codedefect.history.features import unknown_past
-from codedefect.languages import JAVA, PYTHON
-from codedefect.scoring.inputs import network_inputs
-from codedefect.scoring.model import load_model
+from codedefect.history.features import features_without_history
+from codedefect.risk.inputs import network_inputs
+from codedefect.risk.model import Model, load_model
+from codedefect.source.analysis import analyse
+from codedefect.source.languages import JAVA, PYTHON
 
 CODE = "def first(a):\n    b = a + 1\n    return b\n\n\ndef second(c):\n    return c\n"
 
@@ -68,13 +71,25 @@ def history(tmp_path_factory):
     return repo
 
 
-def test_features_never_see_the_future(history, tmp_path):
-    whole = {snapshot.commit: snapshot for snapshot in mine(history.path, "HEAD", MiningSettings(months_apart=1))}
-    # This past ends a year after its newest snapshot, and so has not seen the last fixes.
-    earlier = next(mine(history.path, "HEAD~5", MiningSettings()))
-    save([earlier], tmp_path / "stored.npz")
-    for ours, theirs in zip(load(tmp_path / "stored.npz")[0].examples, whole[earlier.commit].examples, strict=True):
-        assert all(np.array_equal(ours.arrays[name], theirs.arrays[name]) for name in theirs.arrays)
+@pytest.mark.parametrize("number", [0, 2, -2], ids=["newest", "middle", "early"])
+def test_features_are_those_of_a_scan_of_a_clone_that_ends_at_the_snapshot(history, tmp_path, monkeypatch, number):
+    """That clone holds no later commit, so this fails if mining takes anything from the future."""
+    monkeypatch.setattr(mining, "_LIZARD_EVERY", 2**200)
+    save(list(mine(history.path, "HEAD", MiningSettings())), tmp_path / "stored.npz")
+    snapshot = load(tmp_path / "stored.npz")[number]
+    past = Repo(tmp_path / "past")
+    past.git("pull", "-q", history.path.as_uri(), snapshot.commit)
+    assert past.git("cat-file", "-e", history.git("rev-parse", "HEAD"), check=False).returncode
+
+    scanned, predict = [], Model.predict
+    monkeypatch.setattr(Model, "predict", lambda model, inputs: scanned.append(inputs) or predict(model, inputs))
+    scan(past.path, "--no-cache", "--jobs", 1)
+
+    def contents(example):
+        return [array.tolist() for name, array in sorted(example.arrays.items()) if name not in ("fixes", "weight")]
+
+    assert len(scanned) == 8
+    assert sorted(map(contents, snapshot.examples)) == sorted(contents(Example.of(x, np.zeros(0), 1)) for x in scanned)
 
 
 @pytest.fixture(scope="module")
@@ -96,6 +111,9 @@ def test_mine_train_export_scan(history, trained):
     assert (first["name"], first["hottest_lines"]) == ("f1", [6, 6])
     assert first["risk"] > 0.5 > second["risk"]
     assert report["weights"] != scan(history.path)["weights"]
+    recurrence = json.loads((trained[0] / "hag-sdp/manifest.json").read_text())["recurrence"]
+    assert recurrence > 0
+    assert f"at least {recurrence} more" in (trained[0] / "hag-sdp/README.md").read_text()
     assert "File size" in (trained[0] / "hag-sdp/README.md").read_text()
     assert str(Path(__file__).parents[1]).encode() not in (trained[0] / "hag-sdp/model.onnx").read_bytes()
 
@@ -112,7 +130,7 @@ def test_mine_train_export_scan(history, trained):
 )
 def test_the_exported_network_agrees_with_torch(trained, source, language):
     graph = analyse(source.encode(), language).graph
-    inputs = network_inputs(graph, unknown_past(graph))
+    inputs = network_inputs(graph, features_without_history(graph))
     for name in "node_history", "unit_history", "unit_fixes", "context":
         inputs[name] = np.random.default_rng(0).random(inputs[name].shape, np.float32) * 2
     with torch.no_grad():
@@ -148,6 +166,14 @@ def test_the_loss_by_hand(repo):
     assert float(fix_loss(Output(torch.zeros(5, 1), torch.zeros(3, 1), None), graph, weights)) == pytest.approx(
         expected, rel=1e-4
     )
+
+
+def test_recurrence_is_the_next_years_fixes_for_each_recent_one():
+    """Of a file and three functions, only the two functions with several recent fixes count, each by its weight."""
+    columns = {"recent_fixes": [9, 2, 4, 1], "fixes": [9, 1, 0.5, 7], "weight": [1, 3, 1, 1], "file": [0, 0, 0, 0]}
+    unused = dict.fromkeys(("context", "reach", "expected", "lines", "history"))
+    units = Predictions(**{name: np.array(values) for name, values in columns.items()}, **unused)
+    assert _recurrence([units]) == (3 * 1 + 0.5) / (3 * 2 + 4)
 
 
 def test_the_seed_decides_the_weights(history):

@@ -9,9 +9,9 @@ from typing import Any
 import click
 
 from codedefect import __version__
+from codedefect.base.networks import HAG_SDP, HDHGN
 from codedefect.cli.console import Program, say
 from codedefect.cli.output import write
-from codedefect.networks import HAG_SDP, HDHGN
 
 from .evidence.cli import evidence
 from .options import (
@@ -63,8 +63,8 @@ def hag_sdp(
 
     Each of REPOSITORIES is a clone, or a file that lists repositories.
     """
-    from codedefect.pool import usable_cores
-    from codedefect.schema import require_pattern
+    from codedefect.base.validation import require_pattern
+    from codedefect.workers.pool import usable_cores
 
     from .corpus import read_corpus
     from .hag_sdp.mined import mine_all
@@ -106,7 +106,7 @@ def hdhgn(
 
     SOURCE is a folder with a subfolder for each class. Or it lists repositories, to learn the shipped purposes from.
     """
-    from codedefect.pool import usable_cores
+    from codedefect.workers.pool import usable_cores
 
     keep_scratch_files_in(output)
     with needing_the_extra():

@@ -6,10 +6,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from codedefect.errors import RunError
-from codedefect.files.text import to_utf8
-from codedefect.git import commit_named, git_program
-from codedefect.languages import LANGUAGES
+from codedefect.base.errors import RunError
+from codedefect.base.git import git_program, resolve_commit
+from codedefect.base.text import to_utf8
+from codedefect.source.languages import LANGUAGES
 
 SPLITS = ("train", "dev", "test")
 
@@ -76,6 +76,6 @@ def clone_of(repository: Repository, clones: Path) -> Path:
 
 
 def resolve_head(repository: Repository, clone: Path) -> str:
-    if head := commit_named(clone, repository.head):
+    if head := resolve_commit(clone, repository.head):
         return head
     raise RunError(f"{clone} is not a git repository with the commit {repository.head}")

@@ -10,8 +10,8 @@ from pathlib import Path
 import click
 from platformdirs import user_cache_path
 
+from codedefect.base.errors import RunError
 from codedefect.cli.options import Command
-from codedefect.errors import RunError
 
 FOLDER = click.Path(path_type=Path, file_okay=False)
 SOURCE = click.Path(path_type=Path, exists=True)

@@ -4,7 +4,7 @@ import math
 
 import torch
 
-from codedefect.errors import RunError
+from codedefect.base.errors import RunError
 
 _WARM_UP = 0.05  # of all steps
 

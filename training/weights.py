@@ -13,7 +13,7 @@ import torch
 from numpy.typing import NDArray
 from torch import nn
 
-from codedefect.networks import MANIFEST_FILE, ONNX_FILE
+from codedefect.base.networks import MANIFEST_FILE, ONNX_FILE
 
 
 def to_onnx(

@@ -2,26 +2,30 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from codedefect import schema
-from codedefect.checks.known import Entry, entries_of
+from codedefect.base import validation
+from codedefect.base.errors import RunError
+from codedefect.base.git import encode_input, git_or_empty
+from codedefect.checks.earlier import EarlierFindings, Entry, entries_of
 from codedefect.checks.matching import key_of
-from codedefect.checks.rule import HISTORY_METRICS, RISK
-from codedefect.errors import RunError
-from codedefect.results import Scan
+from codedefect.records.metrics import HISTORY_METRICS
+from codedefect.records.rules import RISK
+from codedefect.records.scan import Scan, ScoredFile
+from codedefect.workspace.project import Project
+from codedefect.workspace.selection import gone_files
 
 FORMAT_VERSION = 1
-_KEYS = {"format_version": schema.AMOUNT, "weights": schema.TEXT, "entries": schema.TABLES}
+_KEYS = {"format_version": validation.AMOUNT, "weights": validation.TEXT, "entries": validation.TABLES}
 _ENTRY_KEYS = {
-    **dict.fromkeys(("path", "function", "signature"), schema.TEXT),
-    "sketch": schema.Kind("16 hex digits", lambda value: bool(re.fullmatch("[0-9a-f]{16}", str(value)))),
-    "findings": schema.Kind(
+    **dict.fromkeys(("path", "function", "signature"), validation.TEXT),
+    "sketch": validation.ValueType("16 hex digits", lambda value: bool(re.fullmatch("[0-9a-f]{16}", str(value)))),
+    "findings": validation.ValueType(
         "a number for each rule",
-        lambda value: schema.TABLE.fits(value) and all(map(schema.AMOUNT.fits, value.values())),
+        lambda value: validation.TABLE.fits(value) and all(map(validation.AMOUNT.fits, value.values())),
     ),
 }
 
@@ -35,12 +39,12 @@ class Baseline:
 
 def read_baseline(path: Path) -> Baseline:
     try:
-        stored = schema.load(path, json.loads)
-        version = stored.get("format_version", 0) if schema.TABLE.fits(stored) else 0
-        if not (schema.AMOUNT.fits(version) and version > FORMAT_VERSION):
-            schema.check(stored, _KEYS, str(path), required=_KEYS)
+        stored = validation.load(path, json.loads)
+        version = stored.get("format_version", 0) if validation.TABLE.fits(stored) else 0
+        if not (validation.AMOUNT.fits(version) and version > FORMAT_VERSION):
+            validation.check(stored, _KEYS, str(path), required=_KEYS)
             for item in stored["entries"]:
-                schema.check(item, _ENTRY_KEYS, str(path), required=_ENTRY_KEYS)
+                validation.check(item, _ENTRY_KEYS, str(path), required=_ENTRY_KEYS)
             return Baseline(path, stored["weights"], list(map(_entry, stored["entries"])))
     except RunError as error:
         raise RunError(f"{error}; restore the baseline, or delete it and run `codedefect baseline`") from error
@@ -49,6 +53,27 @@ def read_baseline(path: Path) -> Baseline:
 
 def _entry(item: dict[str, Any]) -> Entry:
     return Entry(item["path"], item["function"], item["signature"], int(str(item["sketch"]), 16), item["findings"])
+
+
+def baseline_for_change(baseline: Baseline | None, root: Path, base: str) -> Baseline | None:
+    """`--staged` and `--diff` ignore the baseline unless the change also updates it.
+
+    So a change can accept its own findings, but a function that was cleaned up cannot grow back.
+    """
+    if not (base and baseline and (path := baseline.path.resolve()).is_relative_to(root)):
+        return baseline
+    at_base = git_or_empty(root, "cat-file", "blob", f"{base}:{path.relative_to(root).as_posix()}")
+    return None if encode_input(at_base).split() == path.read_bytes().split() else baseline
+
+
+def accepted_findings(baseline: Baseline, files: Mapping[str, ScoredFile], project: Project) -> EarlierFindings:
+    """Match the baseline's entries to the scanned functions and files.
+
+    An entry whose file still exists but was not scanned is left out, or it could excuse a copy of its function.
+    """
+    gone = gone_files(project, {entry.path for entry in baseline.entries}.difference(files))
+    entries = [entry for entry in baseline.entries if entry.path in files or entry.path in gone]
+    return EarlierFindings.matched_to([unit for file in files.values() for unit in file.units.identities()], entries)
 
 
 def renewed_entries(earlier: Iterable[Entry], scan: Scan) -> list[Entry]:

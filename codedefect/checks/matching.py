@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from codedefect.identity import ALIKE_BITS
+from codedefect.source.identity import ALIKE_BITS
 
 
 class Identified(Protocol):
@@ -21,7 +21,7 @@ class Identified(Protocol):
 
 Key = tuple[str, str, str]
 _SAME_PLACE, _SAME_NAME = 64, 6  # how many differing bits each makes up for
-_MOST_CANDIDATES = 5
+_MAX_CANDIDATES = 5
 
 
 def key_of(item: Identified) -> Key:
@@ -47,7 +47,7 @@ def match(now: Sequence[Identified], earlier: Sequence[Identified]) -> dict[Key,
             credit = np.where(paths == hash(item.path), _SAME_PLACE, _SAME_NAME) * (names == hash(item.name))
             distance = np.bitwise_count(sketches ^ np.uint64(item.sketch)) - credit
             alike = np.flatnonzero((distance <= ALIKE_BITS) & (is_file == (not item.name)))
-            nearest = alike[distance[alike].argsort(kind="stable")[:_MOST_CANDIDATES]]
+            nearest = alike[distance[alike].argsort(kind="stable")[:_MAX_CANDIDATES]]
             pairs += [(distance[candidate], key_of(item), gone[candidate]) for candidate in nearest]
     taken = set()
     for _, key, number in sorted(pairs):

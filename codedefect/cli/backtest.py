@@ -23,15 +23,15 @@ def backtest(months: int, format_name: str, output: Path | None, **given: Any) -
     The work tree is left alone.
     """
     with console.progress() as progress:
-        scanner = Options(**given).scanner(progress)
-        from codedefect.backtest import backtest as run
+        opened = Options(**given).open(progress)
+        from codedefect.pipelines.backtest import backtest as run
+        from codedefect.records.scan import failure_errors
         from codedefect.reports import backtest as report
-        from codedefect.reports.words import skip_notices
-        from codedefect.results import failures
+        from codedefect.reports.phrases import skip_notices
 
-        result = run(scanner, months)
+        result = run(opened, months)
     text = report.as_json(result) if format_name == "json" else report.as_table(result, console.view_for(output))
     write(text, output)
     for notice in filter(None, [result.note, *skip_notices(result.skipped)]):
         console.say(notice)
-    console.fail_if(failures(result.skipped))
+    console.fail_if(failure_errors(result.skipped))

@@ -1,6 +1,5 @@
 """`codedefect baseline`."""
 
-from dataclasses import replace
 from typing import Any
 
 import click
@@ -17,20 +16,16 @@ def baseline(**given: Any) -> None:
 
     Commit the file that this writes. With PATHS, the entries of all other files stay as they are.
     """
-    options = Options(**given)
     with console.progress() as progress:
-        scanner = options.scanner(progress, creating_baseline=True)
-        result = replace(scanner, baseline=None).scan()
-    from codedefect.checks.baseline import baseline_text, renewed_entries
-    from codedefect.files.find import gone_files
-    from codedefect.reports.words import notices
-    from codedefect.scoring.reasons import counted
+        opened = Options(**given).open(progress)
+        from codedefect.base.wording import counted
+        from codedefect.checks.baseline import baseline_text
+        from codedefect.pipelines.baseline import renew_baseline
+        from codedefect.reports.phrases import notices
 
+        result, entries = renew_baseline(opened)
     console.fail_if(result.errors)
-    project, earlier = scanner.project, scanner.baseline.entries if scanner.baseline else []
-    gone = gone_files(project, filter(project.covers, {entry.path for entry in earlier}))
-    entries = renewed_entries([entry for entry in earlier if entry.path not in gone], result)
-    path = options.baseline_path(project, scanner.config)
+    path = opened.baseline_path
     write(baseline_text(result.weights, entries), path)
     for notice in notices(result):
         console.say(notice)

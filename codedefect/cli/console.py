@@ -13,7 +13,7 @@ from typing import Any
 
 import click
 
-from codedefect.errors import RunError
+from codedefect.base.errors import RunError
 from codedefect.reports import View, printable
 
 FAILED_GATE, FAILED_RUN = 1, 2

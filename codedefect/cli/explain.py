@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
+from codedefect.base.errors import RunError
 from codedefect.cli import console
 from codedefect.cli.options import Options, cache_option, config_option, history_option, output_option, weights_option
 from codedefect.cli.output import write
-from codedefect.errors import RunError
 
 
 @click.command()
@@ -25,14 +25,14 @@ def explain(target: str, output: Path | None, **given: Any) -> None:
     if path.is_dir():
         raise RunError(f"{path} is a folder; explain takes one file, and `codedefect scan` ranks a folder's")
     with console.progress() as progress:
-        scanner = Options(paths=[path], **given).scanner(progress)
-        from codedefect.explain.explainer import explain as run
-        from codedefect.reports import explanation, words
+        opened = Options(paths=[path], **given).open(progress)
+        from codedefect.pipelines.explain.explainer import explain as run
+        from codedefect.reports import explanation, phrases
 
-        found = run(scanner, wanted)
+        found = run(opened, wanted)
     write(explanation.render(found, console.view_for(output)), output)
     for notice in filter(
-        None, [found.history.note, *words.syntax_notices([found.unit.path] * found.file.has_syntax_error)]
+        None, [found.history.note, *phrases.syntax_notices([found.unit.path] * found.file.has_syntax_error)]
     ):
         console.say(notice)
 

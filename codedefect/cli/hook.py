@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
+from codedefect.base.errors import RunError
 from codedefect.cli import console
 from codedefect.cli.options import Options, scanning_options, select_option
 from codedefect.cli.output import write
-from codedefect.errors import RunError
 
 
 @click.command()
@@ -35,26 +35,28 @@ def hook(ctx: click.Context, /, gate: bool, **given: Any) -> None:
 def _check(options: Options, gate: bool) -> bool:
     with console.progress() as progress:
         # A staged file may be missing from the work tree, and none of them was picked by the user.
-        scanner = replace(options, paths=()).scanner(progress)
-        from codedefect.change_scanner import scan_change
-        from codedefect.files.changed import change_since, staged_change
+        opened = replace(options, paths=()).open(progress)
+        from codedefect.pipelines.change import scan_change
+        from codedefect.pipelines.completeness import run_errors
+        from codedefect.pipelines.scan import scan_project
+        from codedefect.reports.phrases import hook_notices
         from codedefect.reports.table import render_findings
-        from codedefect.reports.words import urgent_notices
+        from codedefect.workspace.changes import change_since, staged_change
 
-        project = scanner.project.narrowed_to(options.paths) if options.paths else scanner.project
-        scanner = replace(scanner, project=project)
+        project = opened.project.narrowed_to(options.paths) if options.paths else opened.project
+        opened = opened.with_targets(project)
         if ref := os.environ.get("PRE_COMMIT_FROM_REF"):
-            result = scan_change(scanner, change_since(project, ref))
+            result = scan_change(opened, change_since(project, ref))
         else:
             staged = staged_change(project)
             is_commit = not options.paths or project.targets <= staged.files.keys()
-            result = scan_change(scanner, staged) if is_commit else scanner.scan()
+            result = scan_change(opened, staged) if is_commit else scan_project(opened)
     write(render_findings(result, console.view_for()))
-    for notice in urgent_notices(result):
+    for notice in hook_notices(result):
         console.say(notice)
-    console.fail_if(result.errors or scanner.unchecked(result, is_partial=True))
-    is_blocked = gate and result.blocking(scanner.config.fail_on or "warning")
-    if result.findings and result.touched is None and not scanner.baseline:
+    console.fail_if(run_errors(opened, result, could_fail=True))
+    is_blocked = gate and result.blocking(opened.config.fail_on or "warning")
+    if result.findings and result.touched is None and not opened.baseline_path.exists():
         console.say("there is no baseline, so old findings are listed too; run `codedefect baseline` to accept them")
     elif is_blocked:
         console.say("`codedefect rules ID` says what to do; a `codedefect: ignore[ID]` comment accepts a finding")

@@ -14,20 +14,17 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from codedefect.cli.output import refuse_inputs
-from codedefect.errors import RunError
 
 if TYPE_CHECKING:
-    from codedefect.config import Config
-    from codedefect.files.project import Project
-    from codedefect.levels import Level
-    from codedefect.scanner import Scanner
+    from codedefect.pipelines.open_project import OpenProject
+    from codedefect.records.levels import Level
 
 Command = Callable[..., Any]
 FILE = click.Path(path_type=Path, dir_okay=False, readable=False)
 
 
 def complete_rule(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
-    from codedefect.checks.rule import built_in_rules
+    from codedefect.records.rules import built_in_rules
 
     before, comma, last = typed.rpartition(",")
     return [before + comma + rule_id for rule_id in built_in_rules() if rule_id.startswith(last)]
@@ -73,34 +70,13 @@ scanning_options = _together(
 
 
 @dataclass(frozen=True)
-class FileOptions:
-    paths: Sequence[Path]
-    config: Path | None
+class Options:
+    """The values of the shared options. A command that lacks an option gets its default."""
+
+    paths: Sequence[Path] = ()
+    config: Path | None = None
     exclude: Sequence[str] = ()
     jobs: int | None = None
-
-    @property
-    def processes(self) -> int:
-        from codedefect.pool import usable_cores
-
-        return self.jobs or usable_cores()
-
-    def project_and_config(
-        self, include_tests: bool, select: Sequence[str] = (), fail_on: Level | None = None
-    ) -> tuple[Project, Config]:
-        # Nothing here multiplies matrices in numpy, and a scan makes many objects and next to no cycles.
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        gc.set_threshold(1_000_000)
-        atexit.register(gc.freeze)  # or Python looks for some on its way out
-        from codedefect.config import load_config
-        from codedefect.files.project import locate
-
-        project = locate(self.paths)
-        return project, load_config(project, self.config).with_flags(select, self.exclude, include_tests, fail_on)
-
-
-@dataclass(frozen=True)
-class Options(FileOptions):
     baseline: Path | None = None
     include_tests: bool = False
     no_history: bool = False
@@ -109,35 +85,23 @@ class Options(FileOptions):
     select: Sequence[str] = ()
     fail_on: Level | None = None
 
-    def baseline_path(self, project: Project, config: Config) -> Path:
-        return self.baseline or config.baseline_in(project.root)
+    def open(self, progress: Callable[[int, int], None]) -> OpenProject:
+        """Call this before importing a pipeline: it tunes the process, and numpy reads its part on import."""
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # nothing here multiplies matrices in numpy
+        gc.set_threshold(1_000_000)  # a scan makes many objects and next to no cycles
+        atexit.register(gc.freeze)  # or Python looks for cycles once more as it exits
+        from codedefect.pipelines.open_project import open_project
+        from codedefect.workspace.config import ConfigFlags
 
-    def scanner(self, progress: Callable[[int, int], None], creating_baseline: bool = False) -> Scanner:
         select = " ".join(self.select).replace(",", " ").split()
-        project, config = self.project_and_config(self.include_tests, select, self.fail_on)
-        from codedefect.cache import default_path
-        from codedefect.checks.baseline import read_baseline
-        from codedefect.scanner import Scanner
-
-        path = self.baseline_path(project, config)
-        if creating_baseline and not path.exists() and _is_outside_sparse_checkout(project, path):
-            raise RunError(f"{path} lies outside this sparse checkout; add it with `git sparse-checkout add`")
-        is_expected = path.exists() or (self.baseline and not creating_baseline)
-        return Scanner(
-            project,
-            config,
-            baseline=read_baseline(path) if is_expected else None,
+        return open_project(
+            self.paths,
+            config_file=self.config,
+            flags=ConfigFlags(select, self.exclude, self.include_tests, self.fail_on),
+            baseline=self.baseline,
             weights=self.weights,
             use_history=not self.no_history,
-            cache=None if self.no_cache else default_path(),
-            jobs=self.processes,
+            use_cache=not self.no_cache,
+            jobs=self.jobs,
             progress=progress,
         )
-
-
-def _is_outside_sparse_checkout(project: Project, path: Path) -> bool:
-    from codedefect.git import outside_sparse_checkout
-
-    return not project.no_git and Path(os.path.relpath(path, project.root)).as_posix() in outside_sparse_checkout(
-        project.root
-    )

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import click
 
-from codedefect.errors import RunError
+from codedefect.base.errors import RunError
 
 
 def refuse_inputs(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
     """Stops a slip such as `--output a.py` before the run starts. Links and odd names are seen through."""
     if path and path.is_file() and _open_descriptor(path) is None:
-        from codedefect.files.find import is_source
+        from codedefect.workspace.selection import is_source
 
         names = {path.name, path.resolve().name}
         with path.open("rb") as file:

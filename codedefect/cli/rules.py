@@ -17,12 +17,12 @@ from codedefect.reports import printable
 @config_option
 def rules(rule_id: str | None, format_name: str, config: Path | None) -> None:
     """List the rules as this project has set them, or explain one."""
-    from codedefect.config import load_config
-    from codedefect.files.project import locate
+    from codedefect.base.validation import require_known
     from codedefect.reports.rule_help import help_text, rules_page, trigger
-    from codedefect.schema import require_known
+    from codedefect.workspace.config_files import load_config
+    from codedefect.workspace.project import find_project
 
-    settings = load_config(locate([]), config)
+    settings = load_config(find_project([]), config)
     if rule_id:
         require_known(rule_id, settings.rules, "rule", "rules")
     chosen = [rule for rule in settings.rules.values() if rule_id in (None, rule.id)]

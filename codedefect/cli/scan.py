@@ -7,12 +7,12 @@ from typing import Any, Literal
 
 import click
 
+from codedefect.base.errors import RunError
 from codedefect.cli import console
 from codedefect.cli.options import Options, output_option, scanning_options, select_option
 from codedefect.cli.output import write
-from codedefect.errors import RunError
-from codedefect.levels import LEVELS
-from codedefect.reports import FORMATS, MOST_MAPPED_CLASSES, MOST_QUOTED
+from codedefect.records.levels import LEVELS
+from codedefect.reports import FORMATS, MAX_MAPPED_CLASSES, MAX_QUOTED
 
 _TOP = {"table": 10, "markdown": 10}
 
@@ -60,28 +60,27 @@ def scan(
     if diff is not None and staged:
         raise RunError("--diff and --staged each name a change; give one of them")
     with console.progress() as progress:
-        scanner = Options(**options).scanner(progress)
-        from codedefect.change_scanner import scan_change
-        from codedefect.files.changed import change_since, staged_change
-        from codedefect.reports.words import notices
-        from codedefect.scanner import MOST_CLASSIFIED
+        opened = Options(**options).open(progress)
+        from codedefect.pipelines.annotating import CLASSIFIED_FILES, Annotations
+        from codedefect.pipelines.change import scan_change
+        from codedefect.pipelines.completeness import run_errors
+        from codedefect.pipelines.scan import scan_project
+        from codedefect.reports.phrases import notices
+        from codedefect.workspace.changes import change_since, staged_change
 
-        classified, quoted = (MOST_MAPPED_CLASSES, MOST_QUOTED) if format_name == "html" else (MOST_CLASSIFIED, 0)
-        scanner = replace(scanner, most_classified=0 if no_classify else classified, most_quoted=quoted)
+        classified, quoted = (MAX_MAPPED_CLASSES, MAX_QUOTED) if format_name == "html" else (CLASSIFIED_FILES, 0)
+        annotations = Annotations(0 if no_classify else classified, quoted)
         if staged:
-            result = scan_change(scanner, staged_change(scanner.project))
+            result = scan_change(opened, staged_change(opened.project), annotations)
         elif diff is not None:
-            result = scan_change(scanner, change_since(scanner.project, diff))
+            result = scan_change(opened, change_since(opened.project, diff), annotations)
         else:
-            result = scanner.scan()
+            result = scan_project(opened, annotations)
     view = console.view_for(output)
     view = replace(view, top=_TOP.get(format_name, 0) if top is None else top, sort=sort, by_folder=bool(group_by))
     write(importlib.import_module(f"codedefect.reports.{format_name}").render(result, view), output)
     for notice in notices(result):
         console.say(notice)
-    console.fail_if(result.errors)
-    if scanner.config.fail_on:
-        project = scanner.project
-        console.fail_if(scanner.unchecked(result, result.touched is not None or project.targets == project.named_files))
-    if result.blocking(scanner.config.fail_on):
+    console.fail_if(run_errors(opened, result, could_fail=bool(opened.config.fail_on)))
+    if result.blocking(opened.config.fail_on):
         ctx.exit(console.FAILED_GATE)

@@ -4,15 +4,16 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from codedefect.files.kinds import TESTS, FileKinds
-from codedefect.history.log import Commit, FileChange
-from codedefect.languages.table import TEST
+from codedefect.history.log import Commit
+from codedefect.source.kinds import TESTS, FileKinds
+from codedefect.source.languages.table import TEST
+from codedefect.workspace.diffs import FileChange
 
-MOST_FIX_FILES = 10
+MAX_FIX_FILES = 10
 """A wider change is not one bug's fix, whatever it says."""
 SWEEP_FILES = 30
 """A wider change is a sweep: it counts little as a signal, and not at all in what reports say."""
-MOST_BRANCH_COMMITS = 20
+MAX_BRANCH_COMMITS = 20
 """A longer branch is a line of development, and its commits stand for themselves."""
 
 _PULL_REQUEST = re.compile(
@@ -53,7 +54,7 @@ def group_changes(
         index.update((member.hash, number) for member in members)
         if number == len(changes):
             count = sum(map(kinds.is_product, paths))
-            is_narrow = count <= MOST_FIX_FILES and any(TEST not in kinds.of(path) for path in paths)
+            is_narrow = count <= MAX_FIX_FILES and any(TEST not in kinds.of(path) for path in paths)
             fix = is_narrow and (is_fix(message) or (len(members) == 1 and is_fix(members[0].message)))
             has_tests = any(kinds.of(path) & TESTS for path in paths)
             changes.append(Change(landing.hash, subject, landing.time, members[-1].author, fix, count, has_tests))
@@ -81,7 +82,7 @@ def _groups(commits: Sequence[Commit]) -> Iterator[tuple[Commit, str, list[Commi
             branch = claim(parent)
             members = [member for member in branch if len(member.parents) < 2]
             title = pull_request_text(commit.message)
-            grouped = title and 0 < len(members) <= MOST_BRANCH_COMMITS and not any(map(_is_landing, branch))
+            grouped = title and 0 < len(members) <= MAX_BRANCH_COMMITS and not any(map(_is_landing, branch))
             if grouped:
                 yield commit, title, members
             pending += [(member, not grouped) for member in branch]

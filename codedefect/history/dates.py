@@ -9,7 +9,8 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
 
-from codedefect.history.log import DAY, YEAR, Commit, main_line
+from codedefect.base.durations import DAY, YEAR
+from codedefect.history.log import Commit, main_line
 
 _CLOCK_SLACK = 2 * DAY
 _FEW_COMMITS = 10
@@ -20,7 +21,7 @@ _FAR_OFF = 30 * DAY
 def with_repaired_dates(commits: Sequence[Commit]) -> list[Commit]:
     """`commits` starts at the head. Afterwards no commit is older than a parent, or newer than its merge."""
     main = list(main_line(commits))[::-1]
-    on_main = dict(zip((commit.hash for commit in main), in_order([commit.time for commit in main]), strict=True))
+    on_main = dict(zip((commit.hash for commit in main), repaired_times([commit.time for commit in main]), strict=True))
     landed = dict(on_main)
     for commit in commits:
         for parent in commit.parents:
@@ -36,7 +37,7 @@ def with_repaired_dates(commits: Sequence[Commit]) -> list[Commit]:
     return [each if times[each.hash] == each.time else each._replace(time=times[each.hash]) for each in commits]
 
 
-def in_order(times: Sequence[int]) -> list[int]:
+def repaired_times(times: Sequence[int]) -> list[int]:
     """Keep the most dates that can all be right, oldest first. Each of the others takes the kept date before it."""
     latest = time.time() + _CLOCK_SLACK
     possible = [place for place, moment in enumerate(times) if moment <= latest]
@@ -64,7 +65,7 @@ def _longest_rise(values: Sequence[int]) -> list[int]:
     return places
 
 
-def doubt_about_dates(given: Sequence[Commit], repaired: Sequence[Commit]) -> str:
+def date_warning(given: Sequence[Commit], repaired: Sequence[Commit]) -> str:
     """What a report must say if the dates could be wrong in a way that cannot be repaired. Empty otherwise."""
     main = list(main_line(repaired))
     for later, earlier in pairwise(main[: _FEW_COMMITS + 1]):

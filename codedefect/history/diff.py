@@ -13,9 +13,9 @@ import numpy as np
 from rapidfuzz.distance import Indel
 from rapidfuzz.process import extractOne
 
-from codedefect.arrays import Ints, Mask
+from codedefect.base.arrays import Ints, Mask
 
-MOST_PAIRS = 500_000_000
+MAX_PAIRS = 500_000_000
 """Aligning takes a bit for each pair of lines. Past this, only lines that are unique find their twins."""
 _MARGIN = 400  # bytes of unchanged text kept on each side, for hunks to slide in
 _TELLING = 12  # a shorter line is too common to say where it came from
@@ -121,7 +121,7 @@ def _breaks(text: bytes, stop: int = -1) -> int:
 def _hunks(before: list[bytes], after: list[bytes]) -> Iterator[_Hunk]:
     """The stretches between runs of equal lines. A run of mere braces and blank lines is a coincidence."""
     runs = []
-    if len(before) * len(after) <= MOST_PAIRS:
+    if len(before) * len(after) <= MAX_PAIRS:
         runs = [run for run in Indel.opcodes(before, after).as_list() if run[0] == "equal"]
     old_done = done = 0
     previous = 0

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from codedefect.arrays import Floats, Ints, Mask, count_distinct
-from codedefect.graph import Graph
+from codedefect.base.arrays import Floats, Ints, Mask, count_distinct
+from codedefect.base.durations import DAY
 from codedefect.history.index import CONTEXT_FEATURES, SIGNALS, WINDOW, Timeline
-from codedefect.history.log import DAY
-from codedefect.history.trace import Trace
+from codedefect.history.trace import LineHistory
+from codedefect.source.graph import Graph
 
 _SHARED = [SIGNALS.index(name) for name in ("changes_240", "changes_700", "fixes_240", "fixes_700")]
 HISTORY_FEATURES = (
@@ -21,7 +21,7 @@ _WINDOW_DAYS = WINDOW / DAY
 
 
 @dataclass(frozen=True)
-class Past:
+class HistoryFeatures:
     node_features: Floats  # [nodes, HISTORY_FEATURES], from a node's own lines
     unit_features: Floats  # [units, HISTORY_FEATURES]
     context: Floats  # [CONTEXT_FEATURES]
@@ -29,14 +29,16 @@ class Past:
     counts: Ints | None  # [COUNTS and the time of the last change, units], without sweeps
 
 
-def unknown_past(graph: Graph) -> Past:
+def features_without_history(graph: Graph) -> HistoryFeatures:
     """The first context feature tells this from a past in which nothing happened."""
     sizes = len(graph.kind), len(graph.unit_features)
     nodes, units = (np.zeros((size, len(HISTORY_FEATURES)), np.float32) for size in sizes)
-    return Past(nodes, units, np.zeros(len(CONTEXT_FEATURES), np.float32), np.zeros(len(units), np.float32), None)
+    return HistoryFeatures(
+        nodes, units, np.zeros(len(CONTEXT_FEATURES), np.float32), np.zeros(len(units), np.float32), None
+    )
 
 
-def past_of(graph: Graph, trace: Trace, timeline: Timeline, context: Floats) -> Past:
+def history_features(graph: Graph, trace: LineHistory, timeline: Timeline, context: Floats) -> HistoryFeatures:
     """Nodes and units are counted alike, as rows of one table: first the nodes, then the units."""
     nodes, size = len(graph.kind), len(graph.kind) + len(graph.unit_features)
 
@@ -86,7 +88,7 @@ def past_of(graph: Graph, trace: Trace, timeline: Timeline, context: Floats) -> 
     on_nodes = row < nodes
     faded = (share * signals[:, SIGNALS.index("fixes_240")])[on_nodes]
     fixes = np.bincount(graph.unit[row[on_nodes]], faded, size - nodes).astype(np.float32)
-    return Past(features[:nodes], features[nodes:], context, fixes, counts[:, nodes:])
+    return HistoryFeatures(features[:nodes], features[nodes:], context, fixes, counts[:, nodes:])
 
 
 def _freshness(days: Floats) -> Floats:

@@ -48,11 +48,11 @@ _NOT_A_BUG = re.compile(
 )
 _NEW_WORK = _any_of(r"add(?:s|ed|ing)?(?! missing)|implement\w*|introduc\w*|support\w*|feature|new|renam\w*|allow\w*")
 _SQUASHED_COMMITS = re.compile(r"^\* ", re.MULTILINE)
-_MOST_CHARACTERS = 2000
+_MAX_CHARACTERS = 2000
 
 
 def is_fix(message: str) -> bool:
-    subject, _, body = message[:_MOST_CHARACTERS].strip().lower().partition("\n")
+    subject, _, body = message[:_MAX_CHARACTERS].strip().lower().partition("\n")
     if _SAYS_FIX.search(subject) or _SYMPTOM.search(subject):
         return not _NOT_A_BUG.search(subject)
     if _NEW_WORK.search(subject):

@@ -8,15 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from codedefect.arrays import Floats, Ints, Mask, distinct
-from codedefect.files.kinds import FileKinds
-from codedefect.history.changes import MOST_FIX_FILES, SWEEP_FILES, Change, group_changes
-from codedefect.history.log import DAY, YEAR, Commit, FileChange, main_line
-from codedefect.history.present import COUNTS, Present
+from codedefect.base.arrays import Floats, Ints, Mask, distinct
+from codedefect.base.durations import DAY, YEAR
+from codedefect.history.changes import MAX_FIX_FILES, SWEEP_FILES, Change, group_changes
+from codedefect.history.log import Commit, main_line
+from codedefect.records.history import HeadContext
+from codedefect.records.metrics import HISTORY_METRICS
+from codedefect.source.kinds import FileKinds
+from codedefect.workspace.diffs import FileChange
 
 WINDOW = 3 * YEAR
 _SETTLING = 30 * DAY
-REACH = WINDOW + _SETTLING
+MAX_LOOKBACK = WINDOW + _SETTLING
 """How far before the head an index may look."""
 HALF_LIVES = (60, 240, 700)  # days
 SIGNALS = (
@@ -60,10 +63,10 @@ class Timeline:
 class FileHistory(NamedTuple):
     edits: list[Edit]  # children before their parents
     context: Floats  # [CONTEXT_FEATURES]
-    present: Present
+    head: HeadContext
 
 
-class Index:
+class HistoryIndex:
     def __init__(
         self,
         commits: Sequence[Commit],
@@ -89,7 +92,7 @@ class Index:
         self._folders: dict[str, list[str]] = {}
         for path in filter(kinds.is_product, tree):
             self._folders.setdefault(path.rpartition("/")[0], []).append(path)
-        self._places: dict[str, tuple[Floats, Present]] = {}
+        self._places: dict[str, tuple[Floats, HeadContext]] = {}
 
         products = [path for paths in self._folders.values() for path in paths]
         in_products = [number for number, change in enumerate(changes) if change.files and change.time <= anchor]
@@ -104,14 +107,14 @@ class Index:
             self._places[folder] = self._place(self._folders.get(folder, []))
         return FileHistory(self.edits.get(path, []), *self._places[folder])
 
-    def _place(self, paths: list[str]) -> tuple[Floats, Present]:
+    def _place(self, paths: list[str]) -> tuple[Floats, HeadContext]:
         """What the files of one folder share."""
         changes, timeline = self._changes_to(paths), self.timeline
         context = np.concatenate([self._repository, self._log_rates(changes, len(paths)), np.log1p([len(paths)])])
         counted = distinct(changes[~timeline.is_sweep[changes]])
         is_fix, is_recent = timeline.is_fix[counted], timeline.is_recent[counted]
         counts = len(counted), *(int(np.count_nonzero(mask)) for mask in (is_fix, is_recent, is_fix & is_recent))
-        present = Present(self._now, dict(zip(COUNTS, counts, strict=False)))
+        present = HeadContext(self._now, dict(zip(HISTORY_METRICS, counts, strict=False)))
         return (np.rint(context * _STEPS) / _STEPS).astype(np.float32), present
 
     def _changes_to(self, paths: list[str]) -> Ints:
@@ -147,7 +150,7 @@ def _timeline(changes: list[Change], now: int, anchor: int) -> Timeline:
     authors = np.array([numbers[change.author] for change in changes], np.int64)
     rows = [(change.time, max(change.files, 1), change.is_fix, change.has_tests) for change in changes]
     time, files, fix, tested = np.array(rows, float).reshape(-1, 4).T
-    weight = np.minimum(MOST_FIX_FILES / files, 1)
+    weight = np.minimum(MAX_FIX_FILES / files, 1)
     age = np.maximum(anchor - time, 0) / DAY
     decayed = weight * 0.5 ** (age / np.array(HALF_LIVES)[:, None])  # [half lives, changes]
     slow = decayed[-1]

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
 
-from codedefect.history.index import Index
+from codedefect.history.index import HistoryIndex
 
-LEAST_TOGETHER = 5
+MIN_TOGETHER = 5
 """Fewer shared changes are a coincidence."""
 
 
@@ -15,7 +15,9 @@ class Partner(NamedTuple):
     changes: int  # all that touched the first
 
 
-def partners_of(paths: Collection[str], index: Index, least: int = LEAST_TOGETHER) -> dict[str, dict[str, Partner]]:
+def partners_of(
+    paths: Collection[str], index: HistoryIndex, least: int = MIN_TOGETHER
+) -> dict[str, dict[str, Partner]]:
     """For each of `paths`, the other files of today that were often in its changes. Sweeps do not count."""
     counts = (~index.timeline.is_sweep).tolist()
     own = {

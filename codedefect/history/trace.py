@@ -8,37 +8,37 @@ from functools import lru_cache
 import numpy as np
 import orjson
 
-from codedefect.arrays import Ints, Mask
-from codedefect.cache import Cache
-from codedefect.files.text import to_utf8
-from codedefect.git import Blobs
+from codedefect.base.arrays import Ints, Mask
+from codedefect.base.cache import Cache
+from codedefect.base.git import BlobReader
+from codedefect.base.limits import MAX_BYTES
+from codedefect.base.text import to_utf8
 from codedefect.history.diff import Diff, Runs, compare
 from codedefect.history.index import Edit
-from codedefect.languages import Language
-from codedefect.limits import MOST_BYTES
+from codedefect.source.languages import Language
 
 
-class Versions:
+class FileVersions:
     """Past versions of files, and the differences between them."""
 
-    def __init__(self, blobs: Blobs, remembered_diffs: int = 0) -> None:
+    def __init__(self, blobs: BlobReader, diffs_in_memory: int = 0) -> None:
         self.blobs = blobs
         self._stored: dict[str, Runs] = {}
         self._used: dict[str, Runs] | None = None
         self.text = lru_cache(8)(self._text)
-        self.diff = lru_cache(remembered_diffs)(self._diff)
+        self.diff = lru_cache(diffs_in_memory)(self._diff)
 
     @contextmanager
-    def kept_in(self, cache: Cache, key: str) -> Iterator[None]:
+    def cached_in(self, cache: Cache, key: str) -> Iterator[None]:
         """The differences asked for meanwhile, all of one file, share this entry of the cache."""
-        self._stored, self._used = orjson.loads(cache.get(key) or b"{}"), {} if cache.path else None
+        self._stored, self._used = orjson.loads(cache.get(key) or b"{}"), {} if cache.is_on else None
         yield
         if self._used and not self._used.keys() <= self._stored.keys():
             cache.put(key, orjson.dumps(self._used))
 
     def _text(self, blob: str) -> bytes | None:
         raw = self.blobs.read(blob) if blob else None
-        return None if raw is None or len(raw) > MOST_BYTES else to_utf8(raw)
+        return None if raw is None or len(raw) > MAX_BYTES else to_utf8(raw)
 
     def _diff(self, old: str, new: str, language: Language) -> Diff | None:
         if runs := self._stored.get(key := f"{old} {new}"):
@@ -53,14 +53,16 @@ class Versions:
 
 
 @dataclass(frozen=True)
-class Trace:
+class LineHistory:
     change: Ints  # pairs of a change and one of today's lines of code that it touched
     line: Ints
     unplaced: list[int]  # changes to the file that also touched code which is gone, or that cannot be read
     born: Ints  # [lines], the change that added each, or -1 if it is older than the history
 
 
-def trace(source: bytes, is_code: Mask, edits: list[Edit], versions: Versions, language: Language) -> Trace:
+def trace_lines(
+    source: bytes, is_code: Mask, edits: list[Edit], versions: FileVersions, language: Language
+) -> LineHistory:
     today = np.arange(len(is_code))
     places: dict[str, Ints] = {}  # blob -> where today's lines stood in it, or -1
     changes, lines, unplaced = [], [], []
@@ -92,4 +94,4 @@ def trace(source: bytes, is_code: Mask, edits: list[Edit], versions: Versions, l
         lines.append(touched)
     change_of = np.repeat(np.array(changes, np.intp), list(map(len, lines)))
     line = np.concatenate([today[:0], *lines])
-    return Trace(change_of[is_code[line]], line[is_code[line]], unplaced, born)
+    return LineHistory(change_of[is_code[line]], line[is_code[line]], unplaced, born)

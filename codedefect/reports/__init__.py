@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 FORMATS = ("table", "json", "sarif", "markdown", "github", "gitlab", "html")
-MOST_MAPPED_CLASSES, MOST_QUOTED = 500, 40
+MAX_MAPPED_CLASSES, MAX_QUOTED = 500, 40
 """The HTML page has the classes of so many files, and the source of so many functions."""
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 

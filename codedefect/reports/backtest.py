@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
-from codedefect.backtest import LEAST_FIXES, Backtest, Grade, Share
-from codedefect.grading import BUDGETS
-from codedefect.history.log import YEAR
+from codedefect.base.durations import YEAR
+from codedefect.base.wording import counted
+from codedefect.pipelines.backtest import MIN_FIXES, Backtest, Grade, Share
 from codedefect.reports import View
 from codedefect.reports.json import document
-from codedefect.reports.page import Cell, Page
-from codedefect.reports.words import date
-from codedefect.scoring.reasons import counted
+from codedefect.reports.phrases import date
+from codedefect.reports.terminal import Cell, TerminalPage
+from codedefect.risk.grading import BUDGETS
 
 
 def as_table(test: Backtest, view: View) -> str:
-    page = Page(view)
+    page = TerminalPage(view)
     rows: list[list[Cell]] = [[("Ranking", "faint"), *((f"top {budget:.0%}", "faint") for budget in BUDGETS)]]
     rows += [[(grade.ranking, "strong"), *((_span(share), "plain") for share in grade.caught)] for grade in test.grades]
     if test.grades:
@@ -51,7 +51,7 @@ def verdict(test: Backtest) -> list[str]:
     if not test.grades:
         more = "" if is_year else " More --months give a longer look."
         return [
-            f"That is too few fixes to judge a ranking by; it takes {LEAST_FIXES}.{more} If your team words its fixes "
+            f"That is too few fixes to judge a ranking by; it takes {MIN_FIXES}.{more} If your team words its fixes "
             "in its own way, set `fix-pattern`."
         ]
     ours, rival = test.grades[0], _best(test.grades[1:])

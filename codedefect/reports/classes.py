@@ -3,16 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from codedefect.checks.findings import percent
-from codedefect.reports import View, words
+from codedefect.base.wording import counted, percent
+from codedefect.pipelines.survey import FileResults
+from codedefect.records.scan import Classification
+from codedefect.reports import View, phrases
 from codedefect.reports.json import classification, document
-from codedefect.reports.page import Cell, Page
-from codedefect.results import Classification
-from codedefect.scoring.reasons import counted
-from codedefect.survey import Survey
+from codedefect.reports.terminal import Cell, TerminalPage
 
 
-def as_json(survey: Survey[Classification], weights: str) -> Iterator[bytes]:
+def as_json(survey: FileResults[Classification], weights: str) -> Iterator[bytes]:
     files = [
         {"path": path, "language": found.language, "classification": classification(found)}
         for path, found in survey.files.items()
@@ -20,15 +19,15 @@ def as_json(survey: Survey[Classification], weights: str) -> Iterator[bytes]:
     return document({"weights": weights, "files": files}, survey.skipped)
 
 
-def as_table(survey: Survey[Classification], view: View) -> str:
-    page = Page(view)
+def as_table(survey: FileResults[Classification], view: View) -> str:
+    page = TerminalPage(view)
     rows = [_row(path, found) for path, found in survey.files.items()]
     page.section("Classes", "(confidence, and the identifiers that weighed most)", rows)
     labels = Counter(found.label for found in survey.files.values())
     counts = [f"{count:,} {label}" for label, count in labels.most_common() if label]
     counts += [f"{labels[None]:,} of no class"] if labels[None] else []
     read = f"Read {counted(len(survey.files), 'file')}"
-    return page.text(f"{read}: {', '.join(counts)}." if counts else f"{read}.", *words.left_out(survey.skipped))
+    return page.text(f"{read}: {', '.join(counts)}." if counts else f"{read}.", *phrases.left_out(survey.skipped))
 
 
 def _row(path: str, found: Classification) -> list[Cell]:

@@ -2,31 +2,31 @@
 
 import math
 
-from codedefect.checks.findings import amount, percent
-from codedefect.explain.advice import next_step
-from codedefect.explain.record import Effect, Explanation
-from codedefect.reports import View, heat, words
-from codedefect.reports.page import Cell, Page
+from codedefect.base.wording import amount, counted, percent
+from codedefect.pipelines.explain.record import Effect, Explanation
+from codedefect.records.reasons import MIN_FACTOR, signal_fact
+from codedefect.reports import View, heat, phrases
+from codedefect.reports.advice import next_step
 from codedefect.reports.table import function_row, gauge
-from codedefect.scoring.reasons import LEAST_FACTOR, counted, fact
+from codedefect.reports.terminal import Cell, TerminalPage
 
 _BARS = " ▁▂▃▄▅▆▇█"
 _WHOLE_FILE, _HOT_LINES, _AROUND = 200, 20, 2
-_MOST_FIXES, _MOST_FUNCTIONS = 15, 5
+_MAX_FIXES, _MAX_FUNCTIONS = 15, 5
 _SOURCES = {"fixes": "history", "changes": "history", "surroundings": "history", "code": "the code itself"}
 
 
 def render(found: Explanation, view: View) -> str:
-    page, unit = Page(view), found.unit
+    page, unit = TerminalPage(view), found.unit
     _source(page, found)
-    title: list[Cell] = [gauge(unit.risk, unit.band), (unit.name, "strong"), (words.place(unit), "place")]
+    title: list[Cell] = [gauge(unit.risk, unit.band), (unit.name, "strong"), (phrases.place(unit), "place")]
     page.flow([*title, ("chance of a bug fix within 12 months", "faint")], 0, 2)
     page.lines.append("")
     why = [_effect(found, effect) for effect in found.effects]
     page.section("Why", "(each signal's factor on the expected fixes, against ordinary code)", why)
     page.paragraph(_sources(found))
     if not unit.name:
-        functions = sorted(found.file.units[1:], key=lambda function: -function.risk)[:_MOST_FUNCTIONS]
+        functions = sorted(found.file.units[1:], key=lambda function: -function.risk)[:_MAX_FUNCTIONS]
         page.section("Riskiest functions", "", list(map(function_row, functions)))
     _fixes(page, found)
     _metrics(page, found)
@@ -38,7 +38,7 @@ def render(found: Explanation, view: View) -> str:
     return page.text()
 
 
-def _source(page: Page, found: Explanation) -> None:
+def _source(page: TerminalPage, found: Explanation) -> None:
     """All of a function. Of a long file, only its hottest lines."""
     unit, fixes = found.unit, found.file.fixed_lines
     densities = heat.line_heat(heat.within(found.file.units, unit))
@@ -62,8 +62,8 @@ def _source(page: Page, found: Explanation) -> None:
 
 
 def _effect(found: Explanation, effect: Effect) -> list[Cell]:
-    unit, raises = found.unit, effect.factor >= LEAST_FACTOR
-    said = fact(effect.signal, unit.metrics, unit.history, found.file.units) if raises else ""
+    unit, raises = found.unit, effect.factor >= MIN_FACTOR
+    said = signal_fact(effect.signal, unit.metrics, unit.history, found.file.units) if raises else ""
     without = f"{percent(effect.risk_without)} without it" if raises else ""
     verdict = "; ".join(filter(None, [said, without])) or ("ordinary" if effect.factor > 0.9 else "lowers the risk")
     return [(f"{effect.factor:5.2f}x", "strong" if raises else "faint"), (effect.signal, "plain"), (verdict, "prose")]
@@ -76,22 +76,22 @@ def _sources(found: Explanation) -> str:
         logs[_SOURCES.get(effect.signal, effect.signal)] += max(math.log(effect.factor), 0)
     if found.unit.history is None:
         del logs["history"]
-    if (total := sum(logs.values())) < math.log(LEAST_FACTOR):
+    if (total := sum(logs.values())) < math.log(MIN_FACTOR):
         return "No signal raises its risk above that of ordinary code."
     return f"What raises it: {', '.join(f'{part / total:.0%} {name}' for name, part in logs.items())}."
 
 
-def _fixes(page: Page, found: Explanation) -> None:
+def _fixes(page: TerminalPage, found: Explanation) -> None:
     rows: list[list[Cell]] = [
-        [(fix.commit[:10], "place"), (words.date(fix.time), "plain"), (fix.subject, "prose")] for fix in found.fixes
+        [(fix.commit[:10], "place"), (phrases.date(fix.time), "plain"), (fix.subject, "prose")] for fix in found.fixes
     ]
-    more = f", the newest {_MOST_FIXES} of {len(rows)}" if len(rows) > _MOST_FIXES else ""
-    page.section("Past fixes", f"(on these lines, in 3 years{more})", rows[:_MOST_FIXES])
+    more = f", the newest {_MAX_FIXES} of {len(rows)}" if len(rows) > _MAX_FIXES else ""
+    page.section("Past fixes", f"(on these lines, in 3 years{more})", rows[:_MAX_FIXES])
     if not rows:
         page.paragraph("No fix touched these lines in 3 years." if found.unit.history else "Its history is not known.")
 
 
-def _metrics(page: Page, found: Explanation) -> None:
+def _metrics(page: TerminalPage, found: Explanation) -> None:
     unit, peers = found.unit, found.percentiles
     rows: list[list[Cell]] = [
         [

@@ -1,7 +1,7 @@
 """GitHub Actions' workflow commands, which show findings as annotations and need no permission."""
 
+from codedefect.records.scan import Finding, Scan
 from codedefect.reports import View, printable
-from codedefect.results import Finding, Scan
 
 _COMMAND = {"note": "notice", "warning": "warning", "error": "error"}
 

@@ -1,8 +1,8 @@
 """GitLab's Code Quality report."""
 
-from codedefect.reports import View, printable, words
+from codedefect.records.scan import Scan
+from codedefect.reports import View, phrases, printable
 from codedefect.reports.json import dumps
-from codedefect.results import Scan
 
 _SEVERITY = {"note": "info", "warning": "minor", "error": "major"}
 
@@ -13,7 +13,7 @@ def render(scan: Scan, view: View) -> str:
             {
                 "description": printable(finding.message),
                 "check_name": finding.rule.id,
-                "fingerprint": words.fingerprint(finding),
+                "fingerprint": phrases.fingerprint(finding),
                 "severity": _SEVERITY[finding.rule.level],
                 "location": {"path": finding.unit.path, "lines": {"begin": finding.start_line}},
             }

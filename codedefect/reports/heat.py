@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
+from codedefect.records.unit import Unit
 from codedefect.reports import printable
-from codedefect.unit import Unit
 
 LEVELS = 8
 _LONGEST_LINE = 400

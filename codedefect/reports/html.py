@@ -7,14 +7,14 @@ import numpy as np
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 
 from codedefect import __version__
-from codedefect.checks.findings import percent
+from codedefect.base.wording import percent
 from codedefect.checks.matching import key_of
-from codedefect.reports import MOST_QUOTED, View, heat, printable, words
+from codedefect.records.scan import Scan, ScoredFile
+from codedefect.records.unit import Unit
+from codedefect.reports import MAX_QUOTED, View, heat, phrases, printable
 from codedefect.reports.treemap import HEIGHT, WIDTH, treemap
-from codedefect.results import Scan, ScoredFile
-from codedefect.unit import Unit
 
-MOST_FUNCTIONS, MOST_QUOTED_LINES = 2000, 250
+MAX_FUNCTIONS, MAX_QUOTED_LINES = 2000, 250
 _SHADES = 0.5, 0.8, 0.9, 0.95
 """The shares of all lines that lie below each step of the map's colours."""
 
@@ -31,14 +31,14 @@ def render(scan: Scan, view: View) -> str:
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     templates.filters |= {"printable": printable, "percent": percent}
     scored = {file.path: file for file in scan.files}
-    riskiest = scan.riskiest_functions(min(view.top or MOST_QUOTED, MOST_QUOTED))
+    riskiest = scan.riskiest_functions(min(view.top or MAX_QUOTED, MAX_QUOTED))
     quoted = [unit for unit in riskiest if unit.path in scan.sources]
     return templates.get_template("report.html").render(
         version=__version__,
-        summary=[*words.summary(scan), *words.where_risk_lies(scan, view), *words.notices(scan)],
+        summary=[*phrases.summary(scan), *phrases.risk_by_class(scan, view), *phrases.notices(scan)],
         data=_data(scan, view, quoted),
         quotes=[_quote(unit, scored[unit.path], scan.sources[unit.path]) for unit in quoted],
-        words=words,
+        phrases=phrases,
         width=WIDTH,
         height=HEIGHT,
     )
@@ -52,8 +52,8 @@ def _data(scan: Scan, view: View, quoted: list[Unit]) -> dict[str, Any]:
     density, lines = [unit.density for unit in every], [unit.metrics["lines"] for unit in every]
     steps = np.quantile(density, _SHADES, weights=lines, method="inverted_cdf") if every else np.zeros(0)
     quote_of = {key_of(unit): number for number, unit in enumerate(quoted)}
-    functions = list(scan.riskiest_functions(min(view.top or MOST_FUNCTIONS, MOST_FUNCTIONS), view.sort))
-    unlisted = len(scan.stack.rows) - len(scan.files) - len(functions) if len(functions) == MOST_FUNCTIONS else 0
+    functions = list(scan.riskiest_functions(min(view.top or MAX_FUNCTIONS, MAX_FUNCTIONS), view.sort))
+    unlisted = len(scan.stack.rows) - len(scan.files) - len(functions) if len(functions) == MAX_FUNCTIONS else 0
 
     def scores(unit: Unit) -> list[Any]:
         return [round(unit.risk, 4), round(1000 * unit.density, 2), unit.metrics["lines"], ", ".join(unit.reasons)]
@@ -65,7 +65,7 @@ def _data(scan: Scan, view: View, quoted: list[Unit]) -> dict[str, Any]:
         "files": [
             [
                 printable(unit.path),
-                words.label_of(scan, unit),
+                phrases.label_of(scan, unit),
                 *scores(unit),
                 int(steps.searchsorted(unit.density)),
                 *laid.files[unit.path],
@@ -88,13 +88,13 @@ def _quote(unit: Unit, file: ScoredFile, source: str) -> dict[str, Any]:
     """Of a very long function, the stretch around its hottest statement."""
     levels, fixes = heat.levels(heat.line_heat(heat.within(file.units, unit))), file.fixed_lines
     first = max(
-        unit.start_line, min(unit.hottest_lines[0] - MOST_QUOTED_LINES // 2, unit.end_line - MOST_QUOTED_LINES + 1)
+        unit.start_line, min(unit.hottest_lines[0] - MAX_QUOTED_LINES // 2, unit.end_line - MAX_QUOTED_LINES + 1)
     )
-    last = min(unit.end_line, first + MOST_QUOTED_LINES - 1)
+    last = min(unit.end_line, first + MAX_QUOTED_LINES - 1)
     lines = [
         (line, fixes.get(line, ""), levels.get(line, 0) * heat.is_code(pieces), pieces)
         for line, pieces in enumerate(heat.highlighted(source, file.language, unit.start_line, last), unit.start_line)
         if line >= first
     ]
     is_cut = (first, last) != (unit.start_line, unit.end_line)
-    return {"unit": unit, "lines": lines, "part": words.span(first, last) if is_cut else ""}
+    return {"unit": unit, "lines": lines, "part": phrases.span(first, last) if is_cut else ""}

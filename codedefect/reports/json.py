@@ -8,9 +8,9 @@ import orjson
 
 from codedefect import __version__
 from codedefect.checks.matching import key_of
+from codedefect.records.scan import Classification, Finding, Scan, Skipped
+from codedefect.records.unit import Unit
 from codedefect.reports import View, ranking
-from codedefect.results import Classification, Finding, Scan, Skipped
-from codedefect.unit import Unit
 
 SCHEMA_VERSION = 1
 _ITEMS_AT_ONCE = 200
@@ -18,7 +18,7 @@ _ITEMS_AT_ONCE = 200
 
 def render(scan: Scan, view: View) -> Iterator[bytes]:
     files = {file.path: file for file in scan.files}
-    earlier = ranking.earlier_selves(scan)
+    earlier = ranking.units_before_change(scan)
 
     def scores(unit: Unit) -> dict[str, Any]:
         shown = {

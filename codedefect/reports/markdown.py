@@ -3,18 +3,18 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from codedefect.checks.findings import percent
+from codedefect.base.wording import percent
 from codedefect.checks.matching import key_of
-from codedefect.reports import View, printable, ranking, words
-from codedefect.results import Scan
+from codedefect.records.scan import Scan
+from codedefect.reports import View, phrases, printable, ranking
 
 
 def render(scan: Scan, view: View) -> str:
     files, functions = ranking.ranked_files(scan, view), ranking.ranked_functions(scan, view)
     parts = [
         "## codedefect",
-        _text(" ".join([*words.summary(scan), *words.where_risk_lies(scan, view)])),
-        *(f"> {_text(note)}" for note in words.notices(scan)),
+        _text(" ".join([*phrases.summary(scan), *phrases.risk_by_class(scan, view)])),
+        *(f"> {_text(note)}" for note in phrases.notices(scan)),
     ]
     if view.by_folder:
         rows = [
@@ -29,15 +29,15 @@ def render(scan: Scan, view: View) -> str:
         ]
         parts += _section("Riskiest folders", ("Share", "Folder", "Expected fixes", "Files", "Lines"), rows)
     if scan.touched is not None:
-        earlier = ranking.earlier_selves(scan)
+        earlier = ranking.units_before_change(scan)
         changed = [
-            (_code(unit.name), _code(words.place(unit)), *words.shift(earlier[key_of(unit)], unit))
+            (_code(unit.name), _code(phrases.place(unit)), *phrases.before_and_after(earlier[key_of(unit)], unit))
             for unit in functions
         ]
         parts += _section("Touched functions", ("Function", "Where", "Risk", "Complexity"), changed)
     elif not view.by_folder:
         of_files = [
-            (percent(unit.risk), _code(unit.path), _text(words.label_of(scan, unit)), ", ".join(unit.reasons))
+            (percent(unit.risk), _code(unit.path), _text(phrases.label_of(scan, unit)), ", ".join(unit.reasons))
             for unit in files
         ]
         parts += _section("Riskiest files", ("Risk", "File", "Class", "Why"), of_files)
@@ -45,8 +45,8 @@ def render(scan: Scan, view: View) -> str:
             (
                 percent(unit.risk),
                 _code(unit.name),
-                _code(words.place(unit)),
-                words.hottest(unit),
+                _code(phrases.place(unit)),
+                phrases.hottest(unit),
                 ", ".join(unit.reasons),
             )
             for unit in functions

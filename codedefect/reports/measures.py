@@ -7,18 +7,18 @@ from typing import Any
 
 from click import style
 
-from codedefect.languages.table import LIZARD
-from codedefect.measurer import Measured
-from codedefect.reports import View, printable, words
+from codedefect.base.wording import counted
+from codedefect.pipelines.survey import FileResults
+from codedefect.reports import View, phrases, printable
 from codedefect.reports.json import document
-from codedefect.reports.page import Page
-from codedefect.scoring.reasons import counted
-from codedefect.survey import Survey
+from codedefect.reports.terminal import TerminalPage
+from codedefect.source.languages.table import LIZARD
+from codedefect.workers.measurer import FileMetrics
 
 _FIELDS = ("path", "language", "parser", "name", "start_line", "end_line", "grade", "maintainability_grade")
 
 
-def as_json(survey: Survey[Measured], columns: Sequence[str], view: View) -> Iterator[bytes]:
+def as_json(survey: FileResults[FileMetrics], columns: Sequence[str], view: View) -> Iterator[bytes]:
     files = (
         {
             "path": path,
@@ -43,12 +43,12 @@ def as_json(survey: Survey[Measured], columns: Sequence[str], view: View) -> Ite
     return document({"files": files, "functions": functions}, survey.skipped)
 
 
-def _record(file: Measured, unit: int) -> dict[str, Any]:
+def _record(file: FileMetrics, unit: int) -> dict[str, Any]:
     metrics = {name: value for name, column in file.metrics.items() if (value := column[unit]) is not None}
     return {"grade": file.grades[unit], "maintainability_grade": file.maintainability_grades[unit], "metrics": metrics}
 
 
-def as_csv(survey: Survey[Measured], columns: Sequence[str], view: View) -> str:
+def as_csv(survey: FileResults[FileMetrics], columns: Sequence[str], view: View) -> str:
     """A file's own row has no name."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
@@ -65,14 +65,14 @@ def _cell(text: str) -> str:
     return "'" * text.lstrip().startswith(("=", "+", "-", "@")) + printable(text)
 
 
-def _values(file: Measured, columns: Sequence[str]) -> list[Sequence[float | None]]:
+def _values(file: FileMetrics, columns: Sequence[str]) -> list[Sequence[float | None]]:
     return [file.metrics.get(name) or [None] * len(file.names) for name in columns]
 
 
-def as_table(survey: Survey[Measured], columns: Sequence[str], view: View) -> str:
+def as_table(survey: FileResults[FileMetrics], columns: Sequence[str], view: View) -> str:
     heads = [name.removeprefix("halstead_") for name in columns]
     layout = "  ".join(f"{{:>{max(len(head), 7)}}}" for head in heads) + "  {:^5}  {}"
-    page = Page(view)
+    page = TerminalPage(view)
     page.lines += [layout.format(*heads, "grade", "file or function")] if survey.files else []
     for path, file in survey.files.items():
         shown = printable(path)
@@ -85,7 +85,7 @@ def as_table(survey: Survey[Measured], columns: Sequence[str], view: View) -> st
     page.lines += [""] * bool(survey.files)
     functions = sum(len(file.names) - 1 for file in survey.files.values())
     measured = f"Measured {counted(len(survey.files), 'file')} and {counted(functions, 'function')}."
-    return page.text(measured, *words.left_out(survey.skipped))
+    return page.text(measured, *phrases.left_out(survey.skipped))
 
 
 def _number(value: float | None) -> float | str:

@@ -4,9 +4,9 @@ from itertools import groupby
 from typing import NamedTuple
 
 from codedefect.checks.matching import key_of
+from codedefect.records.scan import Finding, Scan
+from codedefect.records.unit import Unit
 from codedefect.reports import View
-from codedefect.results import Finding, Scan
-from codedefect.unit import Unit
 
 
 class Folder(NamedTuple):
@@ -41,7 +41,7 @@ def ranked_folders(scan: Scan, view: View) -> list[Folder]:
     return folders[: view.top or None]
 
 
-def earlier_selves(scan: Scan) -> dict[tuple[str, str, str], Unit | None]:
+def units_before_change(scan: Scan) -> dict[tuple[str, str, str], Unit | None]:
     return {key_of(item.after): item.before for item in scan.touched or ()}
 
 

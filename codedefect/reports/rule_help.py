@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from codedefect.checks.findings import amount
-from codedefect.checks.rule import Rule
+from codedefect.base.wording import amount
+from codedefect.records.rules import Rule
 
 _PAGE_TOP = """\
 # Rules

@@ -5,11 +5,11 @@ from typing import Any
 from urllib.parse import quote
 
 from codedefect import __version__
-from codedefect.checks.rule import Rule
-from codedefect.reports import View, printable, words
+from codedefect.records.rules import Rule
+from codedefect.records.scan import Finding, Scan
+from codedefect.reports import View, phrases, printable
 from codedefect.reports.json import classification, dumps
 from codedefect.reports.rule_help import help_markdown, help_text, trigger
-from codedefect.results import Finding, Scan
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _SEVERITY = {"note": "recommendation", "warning": "warning", "error": "error"}
@@ -19,7 +19,7 @@ _LONGEST_DESCRIPTION, _LONGEST_NAME = 1024, 255
 def render(scan: Scan, view: View) -> str:
     index = {rule.id: number for number, rule in enumerate(scan.rules)}
     driver = {"name": "codedefect", "semanticVersion": __version__, "rules": list(map(_rule, scan.rules))}
-    notifications = [{"level": "warning", "message": _message(notice)} for notice in words.notices(scan)]
+    notifications = [{"level": "warning", "message": _message(notice)} for notice in phrases.notices(scan)]
     run: dict[str, Any] = {
         "tool": {"driver": driver},
         "invocations": [{"executionSuccessful": not scan.errors, "toolExecutionNotifications": notifications}],
@@ -28,7 +28,7 @@ def render(scan: Scan, view: View) -> str:
     }
     if classified := [path for path, found in scan.classes.items() if found.label]:
         run["artifacts"] = [{"location": _location(path), **_class_of(path, scan)} for path in classified]
-        run["properties"] = {"riskByClass": words.where_risk_lies(scan, View())[0]}
+        run["properties"] = {"riskByClass": phrases.risk_by_class(scan, View())[0]}
     return dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
 
 
@@ -62,7 +62,7 @@ def _result(finding: Finding, rule_index: int, scan: Scan) -> dict[str, Any]:
         "level": finding.rule.level,
         "message": _message(finding.message or finding.rule.id),
         "locations": [{"physicalLocation": location}],
-        "partialFingerprints": {"primaryLocationLineHash": f"{words.fingerprint(finding)}:1"},
+        "partialFingerprints": {"primaryLocationLineHash": f"{phrases.fingerprint(finding)}:1"},
         **_class_of(finding.unit.path, scan),
     }
 

@@ -2,19 +2,18 @@
 
 from collections.abc import Sequence
 
-from codedefect.checks.findings import percent
+from codedefect.base.wording import counted, percent
 from codedefect.checks.matching import key_of
-from codedefect.reports import View, ranking, words
-from codedefect.reports.page import Cell, Page
-from codedefect.results import Scan
-from codedefect.scoring.reasons import counted
-from codedefect.unit import Unit
+from codedefect.records.scan import Scan
+from codedefect.records.unit import Unit
+from codedefect.reports import View, phrases, ranking
+from codedefect.reports.terminal import Cell, TerminalPage
 
 _BAR = 8
 
 
 def render(scan: Scan, view: View) -> str:
-    page = Page(view)
+    page = TerminalPage(view)
     order = "by density; " if view.sort == "density" else ""
     meaning = f"({order}chance of a bug fix within 12 months)"
     files, functions = ranking.ranked_files(scan, view), ranking.ranked_functions(scan, view)
@@ -27,12 +26,12 @@ def render(scan: Scan, view: View) -> str:
         page.section("Riskiest files", meaning, _files(scan, files))
         page.section("Riskiest functions", meaning, list(map(function_row, functions)))
     _findings(page, scan)
-    return page.text(*words.where_risk_lies(scan, view), *words.summary(scan))
+    return page.text(*phrases.risk_by_class(scan, view), *phrases.summary(scan))
 
 
 def render_findings(scan: Scan, view: View) -> str:
     """For a hook: the findings alone, and nothing if there are none."""
-    page = Page(view)
+    page = TerminalPage(view)
     _findings(page, scan)
     return "\n".join(page.lines)
 
@@ -43,7 +42,7 @@ def gauge(share: float, look: str) -> Cell:
 
 
 def _files(scan: Scan, files: Sequence[Unit]) -> list[list[Cell]]:
-    labels = [words.label_of(scan, unit) for unit in files]
+    labels = [phrases.label_of(scan, unit) for unit in files]
     return [
         [
             gauge(unit.risk, unit.band),
@@ -56,21 +55,21 @@ def _files(scan: Scan, files: Sequence[Unit]) -> list[list[Cell]]:
 
 
 def function_row(unit: Unit) -> list[Cell]:
-    why = f"{', '.join(unit.reasons[:3])}; hottest: {words.hottest(unit)}"
-    return [gauge(unit.risk, unit.band), (unit.name, "strong"), (words.place(unit), "place"), (why, "prose")]
+    why = f"{', '.join(unit.reasons[:3])}; hottest: {phrases.hottest(unit)}"
+    return [gauge(unit.risk, unit.band), (unit.name, "strong"), (phrases.place(unit), "place"), (why, "prose")]
 
 
 def _touched(scan: Scan, functions: Sequence[Unit]) -> list[list[Cell]]:
-    earlier = ranking.earlier_selves(scan)
+    earlier = ranking.units_before_change(scan)
     rows = []
     for unit in functions:
-        risk, complexity = words.shift(earlier[key_of(unit)], unit)
+        risk, complexity = phrases.before_and_after(earlier[key_of(unit)], unit)
         rows.append(
             [
                 (f"risk {risk}", unit.band),
                 (f"complexity {complexity}", "plain"),
                 (unit.name, "strong"),
-                (words.place(unit), "place"),
+                (phrases.place(unit), "place"),
             ]
         )
     return rows
@@ -82,7 +81,7 @@ def _folder(folder: ranking.Folder) -> list[Cell]:
     return [gauge(folder.share, "plain"), (folder.path, "place"), (sums, "prose")]
 
 
-def _findings(page: Page, scan: Scan) -> None:
+def _findings(page: TerminalPage, scan: Scan) -> None:
     if not scan.findings:
         return
     page.flow([("Findings", "strong")], 0, 0)

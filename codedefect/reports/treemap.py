@@ -7,8 +7,8 @@ from squarify import normalize_sizes, squarify
 
 WIDTH, HEIGHT = 1200, 600
 _MARGIN, _TITLE = 2, 15
-_LEAST_TITLED = 70, 45
-_MOST_AT_ONCE = 200
+_MIN_TITLED = 70, 45
+_MAX_AT_ONCE = 200
 
 
 class Box(NamedTuple):
@@ -29,7 +29,7 @@ def treemap(lines: Mapping[str, float]) -> Treemap:
     while pending:
         above, inside, box = pending.pop()
         folder, parts = _parts(above, inside)
-        if above and box.width >= _LEAST_TITLED[0] and box.height >= _LEAST_TITLED[1]:
+        if above and box.width >= _MIN_TITLED[0] and box.height >= _MIN_TITLED[1]:
             laid.folders.append((folder[above[:-1].rfind("/") + 1 : -1], _rounded(box)))
             box = Box(box.x + _MARGIN, box.y + _TITLE, box.width - 2 * _MARGIN, box.height - _TITLE - _MARGIN)
         for name, part in _divided({name: sum(files.values()) for name, files in parts.items()}, box):
@@ -54,7 +54,7 @@ def _parts(folder: str, lines: Mapping[str, float]) -> tuple[str, dict[str, dict
 def _divided(sizes: Mapping[str, float], box: Box) -> Iterator[tuple[str, Box]]:
     """The library recurses and takes quadratic time, so it gets a large folder in bundles."""
     names = sorted(sizes, key=lambda name: -sizes[name])
-    step = -(-len(names) // _MOST_AT_ONCE)
+    step = -(-len(names) // _MAX_AT_ONCE)
     bundles = [{name: sizes[name] for name in names[start : start + step]} for start in range(0, len(names), step)]
     areas = normalize_sizes([sum(bundle.values()) for bundle in bundles], box.width, box.height)
     for bundle, laid in zip(bundles, squarify(areas, *box), strict=True):

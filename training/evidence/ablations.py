@@ -13,9 +13,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from codedefect.arrays import Floats
-from codedefect.grading import interval
+from codedefect.base.arrays import Floats
 from codedefect.reports.markdown import table
+from codedefect.risk.grading import interval
 
 from ..corpus import Repository
 from ..hag_sdp.dataset import Snapshot, load

@@ -7,18 +7,18 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.figure import Figure
 
-from codedefect.arrays import Floats
-from codedefect.grading import share_read
+from codedefect.base.arrays import Floats
 from codedefect.reports.markdown import table
-from codedefect.scoring.model import Model, Scales
-from codedefect.scoring.units import risks_of, touches_of
+from codedefect.risk.grading import share_read
+from codedefect.risk.model import Model, Scales
+from codedefect.risk.scores import fix_counts, risks_from_counts
 
 from ..hag_sdp.dataset import Snapshot, batch, load
 
 TOP = 0.05
 _BINS = 10
 _EDGES = [0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.65, 0.8, 0.9]
-_LEAST_PLOTTED = 30
+_MIN_PLOTTED = 30
 _LEVELS, _SIGHTS = ("Files", "Functions"), {"with history": True, "without history": False}
 
 
@@ -48,7 +48,7 @@ def _cases(snapshot: Snapshot, model: Model, scales: Scales) -> tuple[Cases, Cas
         inputs = batch([example])
         fixes, weight = np.bincount(inputs["unit"], inputs.pop("fixes")), inputs.pop("weight")[0]
         fixes[0] = fixes.sum()
-        risk = risks_of(touches_of(model.predict(inputs)), scales)[:, 0]
+        risk = risks_from_counts(fix_counts(model.predict(inputs)), scales)[:, 0]
         rows = np.array([risk, fixes > 0, np.full(len(risk), weight)])
         files.append(rows[:, :1])
         functions.append(rows[:, 1:])
@@ -74,7 +74,7 @@ def _plot(pooled: dict[tuple[str, str], Cases]) -> Figure:
         for sight, style in zip(_SIGHTS, ("o-", "s--"), strict=True):
             risk, is_fixed, weight, _ = pooled[level, sight]
             bins = np.digitize(risk, _EDGES)
-            shown = np.bincount(bins) >= _LEAST_PLOTTED
+            shown = np.bincount(bins) >= _MIN_PLOTTED
             total, given, got = (np.bincount(bins, weight * each)[shown] for each in (1, risk, is_fixed))
             axes.plot(given / total, got / total, style, label=sight)
         axes.set(title=level, xlabel="Risk given", ylabel="Share that got a fix", xlim=(0, 1), ylim=(0, 1))

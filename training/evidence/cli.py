@@ -55,7 +55,7 @@ def ablations(corpus: Path, save_trees: Path | None, clones: Path, cache: Path, 
 @jobs_option
 def calibration(corpus: Path, plot: Path, weights: Path | None, clones: Path, cache: Path, jobs: int | None) -> None:
     """Set the risks given on the `dev` repositories beside the fixes that followed."""
-    from codedefect.scoring.model import load_model
+    from codedefect.risk.model import load_model
 
     keep_scratch_files_in(cache)
     with needing_the_extra("evidence"):
@@ -77,8 +77,8 @@ def jm1(table: Path) -> None:
 def _mined(
     corpus: Path, splits: tuple[str, ...], clones: Path, cache: Path, jobs: int | None
 ) -> dict[Repository, Path]:
-    from codedefect.errors import RunError
-    from codedefect.pool import usable_cores
+    from codedefect.base.errors import RunError
+    from codedefect.workers.pool import usable_cores
 
     from ..hag_sdp.mined import mine_all
     from ..hag_sdp.mining import MiningSettings

@@ -19,9 +19,9 @@ from sklearn.svm import SVC
 from sklearn.utils.class_weight import compute_sample_weight
 from xgboost import XGBClassifier
 
-from codedefect.arrays import Floats, Mask
-from codedefect.errors import RunError
-from codedefect.files.text import to_utf8
+from codedefect.base.arrays import Floats, Mask
+from codedefect.base.errors import RunError
+from codedefect.base.text import to_utf8
 from codedefect.reports.markdown import table
 
 from .jm1_networks import METRICS, Hierarchical, Learner, Plain, convolutional, dense

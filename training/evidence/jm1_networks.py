@@ -13,8 +13,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, relu
 
-from codedefect.arrays import Floats, Mask
-from codedefect.graph.edges import EdgeType
+from codedefect.base.arrays import Floats, Mask
+from codedefect.source.graph.edges import EdgeType
 
 from ..hag_sdp.layers import AttentionPool, EdgeAttention, Shape
 from ..steps import rate_factor

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import lightgbm
 import numpy as np
 
-from codedefect.arrays import Floats, Ints
-from codedefect.scoring.inputs import Inputs
+from codedefect.base.arrays import Floats, Ints
+from codedefect.risk.inputs import Inputs
 
 from ..hag_sdp.dataset import Snapshot, batch, snapshot_weight
 
@@ -19,7 +19,7 @@ GRID = [
 ]
 _FIXED = {"learning_rate": 0.05, "lambda_l2": 10, "max_bin": 63, "num_threads": 1, "verbose": -1, "seed": 0}
 _ROUNDS = 300
-_CLEAN_PER_FIXED, _LEAST_CLEAN = 3, 50  # nodes
+_CLEAN_PER_FIXED, _MIN_CLEAN = 3, 50  # nodes
 
 
 class Sample(NamedTuple):
@@ -43,7 +43,7 @@ def sample(snapshots: Sequence[Snapshot]) -> Sample:
     for number, snapshot in enumerate(each for each in snapshots if each.fixes):
         inputs = batch(snapshot.examples)
         is_fixed, lines = inputs["fixes"] > 0, inputs["exposure"] * inputs["weight"][inputs["file"]]
-        wanted = _LEAST_CLEAN + _CLEAN_PER_FIXED * is_fixed.sum()
+        wanted = _MIN_CLEAN + _CLEAN_PER_FIXED * is_fixed.sum()
         share = np.where(is_fixed, 1, np.minimum(wanted * lines / lines.sum(), 1))
         drawn = np.flatnonzero(chance.random(len(share)) < share)
         fixes = inputs["fixes"][drawn] * snapshot_weight(snapshot.fixes)

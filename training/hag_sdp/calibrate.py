@@ -6,9 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from codedefect.arrays import Floats, Mask
+from codedefect.base.arrays import Floats, Mask
 from codedefect.history.index import CONTEXT_FEATURES, REPOSITORY_FEATURES
-from codedefect.scoring.model import Scale, Scales
+from codedefect.risk.model import Scale, Scales
 
 from ..sums import rows, sum_by
 from .loss import log_chance
@@ -16,12 +16,6 @@ from .network import HagSdp, Output, kept
 from .predictions import Predictions
 
 BANDS = {"file": {"high": 0.95, "medium": 0.5}, "function": {"high": 0.6, "medium": 0.2}}
-RECURRENCE = 0.3
-"""For each recent fix beyond its first, a function is expected to get at least this many more.
-
-In the training data it gets about that many, and the network mostly says so itself. The floor is for what the network
-has not seen, such as a tiny repository in which one function is fixed every week.
-"""
 
 
 class Calibrated(nn.Module):
@@ -35,6 +29,7 @@ class Calibrated(nn.Module):
         super().__init__()
         self.network = network
         self.intercept, slopes = _base_rate(snapshots)
+        self.recurrence = _recurrence(snapshots)
         self.register_buffer("slopes", torch.tensor(slopes, dtype=torch.float32))
         self.register_buffer("keeps_fixes", kept(["fixes"]).T)
         self.to(network.mean_code.device)
@@ -45,7 +40,7 @@ class Calibrated(nn.Module):
         log_rate = (output.log_rate + rows(base_rate, graph["file"])).clamp(-20, 3)
         expected = sum_by(log_rate.exp() * graph["exposure"][:, None], graph["unit"], graph["unit_fixes"].size(0))
         recent_fixes = graph["unit_fixes"][:, None] * self.keeps_fixes[:, :variants]
-        shortfall = (RECURRENCE * (recent_fixes - 1) / expected).clamp(min=1)
+        shortfall = (self.recurrence * (recent_fixes - 1) / expected).clamp(min=1)
         return output._replace(log_rate=log_rate + rows(shortfall.log(), graph["unit"]))
 
 
@@ -64,6 +59,18 @@ def fit_scales(snapshots: Sequence[Predictions]) -> Scales:
         return Scale(*_curve(touches[of], is_fixed[of], weight[of]), ordinary, **BANDS[level])
 
     return Scales(scale("file", is_file), scale("function", ~is_file))
+
+
+def _recurrence(snapshots: Sequence[Predictions]) -> float:
+    """The fixes that a function got in the next year for each recent one, among those with more than one recent fix.
+
+    `Calibrated` expects at least this many for each recent fix beyond the first. The network mostly says so itself. The
+    floor is for what it has not seen, such as a tiny repository in which one function is fixed every week.
+    """
+    columns = [(units.recent_fixes, units.fixes, units.weight, units.is_file) for units in snapshots]
+    recent, following, weight, is_file = map(np.concatenate, zip(*columns, strict=True))
+    weight = weight * (~is_file & (recent > 1))
+    return round(float(weight @ following / (weight @ recent)), 3) if weight.any() else 0.0
 
 
 def _base_rate(snapshots: Sequence[Predictions]) -> tuple[float, Floats]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from codedefect.reports.markdown import table
-from codedefect.scoring.model import Scales
+from codedefect.risk.model import Scales
 
 from .calibrate import risks
 from .dataset import Snapshot
@@ -39,6 +39,9 @@ Fitted on the training snapshots, and shown here on the validation snapshots, wi
 
 {calibration}
 
+A function with several recent fixes is expected to get at least {recurrence} more for each beyond the first. That is
+how many such functions got, for each recent fix, in the training snapshots.
+
 ## Limits
 
 - A risk is the chance of a commit that calls itself a fix. Bugs that nobody finds, or fixes under another name, are
@@ -60,7 +63,7 @@ class Evidence:
     without_history: Mapping[str, Sequence[Predictions]]
 
 
-def model_card(evidence: Evidence, scales: Scales, parameters: int, command: str) -> str:
+def model_card(evidence: Evidence, scales: Scales, recurrence: float, parameters: int, command: str) -> str:
     grades = {
         "This network": grade(evidence.with_history, by_network),
         "This network, without history": grade(evidence.without_history, by_network),
@@ -81,6 +84,7 @@ def model_card(evidence: Evidence, scales: Scales, parameters: int, command: str
             ("Ranking", *FIGURES), [(name, *(f"{x:.3f}" for x in row.values())) for name, row in grades.items()]
         ),
         calibration=table(("Level", "Mean risk", "Share that got a fix", "Cases"), _reliability(evidence, scales)),
+        recurrence=recurrence,
         command=command,
     )
 

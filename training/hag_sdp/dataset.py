@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from codedefect.arrays import Floats
-from codedefect.scoring.inputs import Inputs
+from codedefect.base.arrays import Floats
+from codedefect.risk.inputs import Inputs
 
 # Each array of indices, and the array that it points into.
 _POINTERS = {

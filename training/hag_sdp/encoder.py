@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import dropout, relu
 
-from codedefect.graph.edges import EdgeType
-from codedefect.graph.features import KINDS, NODE_FEATURES
-from codedefect.graph.tokens import BUCKETS
+from codedefect.source.graph.edges import EdgeType
+from codedefect.source.graph.features import KINDS, NODE_FEATURES
+from codedefect.source.graph.tokens import BUCKETS
 
 from ..sums import rows
 from .layers import AttentionPool, EdgeAttention, Shape, Standardise

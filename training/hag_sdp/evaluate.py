@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 
-from codedefect.arrays import Floats, Mask
-from codedefect.grading import BUDGETS, auc, share_read
+from codedefect.base.arrays import Floats, Mask
 from codedefect.history.features import HISTORY_FEATURES
+from codedefect.risk.grading import BUDGETS, auc, share_read
 
 from .predictions import Predictions
 

@@ -7,13 +7,13 @@ from typing import Any
 
 from torch import Tensor, nn
 
-from codedefect.analysis import analyse
-from codedefect.history.features import unknown_past
-from codedefect.languages import PYTHON
-from codedefect.networks import HAG_SDP
-from codedefect.scoring.inputs import input_versions, network_inputs
-from codedefect.scoring.model import Prediction, Scales
-from codedefect.unit import SIGNALS
+from codedefect.base.networks import HAG_SDP
+from codedefect.history.features import features_without_history
+from codedefect.records.unit import SIGNALS
+from codedefect.risk.inputs import input_versions, network_inputs
+from codedefect.risk.model import Prediction, Scales
+from codedefect.source.analysis import analyse
+from codedefect.source.languages import PYTHON
 
 from ..sums import sum_by
 from ..weights import to_onnx, write_weights
@@ -29,7 +29,7 @@ _AXES = {
 
 
 class Exported(nn.Module):
-    """What `codedefect.scoring.model.Model.predict` runs."""
+    """What `codedefect.risk.model.Model.predict` runs."""
 
     def __init__(self, model: Calibrated) -> None:
         super().__init__()
@@ -43,7 +43,9 @@ class Exported(nn.Module):
 
 def export(model: Calibrated, scales: Mapping[str, Scales], about: Mapping[str, Any], folder: Path) -> None:
     graph = analyse(_SAMPLE, PYTHON).graph
-    network = to_onnx(Exported(model), network_inputs(graph, unknown_past(graph)), _AXES, Prediction._fields)
+    network = to_onnx(
+        Exported(model), network_inputs(graph, features_without_history(graph)), _AXES, Prediction._fields
+    )
     curves = {sight: {of: asdict(scale) for of, scale in both._asdict().items()} for sight, both in scales.items()}
-    fields = {**curves, **input_versions(), "training": about}
+    fields = {**curves, "recurrence": model.recurrence, **input_versions(), "training": about}
     write_weights(HAG_SDP, network, fields, folder)

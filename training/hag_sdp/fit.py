@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from codedefect.graph.tokens import BUCKETS
+from codedefect.source.graph.tokens import BUCKETS
 
 from ..steps import rate_factor
 from .batches import Group, draw, group_tensors, in_batches

@@ -10,9 +10,9 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from codedefect import __version__
-from codedefect.errors import RunError
-from codedefect.pool import most_processes
-from codedefect.scoring.inputs import input_versions
+from codedefect.base.errors import RunError
+from codedefect.risk.inputs import input_versions
+from codedefect.workers.pool import capped_processes
 
 from ..corpus import Repository, clone_of, resolve_head
 from .dataset import save
@@ -35,7 +35,7 @@ def mine_all(
             raise RunError(f"{count} repositories go by the name {title}; list each once, under a name of its own")
     cache.mkdir(parents=True, exist_ok=True)
     stored = {}
-    with ProcessPoolExecutor(most_processes(jobs), multiprocessing.get_context("spawn")) as pool:
+    with ProcessPoolExecutor(capped_processes(jobs), multiprocessing.get_context("spawn")) as pool:
         futures = {pool.submit(_mine_one, item, clones, cache, settings): item for item in repositories}
         for done, future in enumerate(as_completed(futures), 1):
             repository = futures[future]

@@ -1,41 +1,40 @@
 """Turn a repository into labelled snapshots: its files as they stood at past commits, and the fixes that followed."""
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
-from codedefect.analysis import analyse
-from codedefect.arrays import Floats
-from codedefect.cache import Cache
-from codedefect.config import Config
-from codedefect.errors import Unscannable
-from codedefect.files.find import sort_out
-from codedefect.files.kinds import FileKinds, Kinds
-from codedefect.files.project import Project
-from codedefect.files.revision import commit_kinds
-from codedefect.git import Blobs, is_shallow, tree_blobs
-from codedefect.graph import Graph
+from codedefect.base.arrays import Floats
+from codedefect.base.cache import Cache
+from codedefect.base.durations import DAY, YEAR
+from codedefect.base.errors import RunError
 from codedefect.history.dates import with_repaired_dates
-from codedefect.history.features import past_of
 from codedefect.history.fixes import fix_test
-from codedefect.history.index import REACH, Index
-from codedefect.history.labels import Future, Place, shares_of
-from codedefect.history.log import DAY, YEAR, Commit, ancestry, main_line, read_commits, read_file_changes
-from codedefect.history.repository import LEAST_SHALLOW_SPAN, ignored_commits
-from codedefect.history.trace import Versions, trace
-from codedefect.languages import language_in, language_of
-from codedefect.languages.table import without_grammar
-from codedefect.scoring.inputs import network_inputs
-from codedefect.worker import Task, decoded
+from codedefect.history.index import MAX_LOOKBACK
+from codedefect.history.labels import FixLabeler
+from codedefect.history.log import Commit, ancestry, main_line, read_commits
+from codedefect.history.reader import MIN_SHALLOW_SPAN, build_index, within_lookback
+from codedefect.records.scan import Skipped, failure_errors, sorted_skips
+from codedefect.risk.features import FeatureExtractor
+from codedefect.risk.labels import Labels, label_files
+from codedefect.source.file import FileEntry, SourceFile
+from codedefect.source.languages.table import without_grammar
+from codedefect.workers.worker import Task, partition_outcomes
+from codedefect.workspace.config import Config
+from codedefect.workspace.project import Project
+from codedefect.workspace.reader import FileReader
+from codedefect.workspace.revisions import Revision
+from codedefect.workspace.selection import find_files
 
 from .dataset import Example, Snapshot
 
 _CUT_EVERY = 8
 """One snapshot in so many sees only the last stretch of its history, as a shallow clone would."""
+_MAX_CACHED_VALUES = 6000
 _LIZARD_EVERY = 12
 """One file in so many is read by lizard, so that the network also serves the languages that have no grammar."""
 
@@ -53,11 +52,11 @@ def mine(clone: Path, head: str, settings: MiningSettings) -> Iterator[Snapshot]
     """Newest first. The newest is a year before the head, so that every label has had its year."""
     miner = _Miner(clone, head, settings)
     try:
-        for number, base in enumerate(_bases(miner.future.commits, settings)):
+        for number, base in enumerate(_bases(miner.labeler.commits, settings)):
             if snapshot := miner.snapshot(base, cut=number % _CUT_EVERY == _CUT_EVERY - 1):
                 yield snapshot
     finally:
-        miner.versions.blobs.close()
+        miner.extractor.reader.close()
 
 
 def _bases(commits: Sequence[Commit], settings: MiningSettings) -> Iterator[Commit]:
@@ -69,66 +68,78 @@ def _bases(commits: Sequence[Commit], settings: MiningSettings) -> Iterator[Comm
 
 
 class _Miner:
+    """Chooses and reads files exactly as a scan of each snapshot's commit would, and adds the labels."""
+
     def __init__(self, clone: Path, head: str, settings: MiningSettings) -> None:
         self.clone = clone
         self.settings = settings
         self.is_fix = lru_cache(None)(fix_test(settings.fix_pattern))
-        self.given = read_commits(clone, head)
-        commits = with_repaired_dates(self.given)
-        oldest = min((base.time for base in _bases(commits, settings)), default=commits[0].time) - REACH
-        is_cut = is_shallow(clone)
-        wanted = [commit for commit in commits if commit.time >= oldest and (commit.parents or not is_cut)]
-        files = read_file_changes(clone, wanted, Cache())
-        self.future = Future(commits, files, commit_kinds(clone, tree_blobs(clone, head)), self.is_fix)
-        self.versions = Versions(Blobs(clone), remembered_diffs=20_000)
-        self.read = lru_cache(3000)(self._read)
-
-    def _read(self, path: str, blob: str, kinds: Kinds) -> tuple[bytes, Graph] | None:
-        if (raw := self.versions.blobs.read(blob)) is None:
-            return None
-        try:
-            source = decoded(Task(path, blob, kinds, frozenset()), raw)
-            language = language_in(path, source)
-            if int(blob, 16) % _LIZARD_EVERY == 0:
-                language = without_grammar(language)
-            return source, analyse(source, language).graph
-        except Unscannable:
-            return None
+        self.given_commits = read_commits(clone, head)
+        commits = with_repaired_dates(self.given_commits)
+        since = min((base.time for base in _bases(commits, settings)), default=commits[0].time) - MAX_LOOKBACK
+        self.labeler = FixLabeler(clone, commits, since, self.is_fix, Cache())
+        self.extractor = _TrainingExtractor(FileReader(clone), _MemoryCache(), diffs_in_memory=20_000)
 
     def snapshot(self, base: Commit, cut: bool) -> Snapshot | None:
+        """With `cut`, the features see only a recent part of the history, as they would in a shallow clone."""
         chance = random.Random(base.hash)
-        window = chance.randrange(LEAST_SHALLOW_SPAN, 500 * DAY) if cut else REACH
-        past = with_repaired_dates(ancestry(self.given, base.hash))
-        commits = [commit for commit in past if commit.time >= past[0].time - window]
-        tree = tree_blobs(self.clone, base.hash)
-        kinds = commit_kinds(self.clone, tree)
-        index = Index(commits, self.future.files, tree, kinds, self.is_fix, ignored_commits(self.clone, base.hash))
-        found = sort_out(Project(self.clone, frozenset("."), frozenset()), tree, Config(), tree)
-        tree = {task.path: tree[task.path] for task in found.tasks}
-        shares = self._shares(self.future.fixes_after(base, tree, self.versions), tree, kinds)
-        clean = [path for path in tree if path not in shares]
+        lookback = chance.randrange(MIN_SHALLOW_SPAN, 500 * DAY) if cut else MAX_LOOKBACK
+        # Dates are repaired again from the snapshot's ancestors alone, so that no later commit has a say.
+        commits = within_lookback(with_repaired_dates(ancestry(self.given_commits, base.hash)), lookback)
+        index = build_index(self.clone, commits, self.labeler.files, self.is_fix)
+        entries = find_files(Project(self.clone), Config(), Revision(index.tree, base.hash)).entries
+
+        fixes = _fixes_by_node(label_files(self.labeler, base, entries, self.extractor))
+        clean = [entry.path for entry in entries if entry.path not in fixes]
         drawn = chance.sample(clean, min(len(clean), self.settings.clean_files))
-        weights = dict.fromkeys(shares, 1.0) | {path: len(clean) / len(drawn) for path in drawn}
-        examples = []
-        for path, weight in sorted(weights.items()):
-            if (read := self.read(path, tree[path], kinds.of(path))) and (language := language_of(path)):
-                source, graph = read
-                edits, context, _ = index.history_of(path)
-                touches = trace(source, graph.line_owner >= 0, edits, self.versions, language)
-                features = past_of(graph, touches, index.timeline, context)
-                fixes = shares.get(path, np.zeros(len(graph.kind)))
-                examples.append(Example.of(network_inputs(graph, features), fixes, weight))
+        weights = dict.fromkeys(fixes, 1.0) | {path: len(clean) / len(drawn) for path in drawn}
+
+        tasks = [Task(entry, index.history_of(entry.path)) for entry in entries if entry.path in weights]
+        extracted = self.extractor.extract(tasks, [self.extractor.read(task.entry) for task in tasks], index.timeline)
+        features, skipped = partition_outcomes(tasks, extracted)
+        if errors := failure_errors(sorted_skips(skipped)):
+            raise RunError(errors[0])
+        examples = [
+            Example.of(file.inputs, fixes.get(path, np.zeros(len(file.code.graph.kind))), weights[path])
+            for path, file in features.items()
+        ]
         return Snapshot(base.hash, base.time, examples) if examples else None
 
-    def _shares(self, fixes: list[set[Place]], tree: Mapping[str, str], kinds: FileKinds) -> dict[str, Floats]:
-        """By path, each node's sum."""
 
-        def graph_of(path: str) -> Graph | None:
-            return read[1] if (read := self.read(path, tree[path], kinds.of(path))) else None
+def _fixes_by_node(labels: Labels) -> dict[str, Floats]:
+    """For each file that got a fix, the sum of the fixes' shares on each of its nodes."""
+    sums: dict[str, Floats] = {}
+    for fix in labels.fixes:
+        for (path, node), share in fix.items():
+            sums.setdefault(path, np.zeros(len(labels.graphs[path].kind)))[node] += share
+    return sums
 
-        shares: dict[str, Floats] = {}
-        for places in fixes:
-            for (path, node), share in shares_of(places, graph_of).items():
-                if graph := graph_of(path):
-                    shares.setdefault(path, np.zeros(len(graph.kind)))[node] += share
-        return shares
+
+class _TrainingExtractor(FeatureExtractor):
+    """Has some files read by lizard, as if their language had no grammar."""
+
+    def read(self, entry: FileEntry) -> SourceFile | Skipped:
+        source = super().read(entry)
+        if isinstance(source, SourceFile) and int(entry.blob or "0", 16) % _LIZARD_EVERY == 0:
+            return source._replace(language=without_grammar(source.language))
+        return source
+
+
+class _MemoryCache(Cache):
+    """Keeps the most recently written values in memory. Neighbouring snapshots share most of their files."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._values: dict[str, bytes] = {}
+
+    @property
+    def is_on(self) -> bool:
+        return True
+
+    def get_many(self, keys: Iterable[str]) -> dict[str, bytes]:
+        return {key: self._values[key] for key in keys if key in self._values}
+
+    def put(self, key: str, value: bytes) -> None:
+        self._values[key] = value
+        if len(self._values) > _MAX_CACHED_VALUES:
+            del self._values[next(iter(self._values))]

@@ -10,10 +10,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
-from codedefect.graph.features import UNIT_FEATURES
 from codedefect.history.features import HISTORY_FEATURES
 from codedefect.history.index import CONTEXT_FEATURES, PLACE_FEATURES
-from codedefect.unit import SIGNALS, Signal
+from codedefect.records.unit import SIGNALS, Signal
+from codedefect.source.graph.features import UNIT_FEATURES
 
 from ..sums import rows, sum_by
 from .encoder import Encoded, Encoder
@@ -72,7 +72,7 @@ class Level(nn.Module):
 
 
 class HagSdp(nn.Module):
-    """Takes the arrays of `codedefect.scoring.inputs`, for one file or several side by side."""
+    """Takes the arrays of `codedefect.risk.inputs`, for one file or several side by side."""
 
     mean_code: Tensor
     keeps_code: Tensor

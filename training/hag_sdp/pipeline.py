@@ -6,8 +6,8 @@ from pathlib import Path
 
 import torch
 
-from codedefect.errors import RunError
-from codedefect.history.log import YEAR
+from codedefect.base.durations import YEAR
+from codedefect.base.errors import RunError
 
 from ..corpus import Repository
 from .calibrate import Calibrated, fit_scales
@@ -69,7 +69,7 @@ def train_and_export(
     export(model, scales, {"mining": asdict(mining), **asdict(settings)}, folder)
     parameters = sum(parameter.numel() for parameter in network.parameters())
     evidence = Evidence(train, validation, with_history, without_history)
-    card = model_card(evidence, scales["with_history"], parameters, command)
+    card = model_card(evidence, scales["with_history"], model.recurrence, parameters, command)
     (folder / "README.md").write_text(card, encoding="utf-8")
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from codedefect.arrays import Floats, Ints, Mask
+from codedefect.base.arrays import Floats, Ints, Mask
 
 from .batches import in_batches, tensors
 from .dataset import Snapshot
@@ -25,6 +25,7 @@ class Predictions:
     lines: Floats
     weight: Floats
     history: Floats  # [units, HISTORY_FEATURES]
+    recent_fixes: Floats  # the shares of past fixes, faded by their age
 
     @property
     def touches(self) -> Floats:
@@ -47,7 +48,7 @@ def predict(model: nn.Module, snapshot: Snapshot, with_history: bool) -> Predict
         (log_rate, log_reach, *_), files, lines = model(graph), unit_files(graph), graph["exposure"]
         sums = (by_unit(amount, graph) for amount in (log_rate[:, 0].exp() * lines, graph["fixes"], lines))
         file, weight = done + graph["file_unit"][files], graph["weight"][files]
-        parts.append([file, log_reach[:, 0].exp(), *sums, weight, graph["unit_history"]])
+        parts.append([file, log_reach[:, 0].exp(), *sums, weight, graph["unit_history"], graph["unit_fixes"]])
         done += len(files)
     columns = (torch.cat(column).cpu().numpy() for column in zip(*parts, strict=True))
     return Predictions(examples[0].arrays["context"][0].astype(np.float32), *columns)

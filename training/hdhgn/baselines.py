@@ -10,9 +10,9 @@ from torch import Tensor, nn
 from torch.nn.functional import elu
 from torch_geometric.nn import GCNConv, GINConv
 
-from codedefect.arrays import Floats, Ints
-from codedefect.classes.hypergraph import Hypergraph
-from codedefect.classes.vocabulary import Vocabulary
+from codedefect.base.arrays import Floats, Ints
+from codedefect.classify.hypergraph import Hypergraph
+from codedefect.classify.vocabulary import Vocabulary
 
 from .examples import Example, counts
 from .network import Embed, Norm, Output, ReadOut, Shape

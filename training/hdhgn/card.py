@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from codedefect.arrays import Floats, Ints
-from codedefect.classes.model import Naming
+from codedefect.base.arrays import Floats, Ints
+from codedefect.classify.model import Naming
 from codedefect.reports.markdown import table
 
 from .examples import Example
@@ -58,7 +58,11 @@ repositories.""",
 
 
 def model_card(
-    naming: Naming, parts: Mapping[str, Sequence[Example]], scores: Mapping[str, Floats], parameters: int, command: str
+    naming: Naming,
+    parts: Mapping[str, Sequence[Example]],
+    scores: Mapping[str, Floats],
+    parameters: int,
+    command: str,
 ) -> str:
     """Each model's `scores` are for the validation examples and then those of the test."""
     train, validation, test = (np.array([example.label for example in part], int) for part in parts.values())

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from codedefect.classes.hypergraph import Tree
-from codedefect.files.text import to_utf8
-from codedefect.git import Blobs, tree_blobs
+from codedefect.base.git import BlobReader, tree_blobs
+from codedefect.base.text import to_utf8
+from codedefect.classify.hypergraph import Tree
 
 from ..corpus import Repository, clone_of, resolve_head
 from .front_ends import java_tree, python_tree
 
-LEAST_PROGRAMS = 20
+MIN_PROGRAMS = 20
 
 
 @dataclass(frozen=True)
@@ -48,11 +48,11 @@ def read_programs(contest: Contest, clones: Path) -> list[Program]:
     """Programs with the same tree count once, and not at all if they stand under two problems."""
     clone = clone_of(contest.repository, clones)
     twins: dict[bytes, list[Program]] = defaultdict(list)
-    with closing(Blobs(clone)) as blobs:
+    with closing(BlobReader(clone)) as blobs:
         for path, blob in tree_blobs(clone, resolve_head(contest.repository, clone)).items():
             match = re.fullmatch(contest.paths, path)
             if match and (tree := contest.front_end(to_utf8(blobs.read(blob) or b""))):
                 twins[b"".join(column.tobytes() for column in tree)].append(Program(match[1], tree))
     programs = [same[0] for same in twins.values() if len({program.problem for program in same}) == 1]
     sizes = Counter(program.problem for program in programs)
-    return [program for program in programs if sizes[program.problem] >= LEAST_PROGRAMS]
+    return [program for program in programs if sizes[program.problem] >= MIN_PROGRAMS]

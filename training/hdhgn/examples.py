@@ -10,9 +10,9 @@ import torch
 from scipy.sparse import csr_array
 from torch import Tensor
 
-from codedefect.arrays import Ints, distinct
-from codedefect.classes.hypergraph import Hypergraph
-from codedefect.classes.vocabulary import Vocabulary
+from codedefect.base.arrays import Ints, distinct
+from codedefect.classify.hypergraph import Hypergraph
+from codedefect.classify.vocabulary import Vocabulary
 
 Inputs = dict[str, Ints]
 

@@ -9,12 +9,12 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from codedefect.classes.front_end import read
-from codedefect.classes.hypergraph import hypergraph
-from codedefect.classes.model import Naming, input_versions
-from codedefect.classes.vocabulary import Vocabulary
-from codedefect.languages import PYTHON
-from codedefect.networks import HDHGN
+from codedefect.base.networks import HDHGN
+from codedefect.classify.front_end import read_tree
+from codedefect.classify.hypergraph import hypergraph
+from codedefect.classify.model import Naming, input_versions
+from codedefect.classify.vocabulary import Vocabulary
+from codedefect.source.languages import PYTHON
 
 from ..weights import to_onnx, write_weights
 
@@ -23,7 +23,7 @@ _AXES = {"nodes": ("value",), "tails": ("tail", "tail_edge"), "hyperedges": ("he
 
 
 class Exported(nn.Module):
-    """What `codedefect.classes.model.Model.classify` runs: one graph, to each class's chance and each node's weight."""
+    """What `codedefect classify` runs: from one graph to each class's chance and each node's weight."""
 
     def __init__(self, network: nn.Module) -> None:
         super().__init__()
@@ -38,9 +38,14 @@ class Exported(nn.Module):
 
 
 def export(
-    network: nn.Module, vocabulary: Vocabulary, naming: Naming, most_nodes: int, about: Mapping[str, Any], folder: Path
+    network: nn.Module,
+    vocabulary: Vocabulary,
+    naming: Naming,
+    most_nodes: int,
+    about: Mapping[str, Any],
+    folder: Path,
 ) -> None:
-    sample = vocabulary.inputs(hypergraph(read(_SAMPLE, PYTHON).tree))
+    sample = vocabulary.inputs(hypergraph(read_tree(_SAMPLE, PYTHON).tree))
     fields = {
         **asdict(naming),
         "most_nodes": most_nodes,

@@ -9,8 +9,8 @@ import numpy as np
 import torch
 from torch import nn
 
-from codedefect.arrays import Floats
-from codedefect.classes.vocabulary import Vocabulary
+from codedefect.base.arrays import Floats
+from codedefect.classify.vocabulary import Vocabulary
 
 from ..steps import rate_factor
 from .examples import Example, batch

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from codedefect.classes.front_end import read
-from codedefect.classes.hypergraph import Hypergraph, capped
-from codedefect.errors import RunError, Unscannable
-from codedefect.languages import language_in, language_of
-from codedefect.pool import work_through
-from codedefect.reports.words import left_out
-from codedefect.results import Skipped
-from codedefect.worker import Task, Worker, in_order, sorted_out, step
+from codedefect.base.errors import RunError, Unscannable
+from codedefect.classify.front_end import read_tree
+from codedefect.classify.hypergraph import Hypergraph, capped_hypergraph
+from codedefect.records.scan import Skipped, sorted_skips
+from codedefect.reports.phrases import left_out
+from codedefect.source.file import SourceFile, entry_for
+from codedefect.workers.pool import run_tasks
+from codedefect.workers.worker import Task, Worker, partition_outcomes, try_file
 
 from .examples import Example
 from .fit import Report
@@ -24,31 +24,30 @@ class _Reader(Worker[Hypergraph]):
         self.most_nodes = most_nodes
 
     def results(self, tasks: Sequence[Task]) -> list[Hypergraph | Skipped]:
-        return step(self._graph, tasks, self.sources(tasks))
+        return [try_file(source.path, self._graph, source) for source in self.sources(tasks)]
 
-    def _graph(self, task: Task, source: bytes) -> Hypergraph:
-        language = language_in(task.path, source)
-        if not language.grammar:
+    def _graph(self, source: SourceFile) -> Hypergraph:
+        if not source.language.grammar:
             raise Unscannable("no grammar for its language")
-        tree = read(source, language).tree
+        tree = read_tree(source.text, source.language).tree
         if not tree.is_identifier.any():
             raise Unscannable("no code")
-        return capped(tree, self.most_nodes)
+        return capped_hypergraph(tree, self.most_nodes)
 
 
 def read_folder(folder: Path, most_nodes: int, jobs: int, report: Report) -> tuple[list[str], list[Example]]:
     """The classes, and the examples. Files with the same graph count once, and not at all if two classes have it."""
     paths = sorted(path.relative_to(folder).as_posix() for path in folder.glob("[!.]*/**/*") if path.is_file())
-    tasks = [Task(path, None) for path in paths if language_of(path)]
-    graphs, skipped = sorted_out(tasks, work_through(tasks, partial(_Reader, folder, most_nodes), jobs))
-    skipped |= {path: "not source code" for path in paths if not language_of(path)}
+    tasks = [Task(entry) for entry in map(entry_for, paths) if entry]
+    graphs, skipped = partition_outcomes(tasks, run_tasks(tasks, partial(_Reader, folder, most_nodes), jobs))
+    skipped |= {path: "not source code" for path in paths if not entry_for(path)}
     twins = defaultdict(list)
     for path, graph in graphs.items():
         twins[b"".join(column.tobytes() for column in graph)].append(path)
     for same in twins.values():
         is_clear = len(set(map(_class_of, same))) == 1
         skipped |= dict.fromkeys(same[1:], "duplicate") if is_clear else dict.fromkeys(same, "in two classes")
-    for line in left_out(in_order(skipped)):
+    for line in left_out(sorted_skips(skipped)):
         report(line)
     kept = [path for path in graphs if path not in skipped]
     labels = {name: label for label, name in enumerate(sorted(set(map(_class_of, kept))))}

@@ -8,7 +8,7 @@ from typing import Any
 import javalang
 import numpy as np
 
-from codedefect.classes.hypergraph import Tree, code_of
+from codedefect.classify.hypergraph import Tree, text_hash
 
 
 def python_tree(source: bytes) -> Tree | None:
@@ -49,6 +49,6 @@ def _tree(root: Any, node_class: type, fields_of: Callable[[Any], Iterable[tuple
             if is_node:
                 waiting += reversed([(len(rows), name, value) for name, value in fields_of(item)])
             text = type(item).__name__ if is_node else str(item)
-            rows.append((parent, code_of(field.encode()), code_of(text.encode(errors="replace")), not is_node))
+            rows.append((parent, text_hash(field.encode()), text_hash(text.encode(errors="replace")), not is_node))
     parents, fields, values, is_identifier = np.array(rows, np.int64).T
     return Tree(parents, fields, values, is_identifier.astype(bool))

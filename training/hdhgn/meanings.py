@@ -11,7 +11,7 @@ from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import TfidfTransformer
 from torch import nn
 
-from codedefect.classes.vocabulary import Vocabulary
+from codedefect.classify.vocabulary import Vocabulary
 
 from .examples import Example, counts
 from .network import Hdhgn, Shape

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn.functional import elu, linear
 from torch_geometric.nn import GraphNorm, MessagePassing
 
-from codedefect.classes.vocabulary import Vocabulary
+from codedefect.classify.vocabulary import Vocabulary
 
 from ..sums import Sum, rows, sum_by, unnormalised
 

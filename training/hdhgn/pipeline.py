@@ -11,9 +11,9 @@ from typing import Any
 
 import torch
 
-from codedefect.classes.model import Naming
-from codedefect.errors import RunError
-from codedefect.pool import most_processes
+from codedefect.base.errors import RunError
+from codedefect.classify.model import Naming
+from codedefect.workers.pool import capped_processes
 
 from ..corpus import SPLITS, read_corpus
 from .baselines import linear_scores, tokens
@@ -26,10 +26,10 @@ from .meanings import with_meanings
 from .network import Hdhgn, Shape
 from .repositories import CLASSES, read_repository
 
-MOST_NODES = 400
+MAX_NODES = 400
 _PURPOSES = Settings(epochs=5, identifier_dropout=0.3, shape=Shape(width=48, layers=1, heads=4))
 _PURPOSE_NAMING = Naming(CLASSES, threshold=0.55, least_words=10)
-_LEAST_STEPS = 200
+_MIN_STEPS = 200
 
 
 @dataclass(frozen=True)
@@ -43,18 +43,18 @@ class Plan:
 
 def plan_for_folder(folder: Path, jobs: int, report: Report) -> Plan:
     """Every file is of some class, so there is no threshold."""
-    classes, examples = read_folder(folder, MOST_NODES, jobs, report)
+    classes, examples = read_folder(folder, MAX_NODES, jobs, report)
     parts = dict(zip(SPLITS, split_622(examples), strict=True))
     steps = math.ceil(len(parts["train"]) / Settings.batch_graphs)
-    settings = Settings(epochs=max(Settings.epochs, _LEAST_STEPS // steps))
+    settings = Settings(epochs=max(Settings.epochs, _MIN_STEPS // steps))
     return Plan(Naming(classes), settings, 3 if steps > 10 else 1, parts)
 
 
 def plan_for_purposes(corpus: Path, clones: Path, with_test: bool, jobs: int, report: Report) -> Plan:
     repositories = read_corpus(corpus, SPLITS if with_test else SPLITS[:2])
     parts: dict[str, list[Example]] = {split: [] for split in SPLITS}
-    with ProcessPoolExecutor(most_processes(jobs), multiprocessing.get_context("spawn")) as pool:
-        read = pool.map(partial(read_repository, clones=clones, most_nodes=MOST_NODES), repositories)
+    with ProcessPoolExecutor(capped_processes(jobs), multiprocessing.get_context("spawn")) as pool:
+        read = pool.map(partial(read_repository, clones=clones, most_nodes=MAX_NODES), repositories)
         for repository, examples in zip(repositories, read, strict=True):
             parts[repository.split] += examples
             report(f"read {len(examples)} files of {repository.title}")
@@ -82,7 +82,7 @@ def train_and_export(plan: Plan, device: torch.device, folder: Path, command: st
         "This network": chances(network, vocabulary, held_out),
         "A linear model over the same tokens": linear_scores(tokens, train, validation, held_out, classes),
     }
-    export(network, vocabulary, plan.naming, MOST_NODES, asdict(plan.settings), folder)
+    export(network, vocabulary, plan.naming, MAX_NODES, asdict(plan.settings), folder)
     parameters = sum(parameter.numel() for parameter in network.parameters() if parameter.requires_grad)
     card = model_card(plan.naming, plan.parts, scores, parameters, command)
     (folder / "README.md").write_text(card, encoding="utf-8")

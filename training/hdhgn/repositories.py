@@ -8,14 +8,15 @@ from pathlib import Path
 
 import numpy as np
 
-from codedefect.classes.front_end import Source, read, subword_codes
-from codedefect.classes.hypergraph import Tree, capped, subtree
-from codedefect.errors import Unscannable
-from codedefect.files.kinds import TESTS
-from codedefect.files.revision import commit_kinds
-from codedefect.git import Blobs, tree_blobs
-from codedefect.languages import Role, language_in, language_of
-from codedefect.worker import Task, decoded
+from codedefect.base.errors import Unscannable
+from codedefect.base.git import tree_blobs
+from codedefect.classify.front_end import ParsedTree, read_tree, subword_hashes
+from codedefect.classify.hypergraph import Tree, capped_hypergraph, subtree
+from codedefect.source.file import entry_for
+from codedefect.source.kinds import TESTS
+from codedefect.source.languages import Role
+from codedefect.workspace.reader import FileReader
+from codedefect.workspace.revisions import commit_kinds
 
 from ..corpus import Repository, clone_of, resolve_head
 from .examples import Example
@@ -24,8 +25,8 @@ from .weak_labels import OTHER, purposes, weak_label
 CLASSES = [*purposes(), OTHER]
 HIDDEN_IN_TRAINING = 0.5
 """The share of training files shown without the words that gave their label. Validation and test never show them."""
-_MOST_FILES, _MOST_TESTS = 600, 8
-_MOST_OF_A_CLASS = 100
+_MAX_FILES, _MAX_TESTS = 600, 8
+_MAX_OF_A_CLASS = 100
 """So that no one repository says what a class is."""
 
 
@@ -38,30 +39,33 @@ def read_repository(repository: Repository, clones: Path, most_nodes: int) -> li
         at = np.flatnonzero(syntax.having(Role.IMPORT))
         imports = b"\n".join(syntax.source[syntax.start[each] : syntax.end[each]] for each in at).split(b"\n")
         label = weak_label(repository.title, path, imports, is_test)
-        if label and source.tree.is_identifier.any() and counts[label.purpose] < _MOST_OF_A_CLASS:
+        if label and source.tree.is_identifier.any() and counts[label.purpose] < _MAX_OF_A_CLASS:
             counts[label.purpose] += 1
             is_hidden = repository.split != "train" or chance.random() < HIDDEN_IN_TRAINING
             tree = without(source.tree, label.giveaways) if is_hidden else source.tree
-            examples.append(Example(capped(tree, most_nodes), CLASSES.index(label.purpose), repository.title))
+            examples.append(
+                Example(capped_hypergraph(tree, most_nodes), CLASSES.index(label.purpose), repository.title)
+            )
     return examples
 
 
 def without(tree: Tree, words: set[bytes]) -> Tree:
     """Their nodes go altogether, since a gap would give the label away too. They are leaves."""
-    codes = [code for word in words for code in subword_codes(b"%s %ss" % (word, word))]
+    codes = [code for word in words for code in subword_hashes(b"%s %ss" % (word, word))]
     return subtree(tree, np.flatnonzero(~(tree.is_identifier & np.isin(tree.value, codes))))
 
 
-def _sample(repository: Repository, clone: Path, chance: random.Random) -> Iterator[tuple[str, bool, Source]]:
+def _sample(repository: Repository, clone: Path, chance: random.Random) -> Iterator[tuple[str, bool, ParsedTree]]:
     tree = tree_blobs(clone, resolve_head(repository, clone))
-    paths = [path for path in chance.sample(sorted(tree), len(tree)) if (known := language_of(path)) and known.grammar]
+    shuffled = (entry_for(path, tree[path], wanted=frozenset()) for path in chance.sample(sorted(tree), len(tree)))
+    entries = [entry for entry in shuffled if entry and entry.language.grammar]
     kinds = commit_kinds(clone, tree)
-    products = list(filter(kinds.is_product, paths))
-    tests = [path for path in paths if kinds.of(path) and kinds.of(path) <= TESTS]
-    with closing(Blobs(clone)) as blobs:
-        for path in products[:_MOST_FILES] + tests[:_MOST_TESTS]:
+    products = [entry for entry in entries if not kinds.of(entry.path)]
+    tests = [entry for entry in entries if kinds.of(entry.path) and kinds.of(entry.path) <= TESTS]
+    with closing(FileReader(clone)) as reader:
+        for entry in products[:_MAX_FILES] + tests[:_MAX_TESTS]:
             try:
-                source = decoded(Task(path, tree[path], wanted=frozenset()), blobs.read(tree[path]) or b"")
+                source = reader.source(entry)
             except Unscannable:
                 continue
-            yield path, path in tests, read(source, language_in(path, source))
+            yield entry.path, bool(kinds.of(entry.path)), read_tree(source.text, source.language)

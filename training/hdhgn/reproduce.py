@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from codedefect.classes.hypergraph import capped, hypergraph
+from codedefect.classify.hypergraph import capped_hypergraph, hypergraph
 from codedefect.reports.markdown import table
 
 from .baselines import CONVOLUTIONS, PairwiseNetwork, linear_scores, nodes_and_edges
@@ -23,7 +23,7 @@ from .network import Hdhgn, Shape
 
 LINEAR, HDHGN = "Linear", "HDHGN"
 _ABLATIONS = {"- hyperedge": "hyperedges", "- heterogeneous information": "heterogeneous", "- direction": "directed"}
-_MOST_NODES = {"Python300": 600, "AtCoderJava": 250}
+_MAX_NODES = {"Python300": 600, "AtCoderJava": 250}
 _SETTINGS = {
     name: Settings(epochs=epochs, shape=Shape(width=48)) for name, epochs in zip(CONTESTS, (4, 10), strict=True)
 }
@@ -63,7 +63,7 @@ def reproduce(only: str, clones: Path, kept: Path, device: torch.device, report:
     results = {}
     kept.mkdir(parents=True, exist_ok=True)
     for run in runs():
-        path = kept / f"run-{hashlib.sha256(repr((run, _MOST_NODES[run.contest])).encode()).hexdigest()[:16]}.json"
+        path = kept / f"run-{hashlib.sha256(repr((run, _MAX_NODES[run.contest])).encode()).hexdigest()[:16]}.json"
         if only in run.title and not path.exists():
             result = _result(run, clones, device, partial(_prefixed, report, run.title))
             path.write_text(json.dumps(result), encoding="utf-8")
@@ -90,7 +90,7 @@ def _examples(contest: str, clones: Path) -> tuple[list[Example], dict[str, floa
         "AST node types": len(np.unique(np.concatenate([graph.value[~graph.is_identifier] for graph in whole]))),
         "Edge types": len(np.unique(np.concatenate([graph.edge_type for graph in whole]))),
     }
-    graphs = (capped(tree, _MOST_NODES[contest]) for _, tree in programs)
+    graphs = (capped_hypergraph(tree, _MAX_NODES[contest]) for _, tree in programs)
     pairs = enumerate(zip(graphs, programs, strict=True))
     return [Example(graph, labels[program.problem], str(number)) for number, (graph, program) in pairs], sizes
 

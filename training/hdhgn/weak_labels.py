@@ -14,8 +14,8 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
-from codedefect.graph.tokens import SUBWORD
-from codedefect.languages.table import TEST
+from codedefect.source.graph.tokens import SUBWORD
+from codedefect.source.languages.table import TEST
 
 OTHER = ""
 """The class of code that has none of the purposes."""

@@ -1,0 +1,41 @@
+"""The rules that are about a change itself, and not about the code that it leaves."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+
+from codedefect.checks.findings import make_finding
+from codedefect.history.index import HistoryIndex
+from codedefect.history.partners import Partner, partners_of
+from codedefect.records.rules import BRANCHES_ADDED_AT_RISK, CO_CHANGE_SHARE, FIXES_OF_EDITED_LINES, Rule
+from codedefect.records.scan import Finding, Touched
+from codedefect.workspace.changes import ChangeSet
+
+
+def change_findings(
+    touched: Iterable[Touched], rules: Iterable[Rule], partners: Mapping[str, Partner]
+) -> Iterator[Finding]:
+    """`touched` is of one file, and `partners` are the files that change with it and that this change leaves out."""
+    for rule in rules:
+        for before, after, fixes in touched:
+            if rule.metric == FIXES_OF_EDITED_LINES and rule.excess(fixes) > 0:
+                yield make_finding(rule, after, fixes)
+            elif rule.metric == BRANCHES_ADDED_AT_RISK and after.name and before and before.band == "high":
+                added = after.metrics["cyclomatic"] - before.metrics["cyclomatic"]
+                if rule.excess(added) > 0:
+                    yield make_finding(rule, after, added, complexity=after.metrics["cyclomatic"])
+            elif rule.metric == CO_CHANGE_SHARE and not after.name:
+                for path, (together, changes) in partners.items():
+                    if rule.excess(together / changes) > 0:
+                        yield make_finding(rule, after, together / changes, path, together=together, changes=changes)
+
+
+def missing_partners(
+    paths: Collection[str], change: ChangeSet, index: HistoryIndex | None
+) -> dict[str, dict[str, Partner]]:
+    """For each of `paths`, the files that usually change with it and that this change leaves alone."""
+    old_paths = {path: old[0] if old else path for path, old in change.files.items()}
+    partners = partners_of([old_paths[path] for path in paths], index) if index else {}
+    included = {*old_paths.values(), *change.deleted}
+    return {
+        path: {other: how for other, how in partners.get(old_paths[path], {}).items() if other not in included}
+        for path in paths
+    }

@@ -1,1 +1,0 @@
-"""Finding source files, telling product code from the rest, and reading it."""

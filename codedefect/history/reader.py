@@ -1,0 +1,120 @@
+"""Read a repository's history into an index, however much of it the clone has."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from codedefect.base.cache import Cache
+from codedefect.base.durations import DAY
+from codedefect.base.git import UNSHALLOW_ADVICE, GitError, git, git_or_empty, is_shallow, replace_refs, tree_blobs
+from codedefect.history.dates import date_warning, repaired_times, with_repaired_dates
+from codedefect.history.index import MAX_LOOKBACK, Edit, FileHistory, HistoryIndex
+from codedefect.history.log import Commit, main_line_times, read_commits, read_file_changes
+from codedefect.records.scan import HistoryState
+from codedefect.workspace.diffs import FileChanges
+from codedefect.workspace.revisions import commit_kinds
+
+MIN_SHALLOW_SPAN = 30 * DAY
+"""A clone cut shorter than this says too little, and would make the whole repository look quiet."""
+_DATES_FOR_HEAD = 200
+_SUSPICIOUS_GAP = 90 * DAY
+
+
+@dataclass(frozen=True)
+class History:
+    state: HistoryState
+    index: HistoryIndex | None = None
+    present: frozenset[str] | None = None  # the objects of a partial clone
+    replace_refs: str = ""  # the objects that `git replace` has swapped
+
+    @property
+    def is_complete(self) -> bool:
+        return self.state.state == "full" and self.present is None
+
+    def of(self, path: str) -> FileHistory | None:
+        if self.index is None:
+            return None
+        history = self.index.history_of(path)
+        return history if self.present is None else history._replace(edits=list(map(self._readable, history.edits)))
+
+    def _readable(self, edit: Edit) -> Edit:
+        """Asked for a blob that a partial clone left on the server, git gives up, and slowly."""
+        new, *old = (blob if blob in (self.present or ()) else "" for blob in (edit.new, *edit.old))
+        return Edit(edit.change, new, tuple(old))
+
+
+def no_history(cause: str = "") -> History:
+    return History(HistoryState("none", note=cause and f"scored without history: {cause}"))
+
+
+def read_history(root: Path, head: str, is_fix: Callable[[str], bool], cache: Cache, jobs: int) -> History:
+    try:
+        return _read(root, head, is_fix, cache, jobs)
+    except GitError as error:
+        return no_history(str(error))
+    finally:
+        cache.close()
+
+
+def _read(root: Path, head: str, is_fix: Callable[[str], bool], cache: Cache, jobs: int) -> History:
+    given = _recent_commits(root, head)
+    repaired = with_repaired_dates(given)
+    now, commits = repaired[0].time, within_lookback(repaired)
+    span = now - min(commit.time for commit in commits)
+    # The commits at which a shallow clone is cut seem to add every file.
+    cut = {commit.hash for commit in commits if not commit.parents} if is_shallow(root) else set()
+    if cut and span < MIN_SHALLOW_SPAN:
+        note = f"scored without history, which is cut off in this shallow clone: {UNSHALLOW_ADVICE}"
+        return History(HistoryState("shallow", head, now, note))
+    files = read_file_changes(root, [commit for commit in commits if commit.hash not in cut], cache, jobs)
+    index = build_index(root, commits, files, is_fix)
+    present = _present_objects(root)
+    notes = [date_warning(given, repaired)]
+    if cut:
+        notes.append(f"history is cut off after {span // DAY} days in this shallow clone: {UNSHALLOW_ADVICE}")
+    elif present and any(old not in present for edits in index.edits.values() for edit in edits for old in edit.old):
+        notes.append("this partial clone lacks old versions of files, so their history does not reach every function")
+    state = HistoryState("shallow" if cut else "full", head, now, "; ".join(filter(None, notes)))
+    return History(state, index, present, replace_refs(root))
+
+
+def within_lookback(commits: Sequence[Commit], lookback: int = MAX_LOOKBACK) -> list[Commit]:
+    """The commits that are at most `lookback` seconds older than the first, which is the head."""
+    return [commit for commit in commits if commit.time >= commits[0].time - lookback]
+
+
+def build_index(
+    root: Path, commits: Sequence[Commit], files: FileChanges, is_fix: Callable[[str], bool]
+) -> HistoryIndex:
+    """The index as of the first of `commits`. `files` may also hold later commits, which are not looked at."""
+    head = commits[0].hash
+    tree = tree_blobs(root, head)
+    return HistoryIndex(commits, files, tree, commit_kinds(root, tree), is_fix, _ignored_commits(root, head))
+
+
+def _recent_commits(root: Path, head: str) -> list[Commit]:
+    """At least those within `MAX_LOOKBACK` of the head.
+
+    Git stops at the first commit that is too old. If that one is far older than its child, its date may be wrong and
+    hide newer commits, so then all are read.
+    """
+    since = repaired_times(main_line_times(root, head, _DATES_FOR_HEAD))[-1] - MAX_LOOKBACK
+    commits = read_commits(root, head, since)
+    too_old = {commit.hash: commit.time for commit in commits if commit.time < since and commit.parents}
+    gaps = (commit.time - too_old[parent] for commit in commits for parent in commit.parents if parent in too_old)
+    is_complete = commits and commits[0].hash == head and max(gaps, default=0) <= _SUSPICIOUS_GAP
+    return commits if is_complete else read_commits(root, head)
+
+
+def _ignored_commits(root: Path, head: str) -> list[str]:
+    """Those that the team has marked as mere reformatting."""
+    listed = git_or_empty(root, "cat-file", "blob", f"{head}:.git-blame-ignore-revs")
+    return re.findall(r"^[0-9a-f]{40,64}", listed, re.MULTILINE)
+
+
+def _present_objects(root: Path) -> frozenset[str] | None:
+    if not git_or_empty(root, "config", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$"):
+        return None
+    listing = git(root, "cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
+    return frozenset(listing.decode().split())

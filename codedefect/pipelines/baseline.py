@@ -1,0 +1,35 @@
+"""Work out what `codedefect baseline` writes."""
+
+import os
+from pathlib import Path
+
+from codedefect.base.errors import RunError
+from codedefect.base.git import outside_sparse_checkout
+from codedefect.checks.baseline import read_baseline, renewed_entries
+from codedefect.checks.earlier import Entry
+from codedefect.checks.findings import check_files
+from codedefect.pipelines.checking import assemble_scan
+from codedefect.pipelines.open_project import OpenProject
+from codedefect.pipelines.scoring import score_revision
+from codedefect.records.scan import Scan
+from codedefect.workspace.revisions import WORK_TREE
+from codedefect.workspace.selection import gone_files
+
+
+def renew_baseline(opened: OpenProject) -> tuple[Scan, list[Entry]]:
+    """A scan that ignores the baseline, and the entries that accept its findings and keep those it could not judge."""
+    earlier = _earlier_entries(opened)
+    scored = score_revision(opened, WORK_TREE)
+    scan = assemble_scan(opened, scored, check_files(scored.files, opened.config), baseline=None)
+    gone = gone_files(opened.project, filter(opened.project.covers, {entry.path for entry in earlier}))
+    return scan, renewed_entries([entry for entry in earlier if entry.path not in gone], scan)
+
+
+def _earlier_entries(opened: OpenProject) -> list[Entry]:
+    path = opened.baseline_path
+    if path.exists():
+        return read_baseline(path).entries
+    from_root = Path(os.path.relpath(path, opened.root)).as_posix()
+    if not opened.project.no_git and from_root in outside_sparse_checkout(opened.root):
+        raise RunError(f"{path} lies outside this sparse checkout; add it with `git sparse-checkout add`")
+    return []

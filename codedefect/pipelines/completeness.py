@@ -1,0 +1,32 @@
+"""Decide whether a scan can be trusted as a gate. If not, the run exits with 2 after its report."""
+
+from collections import Counter
+
+from codedefect.pipelines.open_project import OpenProject
+from codedefect.records.scan import Scan
+from codedefect.workspace.selection import EXCLUDED, UNSUPPORTED, find_files
+
+_NO_SOURCE = (UNSUPPORTED, "no code", "submodule", "nested repository")
+
+
+def run_errors(opened: OpenProject, scan: Scan, could_fail: bool) -> list[str]:
+    """Files that failed through our own error, and a run that `could_fail` but has read nothing."""
+    return scan.errors or (_nothing_checked(opened, scan) if could_fail and not scan.files else [])
+
+
+def _nothing_checked(opened: OpenProject, scan: Scan) -> list[str]:
+    """A change or a list of files may hold no source. That is an error only if the config excludes all there is."""
+    project = opened.project
+    is_partial = scan.touched is not None or not any((opened.root / target).is_dir() for target in project.targets)
+    reasons = Counter(reason.partition(" (")[0] for _, reason in scan.skipped if reason not in _NO_SOURCE)
+    if is_partial and EXCLUDED not in reasons:
+        return []
+    has_source = bool(find_files(project.whole(), opened.config).entries)
+    if is_partial and has_source:
+        return []
+    if not reasons:
+        is_elsewhere = has_source and project.targets != {"."}
+        return ["nothing was checked: the paths given hold no source file"] if is_elsewhere else []
+    cure = "check `include` and `exclude`" if EXCLUDED in reasons else "name the files to scan them"
+    counts = ", ".join(f"{count:,} {reason}" for reason, count in reasons.most_common())
+    return [f"nothing was checked: every source file was left out ({counts}); {cure}"]

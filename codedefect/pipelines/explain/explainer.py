@@ -1,0 +1,76 @@
+"""Score one file as a scan does, and keep what a scan throws away."""
+
+from contextlib import closing
+
+import numpy as np
+
+from codedefect.base.errors import RunError
+from codedefect.history.changes import Change
+from codedefect.history.index import HistoryIndex
+from codedefect.history.partners import partners_of
+from codedefect.pipelines.explain.attention import attended_links, attended_statements
+from codedefect.pipelines.explain.peers import percentiles
+from codedefect.pipelines.explain.record import Effect, Explanation
+from codedefect.pipelines.explain.target import unit_at
+from codedefect.pipelines.open_project import OpenProject
+from codedefect.pipelines.scoring import load_history, scorer_factory, tasks_with_history
+from codedefect.records.scan import Skipped
+from codedefect.records.unit import SIGNALS
+from codedefect.risk.model import Model
+from codedefect.risk.scorer import Inference
+from codedefect.risk.scores import ablated_fix_counts, risks_from_counts
+from codedefect.workspace.revisions import WORK_TREE
+from codedefect.workspace.selection import find_files
+
+_MIN_TOGETHER, _MAX_PARTNERS = 3, 5
+_WITHOUT_HISTORY = "complexity", "code"
+
+
+def explain(opened: OpenProject, wanted: str) -> Explanation:
+    """The project's one target is a file. `wanted` is a line or a function's name in it, or empty for all of it."""
+    (path,) = opened.project.named_files
+    selection = find_files(opened.project, opened.config)
+    if path in selection.skipped:
+        raise RunError(f"cannot explain {path}: {selection.skipped[path]}")
+    history = load_history(opened, opened.head())
+    (task,) = tasks_with_history(opened, selection.entries, history, WORK_TREE)
+    with closing(scorer_factory(opened, history)()) as scorer:
+        (inference,) = scorer.infer([task], scorer.sources([task]))
+    if isinstance(inference, Skipped):
+        raise RunError(f"cannot explain {path}: {inference.reason}")
+    file = scorer.scored_file(task, inference)
+    number = unit_at(list(file.units), wanted)
+    partners = partners_of([path], history.index, _MIN_TOGETHER)[path] if history.index else {}
+    whole = opened.with_targets(opened.project.whole())
+    return Explanation(
+        unit=file.units[number],
+        file=file,
+        source=inference.features.source.text.decode(),
+        history=history.state,
+        effects=_effects(inference, number, scorer.model),
+        fixes=_fixes(inference, number, history.index) if history.index else [],
+        percentiles=percentiles(file.units[number], whole),
+        statements=attended_statements(inference, number),
+        links=attended_links(inference, number),
+        partners=dict(sorted(partners.items(), key=lambda item: -item[1].together)[:_MAX_PARTNERS]),
+    )
+
+
+def _effects(inference: Inference, unit: int, model: Model) -> list[Effect]:
+    scales = model.scales(inference.features.line_history is not None)
+    counts = ablated_fix_counts(inference.features.code, inference.prediction, scales)
+    factors, risks = counts[unit, 0] / counts[unit, 1:], risks_from_counts(counts, scales)[unit, 1:]
+    effects = map(Effect, SIGNALS, factors.tolist(), risks.tolist())
+    known = (effect for effect in effects if inference.features.line_history or effect.signal in _WITHOUT_HISTORY)
+    return sorted(known, key=lambda effect: -effect.factor)
+
+
+def _fixes(inference: Inference, unit: int, index: HistoryIndex) -> list[Change]:
+    trace, graph = inference.features.line_history, inference.features.code.graph
+    assert trace
+    if unit:
+        numbers = trace.change[graph.unit[graph.line_owner[trace.line]] == unit]
+    else:
+        numbers = np.append(trace.change, np.array(trace.unplaced, np.intp))
+    changes = (index.changes[number] for number in sorted(set(numbers.tolist())))
+    return sorted((change for change in changes if change.is_fix), key=lambda change: -change.time)

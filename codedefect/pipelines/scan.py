@@ -1,0 +1,19 @@
+"""A full scan: score every file, apply the rules, and annotate the top of the ranking."""
+
+from codedefect.checks.findings import check_files
+from codedefect.pipelines.annotating import NO_ANNOTATIONS, Annotations, annotate
+from codedefect.pipelines.checking import assemble_scan
+from codedefect.pipelines.open_project import OpenProject
+from codedefect.pipelines.scoring import score_revision
+from codedefect.records.scan import Scan
+from codedefect.workspace.revisions import WORK_TREE, Revision
+
+
+def scan_project(
+    opened: OpenProject, annotations: Annotations = NO_ANNOTATIONS, revision: Revision = WORK_TREE
+) -> Scan:
+    baseline = opened.baseline()
+    scored = score_revision(opened, revision)
+    findings = check_files(scored.files, opened.config)
+    scan = assemble_scan(opened, scored, findings, baseline)
+    return annotate(opened, scan, scored.tasks, annotations)

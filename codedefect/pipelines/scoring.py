@@ -1,0 +1,71 @@
+"""The scoring stage: choose a revision's files, attach their history, and run the network on each."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import NamedTuple
+
+from codedefect.base.networks import HAG_SDP, weights_for_scan
+from codedefect.history.reader import History
+from codedefect.pipelines.open_project import OpenProject
+from codedefect.records.scan import ScoredFile
+from codedefect.risk.model import Model, load_model
+from codedefect.risk.scorer import Scorer, ScorerSettings
+from codedefect.source.file import FileEntry
+from codedefect.workers.pool import run_uncached_tasks
+from codedefect.workers.worker import Task, partition_outcomes
+from codedefect.workspace.changes import staged_renames
+from codedefect.workspace.revisions import Revision
+from codedefect.workspace.selection import find_files
+
+
+class ScoredFiles(NamedTuple):
+    history: History
+    tasks: list[Task]  # all that were tried
+    files: dict[str, ScoredFile]  # by path
+    skipped: dict[str, str]  # the reason for each path that has no score
+
+
+def score_revision(opened: OpenProject, revision: Revision) -> ScoredFiles:
+    """Score the project's targets as they are in the work tree, in the index or at a commit."""
+    with ThreadPoolExecutor(1) as background:
+        listing = background.submit(find_files, opened.project, opened.config, revision)
+        history = load_history(opened, revision.commit or opened.head())
+    selection = listing.result()
+    (scored,) = score_tasks(opened, history, tasks_with_history(opened, selection.entries, history, revision))
+    return scored._replace(skipped=selection.skipped | scored.skipped)
+
+
+def load_history(opened: OpenProject, commit: str) -> History:
+    """Read a commit's history while the weights load, so that broken weights fail before any file is scored."""
+    with ThreadPoolExecutor(1) as background:
+        reading = background.submit(opened.history_at, commit)
+        risk_model(opened)
+    return reading.result()
+
+
+def tasks_with_history(
+    opened: OpenProject, entries: Iterable[FileEntry], history: History, revision: Revision
+) -> list[Task]:
+    """A file whose rename is staged takes the history of its path at HEAD."""
+    renamed = staged_renames(opened.project, history.state.head) if history.index and not revision.commit else {}
+    return [Task(entry, history.of(renamed.get(entry.path, entry.path))) for entry in entries]
+
+
+def score_tasks(opened: OpenProject, history: History, *groups: list[Task]) -> list[ScoredFiles]:
+    """Score several groups of tasks in one set of processes. Within a group, no path may occur twice."""
+    tasks = [task for group in groups for task in group]
+    outcomes = iter(run_uncached_tasks(tasks, scorer_factory(opened, history), opened.jobs, opened.progress))
+    return [
+        ScoredFiles(history, group, *partition_outcomes(group, [next(outcomes) for _ in group])) for group in groups
+    ]
+
+
+def scorer_factory(opened: OpenProject, history: History) -> Callable[[], Scorer]:
+    timeline = history.index.timeline if history.index else None
+    weights = weights_for_scan(opened.weights, HAG_SDP)
+    return partial(Scorer, ScorerSettings(opened.root, weights, opened.cache, timeline, history.replace_refs))
+
+
+def risk_model(opened: OpenProject) -> Model:
+    return load_model(weights_for_scan(opened.weights, HAG_SDP))

@@ -1,0 +1,51 @@
+"""The one list of code metrics. `source/metrics.py` and `workers/measurer.py` compute them."""
+
+from typing import NamedTuple
+
+
+class Metric(NamedTuple):
+    name: str
+    decimals: int = 0
+    in_scan: bool = True  # False: only `codedefect metrics` computes it
+    for_files: bool = True  # False: only functions have it
+    from_lizard: bool = False  # whether it is known for a language that has no grammar
+
+
+METRICS = (
+    Metric("lines", from_lizard=True),
+    Metric("comment_lines", from_lizard=True),
+    Metric("blank_lines", from_lizard=True),
+    Metric("cyclomatic", from_lizard=True),
+    Metric("cognitive"),
+    Metric("nesting"),
+    Metric("maintainability", decimals=2, from_lizard=True),
+    Metric("parameters", for_files=False, from_lizard=True),
+    Metric("required_parameters", for_files=False),
+    Metric("halstead_distinct_operators"),
+    Metric("halstead_distinct_operands"),
+    Metric("halstead_operators"),
+    Metric("halstead_operands"),
+    Metric("halstead_vocabulary", from_lizard=True),
+    Metric("halstead_length", from_lizard=True),
+    Metric("halstead_estimated_length", decimals=2),
+    Metric("halstead_volume", decimals=2, from_lizard=True),
+    Metric("halstead_difficulty", decimals=2),
+    Metric("halstead_effort", decimals=2),
+    Metric("halstead_time", decimals=2),
+    Metric("halstead_bugs", decimals=2, from_lizard=True),
+    Metric("total_lines", in_scan=False, from_lizard=True),
+    Metric("code_and_comment_lines", in_scan=False, from_lizard=True),
+    Metric("branch_count", in_scan=False),
+    Metric("essential", in_scan=False),
+    Metric("design", in_scan=False),
+    Metric("halstead_level", decimals=4, in_scan=False),
+    Metric("halstead_content", decimals=2, in_scan=False),
+)
+DECIMALS = {metric.name: metric.decimals for metric in METRICS}
+ALL_METRICS = tuple(DECIMALS)
+SCAN_METRICS = tuple(metric.name for metric in METRICS if metric.in_scan)
+FUNCTION_METRICS = tuple(metric.name for metric in METRICS if not metric.for_files)
+LIZARD_METRICS = tuple(metric.name for metric in METRICS if metric.from_lizard)
+
+HISTORY_METRICS = ("changes", "fixes", "changes_last_year", "fixes_last_year", "authors")
+"""The counts from git's history that each file and function has."""

@@ -1,0 +1,106 @@
+"""A rule is data: one number that is measured of a function, a file or a change, and a limit for it."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from codedefect.base import validation
+from codedefect.base.errors import RunError
+from codedefect.records.levels import LEVELS, Level
+from codedefect.records.metrics import FUNCTION_METRICS, HISTORY_METRICS, SCAN_METRICS
+
+RISK = "risk"
+FIXES_OF_EDITED_LINES, BRANCHES_ADDED_AT_RISK, CO_CHANGE_SHARE = CHANGE_METRICS = (
+    "fixes_of_edited_lines",
+    "branches_added_at_risk",
+    "co_change_share",
+)
+RULE_METRICS = (*SCAN_METRICS, *HISTORY_METRICS, RISK, *CHANGE_METRICS)
+
+TUNING = {
+    "level": validation.one_of(LEVELS),
+    "above": validation.AMOUNT,
+    "below": validation.AMOUNT,
+    "margin": validation.AMOUNT,
+    "blocks": validation.FLAG,
+}
+"""What a config may change in any rule."""
+DEFINITION = TUNING | {
+    "scope": validation.one_of(("function", "file")),
+    **dict.fromkeys(("metric", "name", "message", "why", "advice", "false-alarms"), validation.TEXT),
+}
+
+
+@dataclass(frozen=True)
+class Rule:
+    id: str
+    name: str
+    metric: str
+    blocks: bool  # False: its findings advise, and never fail a run
+    scope: str = "function"
+    level: Level = "warning"
+    above: float | None = None  # a rule on risk without a limit finds the weights' `high` band
+    below: float | None = None
+    margin: float | None = None
+    message: str = "{name} has a {metric} of {value} (limit {limit})."
+    why: str = ""
+    advice: str = ""
+    false_alarms: str = ""
+
+    @property
+    def limit(self) -> float | None:
+        return self.below if self.above is None else self.above
+
+    def excess(self, value: Any) -> Any:
+        """How far past the limit a number is, or each of an array."""
+        return value - (self.above or 0) if self.below is None else self.below - value
+
+    @property
+    def worse_by(self) -> float:
+        return (self.limit or 0) / 4 if self.margin is None else self.margin
+
+    def is_clearly_worse(self, value: float, before: float) -> bool:
+        return self.metric != RISK and bool(self.excess(value) - self.excess(before) > self.worse_by)
+
+
+def define_rule(rule_id: str, table: Mapping[str, Any], where: str) -> Rule:
+    validation.check(table, DEFINITION, where, required=["metric"])
+    metric = table["metric"]
+    validation.require_known(metric, RULE_METRICS, "metric", where)
+    if metric != RISK and "above" not in table and "below" not in table:
+        raise RunError(f"{where}: give a limit, with `above` or `below`")
+    if metric in FUNCTION_METRICS and table.get("scope") == "file":
+        raise RunError(f'{where}: a file has no parameters; use `scope = "function"`')
+    described = {key.replace("-", "_"): " ".join(value.split()) for key, value in table.items() if key not in TUNING}
+    rule = Rule(rule_id, **{"name": rule_id, **described}, blocks=metric in SCAN_METRICS)  # type: ignore[arg-type]
+    return tuned_rule(rule, {key: value for key, value in table.items() if key in TUNING}, where)
+
+
+def tuned_rule(rule: Rule, table: Mapping[str, Any], where: str) -> Rule:
+    validation.check(table, TUNING, where)
+    changed = replace(rule, **table)
+    if changed.above is not None and changed.below is not None:
+        kept = "below" if rule.below is not None else "above"
+        raise RunError(f"{where}: a rule has `above` or `below`, not both; this one takes `{kept}`")
+    if rule.metric in (RISK, CO_CHANGE_SHARE) and (changed.limit or 0) > 1:
+        raise RunError(f"{where}: the limit is {changed.limit}; use a value from 0 to 1")
+    return changed
+
+
+def rule_files() -> list[Path]:
+    return sorted(Path(str(files("codedefect.rules"))).glob("*.toml"))
+
+
+@cache
+def built_in_rules() -> Mapping[str, Rule]:
+    found = {}
+    for path in rule_files():
+        table = validation.load(path, tomllib.loads)
+        rule_id = table.pop("id")
+        del table["examples"]  # for the tests
+        found[rule_id] = define_rule(rule_id, table, str(path))
+    return found

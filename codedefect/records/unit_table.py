@@ -1,0 +1,115 @@
+"""Scored units as columns. A scan ranks and checks those, and makes records only of the units that it reports."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from operator import itemgetter
+from typing import Any, NamedTuple, overload
+
+import numpy as np
+
+from codedefect.base.arrays import Ints, Records
+from codedefect.records.history import HeadContext
+from codedefect.records.metrics import DECIMALS, FUNCTION_METRICS, HISTORY_METRICS, SCAN_METRICS
+from codedefect.records.reasons import reasons_for
+from codedefect.records.unit import BANDS, SIGNALS, Identity, Unit
+
+_METRICS = sorted(SCAN_METRICS, key="maintainability".__eq__)  # a scan lists the index last, after what it is made of
+FACTORS = tuple(f"factor_of_{signal}" for signal in SIGNALS)
+LINE_COLUMNS = "start_line", "name_line", "end_line", "first_hottest", "last_hottest"
+ROW = np.dtype(
+    [
+        *((name, np.float64 if DECIMALS[name] else np.int32) for name in _METRICS),
+        *(
+            (name, np.int32)
+            for name in (*LINE_COLUMNS, "end_column", "blocks_from", "blocks_to", *HISTORY_METRICS, "band")
+        ),
+        *((name, np.float64) for name in ("risk", "density", "expected_fixes", "last_change")),
+        *((name, np.float32) for name in FACTORS),
+        ("sketch", np.uint64),
+    ]
+)
+BLOCK = np.dtype([("start_line", np.int32), ("end_line", np.int32), ("density", np.float64)])
+_COLUMNS = ROW.names or ()
+_factors = itemgetter(*FACTORS)
+
+
+class TextFields(NamedTuple):
+    """What is no number."""
+
+    language: str
+    parser: str
+    has_syntax_error: bool
+    unknown: list[str]  # metrics
+    names: list[str]
+    signatures: list[str]
+    ignored_rules: list[list[str]]  # empty if no unit has any
+
+
+@dataclass(frozen=True, eq=False)
+class UnitTable(Sequence[Unit]):
+    """The file, then its functions in source order."""
+
+    path: str
+    text: TextFields
+    rows: Records  # of ROW
+    blocks: Records  # of BLOCK, by unit
+    head: HeadContext | None  # None without history
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @overload
+    def __getitem__(self, number: int) -> Unit: ...
+    @overload
+    def __getitem__(self, number: slice) -> list[Unit]: ...
+    def __getitem__(self, number: int | slice) -> Unit | list[Unit]:
+        if isinstance(number, slice):
+            return [self[each] for each in range(len(self))[number]]
+        row, text = self._row(number), self.text
+        name, metrics = text.names[number], {metric: row[metric] for metric in _METRICS}
+        for metric in text.unknown if name else (*text.unknown, *FUNCTION_METRICS):
+            metrics.pop(metric, None)
+        history = self.head and self.head.history(row)
+        return Unit(
+            path=self.path,
+            name=name,
+            signature=text.signatures[number],
+            sketch=row["sketch"],
+            start_line=row["start_line"],
+            name_line=row["name_line"],
+            end_line=row["end_line"],
+            end_column=row["end_column"],
+            risk=row["risk"],
+            band=BANDS[row["band"]],
+            expected_fixes=row["expected_fixes"],
+            density=row["density"],
+            metrics=metrics,
+            history=history,
+            reasons=reasons_for(_factors(row), metrics, history, self),
+            blocks=self.blocks[row["blocks_from"] : row["blocks_to"]].tolist(),
+            hottest_lines=(row["first_hottest"], row["last_hottest"]),
+            ignored_rules=text.ignored_rules[number] if text.ignored_rules else [],
+        )
+
+    def identities(self) -> list[Identity]:
+        parts = zip(self.text.names, self.text.signatures, self.rows["sketch"].tolist(), strict=True)
+        return [Identity(self.path, *each) for each in parts]
+
+    def _row(self, number: int) -> dict[str, Any]:
+        return dict(zip(_COLUMNS, self.rows.item(number), strict=True))
+
+
+class StackedTables:
+    """The rows of many files, end to end."""
+
+    def __init__(self, tables: Iterable[UnitTable]) -> None:
+        self.tables = list(tables)
+        self.rows = np.frombuffer(b"".join([table.rows.tobytes() for table in self.tables]), ROW)
+        sizes = np.array([len(table.rows) for table in self.tables], np.intp)
+        self._file = np.arange(len(sizes)).repeat(sizes)
+        self._number = np.arange(len(self.rows)) - (sizes.cumsum() - sizes)[self._file]
+        self.is_file = self._number == 0
+
+    def units(self, chosen: Ints) -> Iterator[Unit]:
+        places = zip(self._file[chosen].tolist(), self._number[chosen].tolist(), strict=True)
+        return (self.tables[file][number] for file, number in places)

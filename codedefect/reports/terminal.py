@@ -1,0 +1,77 @@
+"""Text for a terminal. Rows flow instead of filling a grid, because a path must never be cut or wrapped."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from click import style
+from rich.cells import cell_len
+
+from codedefect.reports import View, printable
+
+Cell = tuple[str, str]  # text, and the name of its look
+_LOOKS: dict[str, dict[str, Any]] = {
+    **{name: {"fg": "red"} for name in ("high", "error")},
+    **{name: {"fg": "yellow"} for name in ("medium", "warning")},
+    **{name: {"fg": "cyan"} for name in ("note", "place")},
+    "low": {"fg": "green"},
+    "keyword": {"fg": "magenta"},
+    "string": {"fg": "green"},
+    "number": {"fg": "cyan"},
+    "comment": {"dim": True},
+    "strong": {"bold": True},
+    "faint": {"dim": True},
+}
+
+
+class TerminalPage:
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self.lines: list[str] = []
+
+    def section(self, title: str, meaning: str, rows: Sequence[Sequence[Cell]]) -> None:
+        """In columns if they fit. If not, each row flows on under its second cell."""
+        if not rows:
+            return
+        self.flow([(title, "strong"), (meaning, "faint")], 0, 0)
+        widths = [max(cell_len(printable(text)) for text, _ in column) for column in zip(*rows, strict=True)]
+        fits = sum(width + 2 for width in widths) <= self.view.width
+        for row in rows:
+            padded = [_padded(cell, width) for cell, width in zip(row, widths[: -1 if fits else 1], strict=False)]
+            self.flow([*padded, *row[len(padded) :]], 2, min(4 + widths[0], self.view.width // 4), apart=not fits)
+        self.lines.append("")
+
+    def paragraph(self, text: str) -> None:
+        self.flow([(text, "prose")], 0, 0)
+        self.lines.append("")
+
+    def verbatim(self, cells: Sequence[Cell]) -> None:
+        """One line, however long."""
+        self.lines.append("".join(self._styled(printable(text), look) for text, look in cells).rstrip())
+
+    def _styled(self, text: str, look: str) -> str:
+        return style(text, **_LOOKS[look]) if self.view.colour and look in _LOOKS else text
+
+    def text(self, *closing_lines: str) -> str:
+        for line in closing_lines:
+            self.flow([(line, "prose")], 0, 0)
+        return "\n".join(self.lines) + "\n"
+
+    def flow(self, cells: Sequence[Cell], indent: int, hang: int, apart: bool = False) -> None:
+        """Only prose breaks between its words. With `apart`, it starts a line of its own."""
+        line, used, is_empty = " " * indent, indent, True
+        for text, look in cells:
+            parts = printable(text).split(" ") if look == "prose" else [printable(text)]
+            for number, part in enumerate(filter(None, parts)):
+                gap = 0 if is_empty else 1 if number else 2
+                starts_line = apart and look == "prose" and not number
+                overflows = used + gap > hang and used + gap + cell_len(part) > self.view.width
+                if not is_empty and (starts_line or overflows):
+                    self.lines.append(line)
+                    line, used, gap = " " * hang, hang, 0
+                line += " " * gap + self._styled(part, look)
+                used, is_empty = used + gap + cell_len(part), False
+        self.lines.append(line)
+
+
+def _padded(cell: Cell, width: int) -> Cell:
+    return cell[0] + " " * (width - cell_len(printable(cell[0]))), cell[1]

@@ -1,0 +1,79 @@
+"""The one way from a file at some revision to the features that HAG-SDP reads.
+
+Scans, backtests and training all go through `FeatureExtractor`, so the network sees in a scan what it saw in training.
+"""
+
+import hashlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from codedefect.base.cache import Cache
+from codedefect.history.features import HistoryFeatures, features_without_history, history_features
+from codedefect.history.index import Timeline
+from codedefect.history.trace import FileVersions, LineHistory, trace_lines
+from codedefect.records.scan import Skipped
+from codedefect.risk.code_features import CodeFeatures, code_features
+from codedefect.risk.inputs import Inputs, network_inputs
+from codedefect.source.file import FileEntry, SourceFile
+from codedefect.source.syntax import grammar_versions
+from codedefect.workers.batches import analyse_files
+from codedefect.workers.worker import Task, try_file
+from codedefect.workspace.reader import FileReader
+
+
+class FileFeatures(NamedTuple):
+    source: SourceFile
+    code: CodeFeatures
+    line_history: LineHistory | None  # None without history
+    history: HistoryFeatures
+
+    @property
+    def inputs(self) -> Inputs:
+        return network_inputs(self.code.graph, self.history)
+
+
+class FeatureExtractor:
+    def __init__(self, reader: FileReader, cache: Cache, replace_refs: str = "", diffs_in_memory: int = 0) -> None:
+        """`replace_refs` is the repository's list of them, which decides what content a blob's id stands for."""
+        self.reader = reader
+        self.cache = cache
+        self.versions = FileVersions(reader.blobs, diffs_in_memory)
+        self._replace_refs = replace_refs
+
+    def read(self, entry: FileEntry) -> SourceFile | Skipped:
+        return try_file(entry.path, self.reader.source, entry)
+
+    def extract(
+        self, tasks: Sequence[Task], sources: Sequence[SourceFile | Skipped], timeline: Timeline | None
+    ) -> list[FileFeatures | Skipped]:
+        """`sources` are the tasks' files, and `timeline` is that of the history that the tasks refer to."""
+        files = zip(tasks, sources, self.code_features(sources), strict=True)
+        return [try_file(task.path, self._with_history, task, source, code, timeline) for task, source, code in files]
+
+    def code_features(self, sources: Sequence[SourceFile | Skipped]) -> list[CodeFeatures | Skipped]:
+        """The part that depends on a file's text alone. It is cached by content."""
+        keys = list(map(self._cache_key, sources))
+        stored = self.cache.get_many(filter(None, keys))
+        new = [number for number, key in enumerate(keys) if key not in stored]
+        found = dict(zip(new, analyse_files([sources[number] for number in new], code_features), strict=True))
+        for number, code in found.items():
+            if keys[number] and isinstance(code, CodeFeatures):
+                self.cache.put(keys[number], code.to_bytes())
+        return [found.get(number) or CodeFeatures.from_bytes(stored[key]) for number, key in enumerate(keys)]
+
+    def _cache_key(self, source: SourceFile | Skipped) -> str:
+        if isinstance(source, Skipped) or not self.cache.is_on:
+            return ""
+        language, digest = source.language, hashlib.sha256(source.text).hexdigest()
+        version = grammar_versions().get(language.name)
+        return f"code {language.name} {language.grammar} {version} {source.with_inline_tests} {digest}"
+
+    def _with_history(
+        self, task: Task, source: SourceFile, code: CodeFeatures, timeline: Timeline | None
+    ) -> FileFeatures:
+        graph = code.graph
+        if not (task.history and timeline):
+            return FileFeatures(source, code, None, features_without_history(graph))
+        with self.versions.cached_in(self.cache, f"diffs {self.reader.root} {self._replace_refs} {task.path}"):
+            lines = trace_lines(source.text, graph.line_owner >= 0, task.history.edits, self.versions, source.language)
+        return FileFeatures(source, code, lines, history_features(graph, lines, timeline, task.history.context))

@@ -1,0 +1,68 @@
+"""Scores in the cache. Each file has one slot, stamped with all that its scores depend on.
+
+Of history, that is the file's own changes and its context, so a commit spoils only the scores of what it touched.
+"""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from codedefect.base.cache import Cache
+from codedefect.base.packing import pack, unpack
+from codedefect.history.index import Timeline
+from codedefect.records.scan import FAILED, ScoredFile, Skipped
+from codedefect.records.unit_table import BLOCK, ROW, TextFields, UnitTable
+from codedefect.workers.worker import Task
+
+
+@dataclass(frozen=True)
+class ScoreCache:
+    cache: Cache
+    root: Path
+    timeline: Timeline | None
+    settings: str
+
+    def get(self, tasks: Sequence[Task], read: Callable[[Task], bytes | Skipped]) -> list[ScoredFile | Skipped | None]:
+        slots = list(map(self._slot, tasks))
+        stored = self.cache.get_many(slots)
+        found: list[ScoredFile | Skipped | None] = []
+        for task, slot in zip(tasks, slots, strict=True):
+            entry = stored.get(slot)
+            stamp = entry and isinstance(content := read(task), bytes) and self._stamp(task, content)
+            found.append(_restored(task, entry[len(stamp) :]) if entry and stamp and entry.startswith(stamp) else None)
+        return found
+
+    def put(self, task: Task, content: bytes | Skipped, outcome: ScoredFile | Skipped) -> None:
+        if not self.cache.is_on or isinstance(content, Skipped):
+            return
+        if isinstance(outcome, ScoredFile):
+            packed = pack(outcome.units.text, [outcome.units.rows, outcome.units.blocks, outcome.past_fixes])
+        elif outcome.reason.startswith(FAILED):  # perhaps for lack of memory
+            return
+        else:
+            packed = pack(outcome.reason)
+        self.cache.put(self._slot(task), self._stamp(task, content) + packed)
+
+    def _slot(self, task: Task) -> str:
+        return f"scores {self.root} {task.entry.blob} {task.history is None} {task.path}"
+
+    def _stamp(self, task: Task, content: bytes) -> bytes:
+        entry = task.entry
+        options = entry.language.parser, sorted(entry.kinds), sorted(entry.wanted), entry.with_inline_tests
+        stamp = hashlib.sha256(f"{self.settings} {options} {len(content)} ".encode())
+        stamp.update(content)
+        if task.history and self.timeline:
+            edits, context, _ = task.history
+            stamp.update(repr([(edit.change < 0, edit.new, edit.old) for edit in edits]).encode() + context.tobytes())
+            stamp.update(self.timeline.table[[edit.change for edit in edits if edit.change >= 0]].tobytes())
+        return stamp.digest()
+
+
+def _restored(task: Task, stored: bytes) -> ScoredFile | Skipped:
+    about, arrays = unpack(stored)
+    if not arrays:
+        return Skipped(task.path, about)
+    rows, blocks, past_fixes = arrays
+    present = task.history and task.history.head
+    return ScoredFile(UnitTable(task.path, TextFields(*about), rows.view(ROW), blocks.view(BLOCK), present), past_fixes)

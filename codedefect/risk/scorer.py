@@ -1,0 +1,82 @@
+"""The worker that scores files. A file's score never depends on which other files are being scanned."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from codedefect.history.index import Timeline
+from codedefect.records.scan import ScoredFile, Skipped
+from codedefect.records.unit_table import LINE_COLUMNS, UnitTable
+from codedefect.risk.features import FeatureExtractor, FileFeatures
+from codedefect.risk.model import Prediction, load_model
+from codedefect.risk.score_cache import ScoreCache
+from codedefect.risk.scores import score_units
+from codedefect.source.file import SourceFile, source_file
+from codedefect.workers.worker import Task, Worker, try_file
+
+
+@dataclass(frozen=True)
+class ScorerSettings:
+    """What each process needs to make its scorer."""
+
+    root: Path
+    weights: Path | None
+    cache: Path | None
+    timeline: Timeline | None  # None without history
+    replace_refs: str
+
+
+class Inference(NamedTuple):
+    """The network's input and output for one file."""
+
+    features: FileFeatures
+    prediction: Prediction
+
+
+class Scorer(Worker[ScoredFile]):
+    def __init__(self, settings: ScorerSettings) -> None:
+        super().__init__(settings.root, settings.cache)
+        self.timeline = settings.timeline
+        self.model = load_model(settings.weights)
+        self.extractor = FeatureExtractor(self.reader, self.cache, settings.replace_refs)
+        self.scores = ScoreCache(self.cache, self.root, self.timeline, f"{self.model.checksum} {settings.replace_refs}")
+
+    def cached(self, tasks: Sequence[Task]) -> list[ScoredFile | Skipped | None]:
+        return self.scores.get(tasks, self._raw)
+
+    def results(self, tasks: Sequence[Task]) -> list[ScoredFile | Skipped]:
+        contents, misses = list(map(self._raw, tasks)), self.reader.blobs.misses
+        sources = [try_file(task.path, source_file, task.entry, raw) for task, raw in zip(tasks, contents, strict=True)]
+        inferred = zip(tasks, self.infer(tasks, sources), strict=True)
+        outcomes = [try_file(task.path, self.scored_file, task, inference) for task, inference in inferred]
+        if self.reader.blobs.misses == misses:  # a blob that is missing today may be there tomorrow
+            for task, raw, outcome in zip(tasks, contents, outcomes, strict=True):
+                self.scores.put(task, raw, outcome)
+        return outcomes
+
+    def infer(self, tasks: Sequence[Task], sources: Sequence[SourceFile | Skipped]) -> list[Inference | Skipped]:
+        """Extract each file's features and run the network on them."""
+        extracted = zip(tasks, self.extractor.extract(tasks, sources, self.timeline), strict=True)
+        return [try_file(task.path, self._predict, features) for task, features in extracted]
+
+    def scored_file(self, task: Task, inference: Inference) -> ScoredFile:
+        """Turn the network's output into the records of the file and its functions."""
+        source, code, lines, history = inference.features
+        fixes = np.zeros(0, np.intp)  # for each line number
+        if lines and self.timeline:
+            fixes = np.bincount(source.own_lines(lines.line[self.timeline.is_fix[lines.change]] + 1))
+        rows, blocks = score_units(code, history, inference.prediction, self.model.scales(lines is not None))
+        for records, columns in (rows, LINE_COLUMNS), (blocks, ("start_line", "end_line")):
+            for column in columns if source.line_map is not None else ():
+                records[column] = source.own_lines(records[column])
+        units = UnitTable(task.path, code.text, rows, blocks, task.history and task.history.head)
+        return ScoredFile(units, np.array([fixes.nonzero()[0], fixes[fixes > 0]]))
+
+    def _raw(self, task: Task) -> bytes | Skipped:
+        return try_file(task.path, self.reader.raw, task.entry)
+
+    def _predict(self, features: FileFeatures) -> Inference:
+        return Inference(features, self.model.predict(features.inputs))

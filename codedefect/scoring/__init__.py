@@ -1,1 +1,0 @@
-"""From a file's graph and past to risks, and the reasons given for them."""

@@ -1,0 +1,59 @@
+"""Everything that a file's text alone says: its functions, their metrics, and its graph."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from codedefect.base.arrays import Ints
+from codedefect.base.errors import Unscannable
+from codedefect.records.metrics import LIZARD_METRICS
+from codedefect.source.languages import Language
+from codedefect.source.languages.table import TEST
+from codedefect.source.metrics import Metrics, measure
+from codedefect.source.outline import Outline, outline
+from codedefect.source.syntax import Syntax, parse
+
+if TYPE_CHECKING:
+    from codedefect.source.graph import Graph
+
+
+@dataclass(frozen=True)
+class Analysis:
+    outline: Outline
+    metrics: Metrics
+    unknown: frozenset[str] = frozenset()  # metrics that the network reads a stand-in for, and no report shows
+
+    @cached_property
+    def graph(self) -> "Graph":
+        from codedefect.source.graph import build_graph
+
+        return build_graph(self.outline, self.metrics)
+
+    def spans(self) -> tuple[Ints, Ints]:
+        """Each unit's first and last line, from 1 in its own file."""
+        outline = self.outline
+        starts, ends = outline.nodes.first_line[outline.units], outline.nodes.last_line[outline.units]
+        starts[outline.files] = outline.lines.starts
+        ends[outline.files] = np.append(outline.lines.starts[1:], len(outline.lines.owner)) - 1
+        before = outline.file_start[outline.units] - 1
+        return starts - before, ends - before
+
+
+def analyse(source: bytes, language: Language, with_tests: bool = False) -> Analysis:
+    if language.grammar:
+        analysis = analyse_syntax(parse(source, language, with_tests))
+    else:
+        from codedefect.source.lizard_reader import read_with_lizard
+
+        structure, metrics = read_with_lizard(source, language)
+        analysis = Analysis(structure, metrics, frozenset(metrics).difference(LIZARD_METRICS))
+    if not analysis.metrics["lines"][0]:
+        raise Unscannable(TEST if analysis.outline.syntax.tests else "no code")
+    return analysis
+
+
+def analyse_syntax(syntax: Syntax) -> Analysis:
+    structure = outline(syntax)
+    return Analysis(structure, measure(structure))

@@ -1,0 +1,55 @@
+"""The records of one source file: an entry before it is read, and a source file after.
+
+A file's language is worked out here, once. Everything later takes it from these records.
+"""
+
+from typing import NamedTuple
+
+from codedefect.base.arrays import Ints
+from codedefect.base.errors import Unscannable
+from codedefect.base.limits import MAX_LINES, require_at_most
+from codedefect.base.text import decode_source
+from codedefect.source.kinds import ALL_KINDS, Kinds, kinds_in_text
+from codedefect.source.languages import Language, language_in, language_of
+
+
+class FileEntry(NamedTuple):
+    """A file that was selected for reading."""
+
+    path: str  # from the project's root
+    language: Language  # by its suffix
+    blob: str | None = None  # git's id for its content; None for the file in the work tree
+    kinds: Kinds = frozenset()  # what its path says it is, such as a test
+    wanted: Kinds = ALL_KINDS  # it is left out if its text shows it to be of any other kind
+    with_inline_tests: bool = False  # whether tests within product code, as Rust has them, count
+
+
+class SourceFile(NamedTuple):
+    """A file that was read, and is ready to parse."""
+
+    path: str
+    text: bytes  # UTF-8 with plain line feeds
+    language: Language
+    kinds: Kinds = frozenset()
+    with_inline_tests: bool = False
+    line_map: Ints | None = None  # the file's own number for each line of `text`; None where the two are the same
+
+    def own_lines(self, lines: Ints) -> Ints:
+        """Translate line numbers in `text` to those that a user sees in the file. Both count from 1."""
+        return lines if self.line_map is None else self.line_map[lines - 1]
+
+
+def entry_for(path: str, blob: str | None = None, wanted: Kinds = ALL_KINDS) -> FileEntry | None:
+    """An entry for a file outside any project's selection. None if its language is not supported."""
+    language = language_of(path)
+    return FileEntry(path, language, blob, wanted=wanted) if language else None
+
+
+def source_file(entry: FileEntry, raw: bytes) -> SourceFile:
+    """Decode a file's bytes. Raises `Unscannable` if it is no text, is too large, or is of an unwanted kind."""
+    text = decode_source(raw)
+    for kind in kinds_in_text(entry.path, entry.kinds, entry.language, text):
+        if kind not in entry.wanted:
+            raise Unscannable(kind)
+    require_at_most(MAX_LINES, text.count(b"\n"), "lines")
+    return SourceFile(entry.path, text, language_in(entry.path, text), entry.kinds, entry.with_inline_tests)

@@ -1,0 +1,89 @@
+"""Which names each statement writes, reads and calls."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from codedefect.base.arrays import Ints, Mask, distinct
+from codedefect.source.languages import Role
+from codedefect.source.outline import Outline
+
+Mention = tuple[int, int]  # a node and a name
+
+
+@dataclass(frozen=True)
+class Mentions:
+    """A name is twice its word's index, plus one if it is a member of the method's own object (`self.name`).
+
+    Members of other objects are left out: nothing in the file says what they refer to.
+    """
+
+    writes: list[Mention]
+    reads: list[Mention]
+    calls: list[Mention]
+
+
+def mentions(outline: Outline) -> Mentions:
+    syntax, tokens = outline.syntax, outline.tokens
+
+    def having(role: int) -> Mask:
+        found: Mask = (tokens.roles & role) != 0
+        return found
+
+    def ending(role: int) -> Mask:
+        parts = np.flatnonzero(syntax.having(role))
+        found = np.zeros(len(syntax.kind), bool)
+        found[parts + syntax.size[parts] - 1] = True
+        return found[tokens.at]
+
+    def shifted(mask: Mask, by: int) -> Mask:
+        moved = np.zeros(len(mask), bool)
+        moved[max(by, 0) : min(by, 0) or None] = mask[max(-by, 0) : min(-by, 0) or None]
+        return moved
+
+    def pairs(chosen: Mask) -> list[Mention]:
+        keys: Ints = distinct(tokens.node[chosen] << 32 | name[chosen])
+        return list(zip((keys >> 32).tolist(), (keys & 0xFFFFFFFF).tolist(), strict=True))
+
+    is_receiver = np.zeros(len(tokens.at), bool)
+    for receiver in syntax.language.receivers.intersection(tokens.words):
+        is_receiver |= tokens.is_operand & (tokens.word == tokens.words.index(receiver))
+    declared = tokens.at.searchsorted(np.flatnonzero(syntax.having(Role.QUALIFIER))) + 1
+    if len(declared := declared[having(Role.IDENTIFIER).take(declared, mode="clip")]):
+        in_file = outline.file_of[tokens.node] * len(tokens.words) + tokens.word * tokens.is_operand
+        is_receiver |= tokens.is_operand & np.isin(in_file, in_file[declared])
+    is_member = shifted(having(Role.ACCESS), 1)
+    is_known = tokens.is_operand & ~is_receiver & (~is_member | shifted(is_receiver, 2))
+    name = 2 * tokens.word + is_member
+    is_variable = is_known & having(Role.IDENTIFIER) & ~having(Role.NOT_VARIABLE | Role.NAME)
+    defines, updates = ending(Role.DEFINES), ending(Role.UPDATES) | shifted(having(Role.COMPOUND), -1)
+    return Mentions(
+        writes=pairs(is_variable & (defines | updates)),
+        reads=pairs(is_variable & (~defines | updates)),
+        calls=pairs(is_known & ending(Role.CALLEE)),
+    )
+
+
+class Scopes:
+    """Finds what a name refers to outside the function that uses it."""
+
+    def __init__(self, outline: Outline) -> None:
+        self.holder: list[int] = outline.nodes.holder.tolist()
+        self.is_class: list[bool] = ((outline.nodes.roles & Role.CLASS) != 0).tolist()
+        self.bare_members = outline.syntax.language.bare_members
+
+    def class_of(self, node: int) -> int:
+        while self.holder[node] != node and not self.is_class[node]:
+            node = self.holder[node]
+        return node
+
+    def look_up(self, declared: dict[Mention, list[int]], scope: int, name: int) -> list[int]:
+        """`declared` maps a scope and a plain name to the nodes that declare it there."""
+        if name & 1:
+            return declared.get((self.class_of(scope), name - 1), [])
+        found = declared.get((scope, name))
+        while self.holder[scope] != scope and not found:
+            scope = self.holder[scope]
+            if self.bare_members or not self.is_class[scope]:
+                found = declared.get((scope, name))
+        return found or []

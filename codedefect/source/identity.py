@@ -1,0 +1,40 @@
+"""What lets a function be recognised again after its lines have moved or its name has changed.
+
+Baseline files store both values, so their definitions must not change.
+"""
+
+import zlib
+
+import numpy as np
+
+from codedefect.base.arrays import Ints, distinct
+from codedefect.source.outline import Outline
+
+ALIKE_BITS = 14
+"""Sketches that differ in at most so many of their 64 bits come from much the same code."""
+
+
+def signatures(outline: Outline) -> list[str]:
+    """For each unit, a hash of its parameter list."""
+    syntax = outline.syntax
+    lists = outline.parameter_lists[1:]
+    spans = zip(syntax.start[lists].tolist(), (syntax.end[lists] * (lists > 0)).tolist(), strict=True)
+    hashes = (zlib.crc32(syntax.source[start:end].translate(None, b" \t\n,")) for start, end in spans)
+    return ["", *(f"{each:08x}" for each in hashes)]
+
+
+def sketches(outline: Outline) -> Ints:
+    """For each unit, the SimHash of the set of its operands."""
+    tokens = outline.tokens
+    hashes = np.fromiter(map(zlib.crc32, tokens.words), np.uint64, len(tokens.words))
+    for _ in range(2):  # spread the 32 bits over 64
+        hashes *= np.uint64(0x9E3779B97F4A7C15)
+        hashes ^= hashes >> np.uint64(29)
+    node, word = tokens.node[tokens.is_operand], tokens.word[tokens.is_operand]
+    of_functions = distinct(outline.nodes.unit[node] << 32 | word)
+    pairs = distinct(np.append(of_functions, outline.files[outline.file_of[node]] << 32 | word))
+    bits = np.unpackbits(hashes.astype("<u8")[pairs & 0xFFFFFFFF].view(np.uint8)).reshape(-1, 64)
+    counts = np.bincount(pairs >> 32, minlength=len(outline.units))
+    ones = np.zeros((len(counts), 64), np.int32)
+    ones[counts > 0] = np.add.reduceat(bits, (counts.cumsum() - counts)[counts > 0], dtype=np.int32)
+    return np.packbits(2 * ones > counts[:, None]).view("<u8")

@@ -1,0 +1,145 @@
+"""Lines, complexity, nesting, parameters, Halstead and maintainability, for the file and for each function."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from radon.metrics import mi_compute
+
+from codedefect.base.arrays import Floats, Ints, Mask, count_distinct, distinct
+from codedefect.records.metrics import FUNCTION_METRICS
+from codedefect.source.languages import Role
+from codedefect.source.outline import Outline
+
+Metrics = dict[str, NDArray[Any]]
+"""One column for each metric, with a row for each unit: the file first, then its functions."""
+
+_BREAKS_FLOW = Role.IF | Role.LOOP | Role.SWITCH | Role.CATCH | Role.TERNARY
+
+
+def decisions(outline: Outline) -> Ints:
+    """How many ways each node adds to McCabe's number."""
+    counts = outline.count(Role.DECISION)
+    counts[list(outline.defaults)] -= 1
+    return counts
+
+
+def unit_sums(outline: Outline, units: Ints, amounts: Ints | Mask | None = None) -> Ints:
+    """Everything counts towards its file too."""
+    sums = np.bincount(units, amounts, len(outline.units)).astype(np.int64)
+    sums[outline.files] = np.add.reduceat(sums, outline.files)
+    return sums
+
+
+def measure(outline: Outline) -> Metrics:
+    nodes, tokens, lines = outline.nodes, outline.tokens, outline.lines
+    size, files = len(outline.units), outline.files
+    total = partial(unit_sums, outline)
+    file_of = files.searchsorted(np.arange(size), "right") - 1
+
+    def words(chosen: Mask) -> tuple[Ints, Ints]:
+        units, used = token_unit[chosen], tokens.word[chosen]
+        different = count_distinct(units, used, size)
+        different[files] = count_distinct(file_of[units], used, len(files))
+        return different, total(units)
+
+    line_unit = nodes.unit[lines.owner]
+    code, comment = total(line_unit, lines.is_code), total(line_unit, lines.is_comment)
+    blank = total(line_unit, ~lines.is_test) - code - comment
+    token_unit = nodes.unit[tokens.node]
+    is_guest = token_unit != line_unit[tokens.line]  # on a line that another function has too
+    of_files = code[files]
+    code = np.maximum(code + count_distinct(token_unit[is_guest], tokens.line[is_guest], size), 1)
+    code[files] = of_files
+    cyclomatic = 1 + total(nodes.unit, decisions(outline))
+    nesting = np.zeros(size, np.int64)
+    np.maximum.at(nesting, nodes.unit, nodes.nesting)
+    nesting[files] = np.maximum.reduceat(nesting, files)
+    is_operator = ~tokens.is_operand & ((tokens.roles & Role.CLOSER) == 0)
+    counts = halstead(*words(is_operator), *words(tokens.is_operand))
+    return {
+        "lines": code,
+        "comment_lines": comment,
+        "blank_lines": blank,
+        "cyclomatic": cyclomatic,
+        "cognitive": total(nodes.unit, _cognitive(outline)),
+        "nesting": nesting,
+        **_parameters(outline),
+        **counts,
+        "maintainability": maintainability(counts["halstead_volume"], cyclomatic, code, comment),
+    }
+
+
+def _parameters(outline: Outline) -> Metrics:
+    syntax, lists = outline.syntax, outline.parameter_lists
+    unit_of = np.zeros(len(syntax.kind), np.intp)
+    unit_of[lists] = np.arange(len(lists))
+    unit_of[0] = 0
+    empty = syntax.language.no_parameters
+    for at in lists[syntax.end[lists] - syntax.start[lists] == len(empty)].tolist():
+        unit_of[at] *= not syntax.source.startswith(empty, syntax.start[at])
+    at = np.flatnonzero(syntax.having(Role.PARAMETER))
+    unit_of[at] = units = np.maximum(unit_of[at], unit_of[syntax.parent[at]])
+    is_optional = syntax.having(Role.OPTIONAL)
+    is_optional[syntax.parent[is_optional]] = True
+    more = unit_of[syntax.parent[syntax.having(Role.ONE_MORE)]]
+    counts = (np.bincount(np.append(chosen, more), minlength=len(lists)) for chosen in (units, units[~is_optional[at]]))
+    return {name: count * (lists > 0) for name, count in zip(FUNCTION_METRICS, counts, strict=True)}
+
+
+def _cognitive(outline: Outline) -> Ints:
+    """What each node adds to the cognitive complexity of Campbell (2018), less its point for recursion."""
+    syntax, nodes = outline.syntax, outline.nodes
+    at = np.flatnonzero(syntax.having(_BREAKS_FLOW | Role.LAMBDA | Role.ELSE | Role.GUARD | Role.GOTO))
+    roles = syntax.roles[at]
+    is_else_if = roles & (Role.IF | Role.ELSE) == Role.IF | Role.ELSE
+    spans = at[(roles & (_BREAKS_FLOW | Role.LAMBDA) != 0) & ~is_else_if]
+    ends = np.sort(spans + syntax.size[spans])
+
+    def depth(places: Ints) -> Ints:
+        open_ones: Ints = spans.searchsorted(places) - ends.searchsorted(places, "right")
+        return open_ones
+
+    owner = outline.owner[at]
+    nesting = depth(at) - depth(nodes.at[outline.units])[nodes.unit[owner]]
+    is_flat = (roles & (Role.ELSE | Role.GUARD | Role.GOTO) != 0) & ((roles & Role.ELSE == 0) | (nodes.at[owner] == at))
+    points = is_flat + ((roles & _BREAKS_FLOW != 0) & ~is_else_if) * (1 + nesting)
+
+    operators = np.flatnonzero(syntax.having(Role.LOGICAL))
+    operator_of = np.zeros(len(syntax.kind), np.intp)
+    operator_of[syntax.parent[operators]] = syntax.kind[operators]
+    runs = operators[operator_of[syntax.parent[syntax.parent[operators]]] != syntax.kind[operators]]
+    labelled = [node for node in outline.names.own if nodes.roles[node] & (Role.BREAK | Role.CONTINUE)]
+    single = np.append(outline.owner[distinct(syntax.parent[runs])], np.array(labelled, int))
+    return np.bincount(owner, points, len(nodes)).astype(np.int64) + np.bincount(single, minlength=len(nodes))
+
+
+def halstead(distinct_operators: Ints, operators: Ints, distinct_operands: Ints, operands: Ints) -> Metrics:
+    def bits(count: Ints) -> Floats:
+        return np.log2(np.maximum(count, 1))
+
+    vocabulary, length = distinct_operators + distinct_operands, operators + operands
+    estimated_length = distinct_operators * bits(distinct_operators) + distinct_operands * bits(distinct_operands)
+    volume = length * bits(vocabulary)
+    difficulty = distinct_operators / 2 * operands / np.maximum(distinct_operands, 1)
+    return {
+        "halstead_distinct_operators": distinct_operators,
+        "halstead_distinct_operands": distinct_operands,
+        "halstead_operators": operators,
+        "halstead_operands": operands,
+        "halstead_vocabulary": vocabulary,
+        "halstead_length": length,
+        "halstead_estimated_length": estimated_length,
+        "halstead_volume": volume,
+        "halstead_difficulty": difficulty,
+        "halstead_effort": difficulty * volume,
+        "halstead_time": difficulty * volume / 18,
+        "halstead_bugs": volume / 3000,
+    }
+
+
+def maintainability(volume: Floats, cyclomatic: Ints, code: Ints, comment: Ints) -> Floats:
+    """Radon's index from 0 to 100. Its comment term is a sine, so the share of comments stops where that peaks."""
+    percent = np.minimum(100 * comment / np.maximum(code, 1), 59)
+    return np.array(list(map(mi_compute, volume.tolist(), cyclomatic.tolist(), code.tolist(), percent.tolist())))

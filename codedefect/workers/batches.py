@@ -1,0 +1,54 @@
+"""Analyse small files of one language together, since most of their time is the fixed cost of array operations."""
+
+import contextlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from codedefect.records.scan import Skipped
+from codedefect.source.analysis import Analysis, analyse, analyse_syntax
+from codedefect.source.file import SourceFile
+from codedefect.source.languages import Language
+from codedefect.source.syntax import Syntax, join, parse
+from codedefect.workers.worker import Result, try_file
+
+_SMALL_BYTES, _BATCH_BYTES = 40_000, 120_000
+
+
+def analyse_files(
+    sources: Sequence[SourceFile | Skipped], split: Callable[[Analysis], Iterable[Result | None]]
+) -> list[Result | Skipped]:
+    """`split` gives a result for each file of an analysis, and None for a file without code.
+
+    A file that gets no result in a batch is analysed again alone, which yields its result or the reason for none.
+    """
+
+    def analyse_alone(source: SourceFile) -> Result:
+        (result,) = split(analyse(source.text, source.language, source.with_inline_tests))
+        assert result
+        return result
+
+    parsed = (try_file(source.path, _parse_if_small, source) for source in sources)
+    trees = {number: tree for number, tree in enumerate(parsed) if isinstance(tree, Syntax)}
+    done: dict[int, Result | None] = {}
+    for batch in _batches(trees):
+        with contextlib.suppress(Exception):
+            done.update(zip(batch, list(split(analyse_syntax(join([trees[number] for number in batch])))), strict=True))
+    return [done.get(number) or try_file(source.path, analyse_alone, source) for number, source in enumerate(sources)]
+
+
+def _parse_if_small(source: SourceFile) -> Syntax | None:
+    is_small = source.language.grammar and len(source.text) <= _SMALL_BYTES
+    return parse(source.text, source.language, source.with_inline_tests) if is_small else None
+
+
+def _batches(trees: dict[int, Syntax]) -> Iterator[list[int]]:
+    """A broken file stands alone: it may end in the middle of a statement."""
+    waiting: dict[Language, list[int]] = {}
+    for number, tree in trees.items():
+        if any(tree.has_error):
+            yield [number]
+            continue
+        batch = waiting.setdefault(tree.language, [])
+        batch.append(number)
+        if sum(len(trees[each].source) for each in batch) > _BATCH_BYTES:
+            yield waiting.pop(tree.language)
+    yield from waiting.values()

@@ -1,0 +1,81 @@
+"""The base of the workers that score, classify and measure files. Each gives a result or a reason for every file."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
+
+from codedefect.base.cache import Cache
+from codedefect.base.errors import Unscannable
+from codedefect.records.scan import FAILED, Skipped
+from codedefect.source.file import FileEntry, SourceFile
+from codedefect.workspace.reader import FileReader
+
+if TYPE_CHECKING:
+    from codedefect.history.index import FileHistory
+
+Result = TypeVar("Result")
+
+
+class Task(NamedTuple):
+    """One file for a worker, with its history if the job needs that."""
+
+    entry: FileEntry
+    history: "FileHistory | None" = None
+
+    @property
+    def path(self) -> str:
+        return self.entry.path
+
+
+def try_file(path: str, work: Callable[..., Result], *inputs: object) -> Result | Skipped:
+    """Call `work(*inputs)` for one file, and turn any error into the reason for skipping that file.
+
+    An input that is itself `Skipped` comes from an earlier step that gave the file up, and is passed on.
+    """
+    try:
+        return next((given for given in inputs if isinstance(given, Skipped)), None) or work(*inputs)
+    except Unscannable as reason:
+        return Skipped(path, str(reason))
+    except Exception as error:  # one bad file never ends a scan
+        return Skipped(path, f"{FAILED} ({type(error).__name__}: {error})")
+
+
+class Worker(ABC, Generic[Result]):
+    """Each process has one, and gives it the tasks in chunks."""
+
+    def __init__(self, root: Path, cache: Path | None) -> None:
+        self.root = root
+        self.reader = FileReader(root)
+        self.cache = Cache(cache)
+
+    @abstractmethod
+    def results(self, tasks: Sequence[Task]) -> list[Result | Skipped]:
+        """Do the job, for each task in order."""
+
+    def cached(self, tasks: Sequence[Task]) -> list[Result | Skipped | None]:
+        """The results that the cache already has, and None for the other tasks."""
+        return [None] * len(tasks)
+
+    def run_chunk(self, tasks: Sequence[Task]) -> list[Result | Skipped]:
+        """Like `results`, and then saves the cache."""
+        try:
+            return self.results(tasks)
+        finally:
+            self.cache.close()
+
+    def sources(self, tasks: Sequence[Task]) -> list[SourceFile | Skipped]:
+        return [try_file(task.path, self.reader.source, task.entry) for task in tasks]
+
+    def close(self) -> None:
+        self.cache.close()
+        self.reader.close()
+
+
+def partition_outcomes(
+    tasks: Sequence[Task], outcomes: Sequence[Result | Skipped]
+) -> tuple[dict[str, Result], dict[str, str]]:
+    """Split outcomes into the results and the reasons for skipping, both by path."""
+    pairs = list(zip(tasks, outcomes, strict=True))
+    results = {task.path: outcome for task, outcome in pairs if not isinstance(outcome, Skipped)}
+    return results, {task.path: outcome.reason for task, outcome in pairs if isinstance(outcome, Skipped)}

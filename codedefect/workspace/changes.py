@@ -1,0 +1,77 @@
+"""The source files that a change touches: what is staged, or all that differs from the merge base with a ref."""
+
+from dataclasses import dataclass
+
+from codedefect.base.errors import RunError
+from codedefect.base.git import (
+    UNSHALLOW_ADVICE,
+    git,
+    git_or_empty,
+    hook_index,
+    is_shallow,
+    resolve_commit,
+    without_filters,
+)
+from codedefect.workspace.diffs import FileChange, Version, diff_with_renames
+from codedefect.workspace.project import Project
+from codedefect.workspace.revisions import WORK_TREE, Revision, index_revision
+from codedefect.workspace.selection import untracked
+
+
+@dataclass(frozen=True)
+class ChangeSet:
+    base: str  # the commit to compare with; empty before the first
+    revision: Revision  # where the new versions are: the index or the work tree
+    files: dict[str, Version | None]  # for each added or edited file, its version at the base
+    deleted: dict[str, str]  # the blob that each deleted file had
+    merging: str = ""  # during a merge, the other parent of the commit to come
+
+
+def staged_change(project: Project) -> ChangeSet:
+    _require_git(project, "--staged")
+    head = resolve_commit(project.root, "HEAD")
+    files = _against(
+        project, head or git(project.root, "hash-object", "-t", "tree", "--stdin").decode().strip(), "--cached"
+    )
+    merging = resolve_commit(project.root, "MERGE_HEAD")
+    return ChangeSet(head, index_revision(project.root), _edited(files), _deleted(files), merging)
+
+
+def change_since(project: Project, ref: str) -> ChangeSet:
+    """Uncommitted edits and new files are part of it."""
+    _require_git(project, "--diff")
+    other = resolve_commit(project.root, ref)
+    base = other and git_or_empty(project.root, "merge-base", other, "HEAD")
+    if not base:
+        cause = f"{ref} shares no commit with HEAD" if other else f"there is no commit {ref}"
+        raise RunError(
+            f"--diff: {cause}" + (f" in this shallow clone; {UNSHALLOW_ADVICE}" if is_shallow(project.root) else "")
+        )
+    files = _against(project, base)
+    return ChangeSet(base, WORK_TREE, dict.fromkeys(untracked(project, ["."])) | _edited(files), _deleted(files))
+
+
+def staged_renames(project: Project, head: str) -> dict[str, str]:
+    """The path at `head` of each file that has been moved since."""
+    return {new[0]: old[0][0] for new, old in _against(project, head, "--cached", "--diff-filter=R")}
+
+
+def _against(project: Project, tree: str, *options: str) -> list[FileChange]:
+    root = project.root
+    settings = [] if "--cached" in options else without_filters(root)
+    return diff_with_renames(
+        root, ("diff-index", "--ignore-submodules", *options, tree), more=hook_index(root), settings=settings
+    )[0][""]
+
+
+def _edited(files: list[FileChange]) -> dict[str, Version | None]:
+    return {path: old[0] if old else None for (path, blob), old in files if blob}
+
+
+def _deleted(files: list[FileChange]) -> dict[str, str]:
+    return dict(old[0] for new, old in files if old and not new[1])
+
+
+def _require_git(project: Project, option: str) -> None:
+    if project.no_git:
+        raise RunError(f"{option} needs git: {project.no_git}")

@@ -1,0 +1,145 @@
+"""A project's settings, checked and ready to use. `config_files.py` finds and reads them."""
+
+import os
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from codedefect.base import validation
+from codedefect.base.errors import RunError
+from codedefect.records.levels import LEVELS, Level
+from codedefect.records.rules import Rule, built_in_rules, define_rule, tuned_rule
+
+BASELINE_FILE = ".codedefect-baseline.json"
+Matcher = Callable[[str], bool]
+
+_KEYS = {
+    **dict.fromkeys(("include", "exclude", "select", "ignore"), validation.TEXTS),
+    "include-tests": validation.FLAG,
+    "fix-pattern": validation.TEXT,
+    "baseline": validation.TEXT,
+    "fail-on": validation.one_of(LEVELS),
+    "rules": validation.TABLE,
+    "overrides": validation.TABLES,
+}
+_OVERRIDE_KEYS = {"paths": validation.TEXTS, "ignore": validation.TEXTS, "rules": validation.TABLE}
+
+
+@dataclass(frozen=True)
+class Override:
+    matches: Matcher
+    ignore: frozenset[str]
+    tuning: Mapping[str, Mapping[str, Any]]
+
+
+@dataclass(frozen=True)
+class ConfigFlags:
+    """The command-line options that override settings."""
+
+    select: Sequence[str] = ()
+    exclude: Sequence[str] = ()
+    include_tests: bool = False
+    fail_on: Level | None = None
+
+
+NO_FLAGS = ConfigFlags()
+
+
+@dataclass(frozen=True)
+class Config:
+    rules: Mapping[str, Rule] = field(default_factory=built_in_rules)  # all that exist, selected or not
+    selected: frozenset[str] = field(default_factory=lambda: frozenset(built_in_rules()))
+    overrides: tuple[Override, ...] = ()
+    include: Matcher | None = None
+    excludes: tuple[Matcher, ...] = ()
+    include_tests: bool = False
+    fix_pattern: str | None = None
+    baseline: str = BASELINE_FILE  # from the root
+    fail_on: Level | None = None
+    path: Path | None = None  # the file that was read
+    is_named: bool = False  # by the user, who then knows that no other is read
+
+    def baseline_in(self, root: Path) -> Path:
+        return path_within(root, self.baseline, "--baseline")
+
+    def is_excluded(self, path: str) -> bool:
+        return bool(self.include and not self.include(path)) or any(matches(path) for matches in self.excludes)
+
+    def rules_for(self, path: str) -> list[Rule]:
+        rules = {rule_id: rule for rule_id, rule in self.rules.items() if rule_id in self.selected}
+        for override in self.overrides:
+            if override.matches(path):
+                rules = {
+                    rule_id: replace(rule, **override.tuning.get(rule_id, {}))
+                    for rule_id, rule in rules.items()
+                    if rule_id not in override.ignore
+                }
+        return list(rules.values())
+
+    def with_flags(self, flags: ConfigFlags) -> "Config":
+        return replace(
+            self,
+            selected=_rule_ids(flags.select, self.rules, "--select") or self.selected,
+            excludes=(*self.excludes, _matcher(flags.exclude, "--exclude")) if flags.exclude else self.excludes,
+            include_tests=flags.include_tests or self.include_tests,
+            fail_on=flags.fail_on or self.fail_on,
+        )
+
+
+def path_within(root: Path, name: str, option: str) -> Path:
+    """A file that the checkout chooses. Through a link or `..` it could be any of the user's."""
+    if not Path(os.path.realpath(root / name)).is_relative_to(root):
+        raise RunError(f"{root / name} leads out of the project; to use that file, name it with {option}")
+    return root / name
+
+
+def config_from(table: Mapping[str, Any], where: str) -> Config:
+    validation.check(table, _KEYS, where)
+    rules = dict(built_in_rules())
+    for rule_id, settings in table.get("rules", {}).items():
+        here = f"{where}, rule {rule_id}"
+        if validation.TABLE.fits(settings) and "metric" in settings:
+            if not re.fullmatch(r"[\w.-]+", rule_id):
+                raise RunError(f"{here}: an id holds only letters, digits, dots and dashes")
+            rules[rule_id] = define_rule(rule_id, settings, here)
+        else:
+            validation.require_known(rule_id, rules, "rule", where, " A rule of your own needs a `metric`.")
+            rules[rule_id] = tuned_rule(rules[rule_id], settings, here)
+    validation.require_pattern(table.get("fix-pattern", ""), f"{where}: `fix-pattern`")
+    return Config(
+        rules=rules,
+        selected=_rule_ids(table.get("select", rules), rules, where) - _rule_ids(table.get("ignore", ()), rules, where),
+        overrides=tuple(_override(item, rules, f"{where}, overrides") for item in table.get("overrides", ())),
+        include=_matcher(table["include"], where) if table.get("include") else None,
+        excludes=(_matcher(table["exclude"], where),) if table.get("exclude") else (),
+        include_tests=table.get("include-tests", False),
+        fix_pattern=table.get("fix-pattern"),
+        baseline=table.get("baseline", BASELINE_FILE),
+        fail_on=table.get("fail-on"),
+    )
+
+
+def _override(table: Mapping[str, Any], rules: Mapping[str, Rule], where: str) -> Override:
+    validation.check(table, _OVERRIDE_KEYS, where, required=["paths"])
+    tuning = table.get("rules", {})
+    for rule_id in _rule_ids(tuning, rules, where):
+        tuned_rule(rules[rule_id], tuning[rule_id], f"{where}, rule {rule_id}")
+    return Override(_matcher(table["paths"], where), _rule_ids(table.get("ignore", ()), rules, where), tuning)
+
+
+def _rule_ids(ids: Sequence[str], rules: Mapping[str, Rule], where: str) -> frozenset[str]:
+    for rule_id in ids:
+        validation.require_known(rule_id, rules, "rule", where)
+    return frozenset(ids)
+
+
+def _matcher(globs: Sequence[str], where: str) -> Matcher:
+    """Globs read as the lines of a `.gitignore` at the root."""
+    from pathspec import GitIgnoreSpec
+
+    try:
+        return GitIgnoreSpec.from_lines(re.sub(r"^\./", "/", glob) for glob in globs).match_file
+    except ValueError as error:
+        raise RunError(f"{where}: {error}") from error

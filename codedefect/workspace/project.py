@@ -1,0 +1,56 @@
+"""Which project the paths on the command line belong to."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from codedefect.base.errors import RunError
+from codedefect.base.git import GitError, decode_output, git
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+    targets: frozenset[str] = frozenset(".")  # from the root, with "/"; "." is the root itself
+    named_files: frozenset[str] = frozenset()  # the targets that are scanned whatever they look like
+    no_git: str = ""  # why git cannot be used here, if it cannot
+
+    def narrowed_to(self, files: Sequence[Path]) -> "Project":
+        """To files that a program passed, which are sorted out like any others. They need not exist."""
+        paths = (Path(os.path.relpath(file.parent.resolve() / file.name, self.root)).as_posix() for file in files)
+        return replace(self, targets=frozenset(paths), named_files=frozenset())
+
+    def whole(self) -> "Project":
+        return Project(self.root, no_git=self.no_git)
+
+    def covers(self, path: str) -> bool:
+        return path in self.targets or any(parent.as_posix() in self.targets for parent in Path(path).parents)
+
+
+def is_within(path: str, folder: str) -> bool:
+    return folder == "." or f"{path}/".startswith(f"{folder}/")
+
+
+def find_project(paths: Sequence[Path]) -> Project:
+    """The root is the work tree's. Without one it is the current folder, or else the folder that holds the paths."""
+    try:
+        resolved = [Path(os.path.realpath(path, strict=True)) for path in paths or [Path()]]
+    except OSError as error:
+        raise RunError(f"{error.filename}: {error.strerror}") from error
+    folders = {path if path.is_dir() else path.parent for path in resolved}
+    common = Path(os.path.commonpath(list(folders)))
+    try:
+        root, no_git = _work_tree(common), ""
+    except GitError as error:
+        between = (parent for folder in folders for parent in (folder, *folder.parents) if common in parent.parents)
+        if any((folder / ".git").exists() for folder in between):
+            raise RunError("the paths lie in different repositories; scan them one at a time") from error
+        root = Path.cwd().resolve() if common.is_relative_to(Path.cwd().resolve()) else common
+        no_git = "not a git repository" if "not a git repository" in str(error) else str(error)
+    is_folder = {path.relative_to(root).as_posix(): path.is_dir() for path in resolved}
+    return Project(root, frozenset(is_folder), frozenset(path for path in is_folder if not is_folder[path]), no_git)
+
+
+def _work_tree(folder: Path) -> Path:
+    return Path(decode_output(git(folder, "rev-parse", "--show-toplevel").removesuffix(b"\n"))).resolve()

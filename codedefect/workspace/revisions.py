@@ -1,0 +1,79 @@
+"""Where a project's files come from: the work tree, git's index or a commit."""
+
+import os
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from codedefect.base.git import encode_input, git, index_blobs, split_fields, tree_blobs
+from codedefect.source.kinds import Attributes, FileKinds
+from codedefect.source.languages import language_of
+from codedefect.source.languages.table import GENERATED, VENDORED
+from codedefect.workspace.project import Project
+
+_ATTRIBUTES = {"linguist-generated": GENERATED, "linguist-vendored": VENDORED}
+
+
+@dataclass(frozen=True)
+class Revision:
+    blobs: Mapping[str, str] | None = None  # the blob of each path; None for the work tree
+    commit: str = ""  # empty for the work tree and the index, whose history is HEAD's
+    is_index: bool = False
+
+
+WORK_TREE = Revision()
+
+
+def index_revision(root: Path) -> Revision:
+    return Revision(index_blobs(root), is_index=True)
+
+
+def commit_revision(root: Path, commit: str) -> Revision:
+    return Revision(tree_blobs(root, commit), commit)
+
+
+def file_kinds(project: Project, revision: Revision, paths: Collection[str]) -> FileKinds:
+    """Tells tests, vendored and generated files in a revision. `.gitattributes` is looked up for `paths` only."""
+    attributes = {} if project.no_git else _read_attributes(project.root, paths, revision.is_index)
+    if revision.blobs is None:
+        return FileKinds(partial(_list_folder, project.root), attributes)
+    folders = _folders_of(revision.blobs)
+    return FileKinds(lambda folder: folders.get(folder, ()), attributes)
+
+
+def commit_kinds(root: Path, tree: Mapping[str, str]) -> FileKinds:
+    """The same for all source files of a commit, given the blob of each path."""
+    return file_kinds(Project(root), Revision(tree), list(filter(language_of, tree)))
+
+
+def _list_folder(root: Path, folder: str) -> list[str]:
+    try:
+        return os.listdir(root / folder)  # noqa: PTH208
+    except OSError:
+        return []
+
+
+def _folders_of(paths: Iterable[str]) -> dict[str, set[str]]:
+    """The names in each folder. The root is ""."""
+    folders: dict[str, set[str]] = {}
+    for path in paths:
+        is_new = True
+        while path and is_new:
+            path, _, name = path.rpartition("/")
+            is_new = path not in folders
+            folders.setdefault(path, set()).add(name)
+    return folders
+
+
+def _read_attributes(root: Path, paths: Collection[str], from_index: bool) -> Attributes:
+    """Attributes are settings, like the config, so they come from the checkout even for a past commit."""
+    question = b"".join(encode_input(path) + b"\0" for path in paths)
+    answer = split_fields(
+        git(root, "check-attr", "-z", "--stdin", *["--cached"] * from_index, *_ATTRIBUTES, stdin=question)
+    )
+    found: dict[str, dict[str, bool]] = {}
+    for path, name, value in zip(answer[0::3], answer[1::3], answer[2::3], strict=True):
+        if value != "unspecified":
+            found.setdefault(path, {})[_ATTRIBUTES[name]] = value in ("set", "true")
+    return found

@@ -1,0 +1,136 @@
+"""List the source files to scan, and those left out with the reason."""
+
+import os
+import stat
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cache
+
+from codedefect.base.git import git, outside_sparse_checkout, split_fields
+from codedefect.source.file import FileEntry
+from codedefect.source.kinds import ALL_KINDS, TESTS, Kinds
+from codedefect.source.languages import UNSUPPORTED_SUFFIXES, Language, language_of, suffix_of
+from codedefect.source.languages.table import GENERATED, TEST, VENDORED
+from codedefect.workspace.config import Config
+from codedefect.workspace.project import Project, is_within
+from codedefect.workspace.revisions import WORK_TREE, Revision, file_kinds
+from codedefect.workspace.walk import walk
+
+EXCLUDED, UNSUPPORTED, ABSENT = "excluded", "unsupported language", "not in the work tree"
+_MAX_PATHSPECS = 50
+
+
+@dataclass
+class Selection:
+    entries: list[FileEntry] = field(default_factory=list)
+    skipped: dict[str, str] = field(default_factory=dict)  # path -> reason
+
+
+def find_files(project: Project, config: Config, revision: Revision = WORK_TREE) -> Selection:
+    """All source files of a revision that lie within the project's targets."""
+    if revision.blobs is not None:
+        return select_files(project, filter(project.covers, revision.blobs), config, revision)
+    listed: list[str] = []
+    unlisted: dict[str, str] = {}
+    if folders := [target for target in project.targets if target not in project.named_files]:
+        listed += (walk if project.no_git else _ask_git)(project, folders, unlisted)
+    found = select_files(project, [*listed, *project.named_files], config)
+    found.skipped |= unlisted
+    return found
+
+
+def select_files(project: Project, paths: Iterable[str], config: Config, revision: Revision = WORK_TREE) -> Selection:
+    """Decide for each of `paths`, which are files of the revision, whether to read it."""
+    named = project.named_files
+    sources = sorted({path for path in paths if is_source(path) or path in named})
+    kinds = file_kinds(project, revision, sources)
+    folders = project.targets - {".", *sources}
+
+    def wanted_kinds(path: str, language: Language | None) -> Kinds:
+        """Whoever names a file, or a folder of tests or of vendored code, wants it scanned."""
+        if path in named:
+            return ALL_KINDS
+        asked = (kinds.of_folder(folder, language) for folder in folders if is_within(path, folder))
+        found = kinds.denied(path).union(*asked)
+        return found | TESTS if config.include_tests or found & TESTS else found
+
+    @cache
+    def is_link(folder: str) -> bool:
+        return bool(folder) and (is_link(folder.rpartition("/")[0]) or (project.root / folder).is_symlink())
+
+    def entry_or_reason(path: str) -> FileEntry | str:
+        if path not in named and config.is_excluded(path):
+            return EXCLUDED
+        language = language_of(path)
+        by_path, wanted = kinds.of(path), wanted_kinds(path, language)
+        for kind in VENDORED, TEST, GENERATED:
+            if kind in by_path and kind not in wanted:
+                return kind
+        if language is None:
+            return UNSUPPORTED
+        if not _is_utf8(path):
+            return "name is not UTF-8"
+        if revision.blobs is None and (obstacle := _obstacle(str(project.root), path, is_link)):
+            return obstacle
+        blob = None if revision.blobs is None else revision.blobs[path]
+        return FileEntry(path, language, blob, by_path, wanted, config.include_tests or bool(by_path & wanted & TESTS))
+
+    selection = Selection()
+    for path in sources:
+        outcome = entry_or_reason(path)
+        if isinstance(outcome, str):
+            selection.skipped[path] = outcome
+        else:
+            selection.entries.append(outcome)
+    return selection
+
+
+def is_source(path: str) -> bool:
+    return language_of(path) is not None or suffix_of(path) in UNSUPPORTED_SUFFIXES
+
+
+def gone_files(project: Project, paths: Iterable[str]) -> set[str]:
+    """Those that were deleted. A file that a sparse checkout hides, or that cannot be looked at, is not gone."""
+    absent = {path for path in paths if _obstacle(str(project.root), path, lambda folder: False) == ABSENT}
+    return absent - outside_sparse_checkout(project.root) if absent and not project.no_git else absent
+
+
+def _is_utf8(path: str) -> bool:
+    return path.encode(errors="ignore").decode() == path
+
+
+def _obstacle(root: str, path: str, is_link: Callable[[str], bool]) -> str | None:
+    """Git still lists a file whose folder has become a link, which could lead anywhere."""
+    if is_link(path.rpartition("/")[0]):
+        return "symbolic link"
+    try:
+        mode = os.lstat(f"{root}/{path}").st_mode
+    except (FileNotFoundError, NotADirectoryError):
+        return ABSENT
+    except OSError as error:
+        return f"unreadable ({error.strerror})"
+    return None if stat.S_ISREG(mode) else "symbolic link" if stat.S_ISLNK(mode) else "not a regular file"
+
+
+def _ask_git(project: Project, folders: list[str], skipped: dict[str, str]) -> Iterator[str]:
+    # Git tries every pathspec on every file, so a hook's long list of them is matched here.
+    is_long = len(folders) > _MAX_PATHSPECS
+    asked = ["."] if is_long else folders
+    tracked = (entry.split("\t", 1) for entry in _ls_files(project, asked, "--stage"))
+    for about, path in [*tracked, *(("", path) for path in untracked(project, asked))]:
+        if is_long and not project.covers(path):
+            continue
+        if about.startswith("160000"):
+            skipped[path] = "submodule"
+        elif path.endswith("/"):
+            skipped[path[:-1]] = "nested repository"
+        else:
+            yield path
+
+
+def untracked(project: Project, folders: Collection[str]) -> list[str]:
+    return _ls_files(project, folders, "--others", "--exclude-standard")
+
+
+def _ls_files(project: Project, folders: Collection[str], *options: str) -> list[str]:
+    return split_fields(git(project.root, "ls-files", "-z", *options, "--", *(f":(literal){path}" for path in folders)))
