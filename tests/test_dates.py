@@ -50,9 +50,10 @@ def test_nor_does_one_on_a_branch(tmp_path, day):
     assert history(tmp_path / "wrong", {"middle": day}, True)[:3] == history(tmp_path / "right", {}, True)[:3]
 
 
-def test_a_late_date_that_could_be_a_pause_is_named(tmp_path):
-    note = history(tmp_path / "repo", {"head": 710 + 1500})[3]
-    assert "is dated 1,500 days after its parent" in note
+@pytest.mark.parametrize(("days", "run"), [(360, 1), (1500, 1), (700, 12)])
+def test_a_late_date_that_could_be_a_pause_is_named(tmp_path, days, run):
+    note = history(tmp_path / "repo", {"head": 710 + days, "head run": run})[3]
+    assert f"is dated {days:,} days after its parent" in note
 
 
 @given(st.lists(st.integers(0, START), min_size=1))

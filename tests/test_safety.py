@@ -104,7 +104,9 @@ def test_output_to_an_open_stream_keeps_what_it_has(project, tmp_path, device, r
     assert log.read_text().startswith("earlier\nRiskiest files")
 
 
-@pytest.mark.parametrize("name", ["a/x.py", "link.txt", ".codedefect.toml", BASELINE_FILE, "accepted.json"])
+@pytest.mark.parametrize(
+    "name", ["a/x.py", "link.txt", ".codedefect.toml", BASELINE_FILE, "accepted.json", ".git/config"]
+)
 @pytest.mark.parametrize("command", ["scan", "metrics", "classify", "backtest", "explain a/x.py"])
 def test_output_never_replaces_an_input(project, name, command):
     project.write({".codedefect.toml": "", BASELINE_FILE: "", "accepted.json": '{\n  "format_version": 1'})
@@ -143,6 +145,31 @@ def test_a_baseline_keeps_the_findings_that_take_history(project):
     run("baseline")
     run("baseline", "--no-history")
     assert (project.path / BASELINE_FILE).read_text().count('"busy"') == 2
+
+
+def test_a_baseline_keeps_the_findings_of_rules_that_are_off(project):
+    run("baseline")
+    project.write({".codedefect.toml": 'select = ["deep-nesting"]'})
+    run("baseline")
+    assert (project.path / BASELINE_FILE).read_text().count('"complexity"') == 2
+
+
+def test_a_sparse_checkout_hides_neither_the_config_nor_a_change(project):
+    project.commit("Gate", {"pyproject.toml": '[tool.codedefect]\nfail-on = "warning"', "b/y.py": branchy("g", 90)})
+    project.git("sparse-checkout", "set", "a")
+    result = run("scan", "--diff", "HEAD~")
+    assert (result.exit_code, "b/y.py is part of the change but not in the work tree" in result.stderr) == (2, True)
+    project.git("sparse-checkout", "set", "--no-cone", "/a")
+    assert_one_line(run("scan"), "pyproject.toml lies outside this sparse checkout")
+
+
+def test_settings_that_weaken_a_gate_are_named(project):
+    project.write({".codedefect.toml": 'include = ["a/", "c/"]', "b/y.py": branchy("g", 90)})
+    project.git("add", "-A")
+    for command in "scan", "hook --gate b/y.py":
+        assert run(*command.split()).stderr == "codedefect: `include` has `c/`, which matches no source file\n"
+    assert "this run cannot fail" in run("scan", "--fail-on", "error").stderr
+    assert "this run cannot fail" not in run("scan", "--fail-on", "warning").stderr
 
 
 def test_settings_at_the_top_and_under_the_tools_table_both_count(project):

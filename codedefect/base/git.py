@@ -129,9 +129,9 @@ def replace_refs(folder: Path) -> str:
     return git_or_empty(folder, "for-each-ref", "--format=%(refname) %(objectname)", "refs/replace/")
 
 
-def outside_sparse_checkout(root: Path) -> set[str]:
-    """The tracked files that a sparse checkout leaves out of the work tree."""
-    return {entry[2:] for entry in split_fields(git(root, "ls-files", "-z", "-t")) if entry[0] == "S"}
+def outside_sparse_checkout(root: Path, *paths: str) -> set[str]:
+    """The tracked files that a sparse checkout leaves out of the work tree, among `paths` if any are given."""
+    return {entry[2:] for entry in split_fields(git(root, "ls-files", "-z", "-t", "--", *paths)) if entry[0] == "S"}
 
 
 def split_fields(output: bytes) -> list[str]:

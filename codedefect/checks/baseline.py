@@ -79,16 +79,17 @@ def accepted_findings(baseline: Baseline, files: Mapping[str, ScoredFile], proje
 def renewed_entries(earlier: Iterable[Entry], scan: Scan) -> list[Entry]:
     """The scan's findings, and the earlier entries that it could not judge.
 
-    Those are the entries of files that it did not read, and the findings that take a history which it lacked.
+    Those are the entries of files that it did not read, and the findings of rules that were off or lacked history.
     """
     entries = {key_of(entry): entry for entry in entries_of(scan.findings)}
     scanned = {file.path: file for file in scan.files}
-    blind = {rule.id for rule in scan.rules if rule.metric in (RISK, *HISTORY_METRICS) and scan.history.state != "full"}
+    has_history = scan.history.state == "full"
+    judged = {rule.id for rule in scan.rules if has_history or rule.metric not in (RISK, *HISTORY_METRICS)}
     for entry in earlier:
         if entry.path not in scanned:
             entries[key_of(entry)] = entry
             continue
-        values = {rule: value for rule, value in entry.values.items() if rule in blind}
+        values = {rule: value for rule, value in entry.values.items() if rule not in judged}
         if values and key_of(entry) in map(key_of, scanned[entry.path].units.identities()):
             current = entries.setdefault(key_of(entry), entry._replace(values={}))
             current.values.update(values | current.values)

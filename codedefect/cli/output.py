@@ -17,6 +17,8 @@ def refuse_inputs(ctx: click.Context, param: click.Parameter, path: Path | None)
     if path and path.is_file() and _open_descriptor(path) is None:
         from codedefect.workspace.selection import is_source
 
+        if ".git" in path.resolve().parts:
+            raise RunError(f"--output {path} would overwrite one of git's files; name another file")
         names = {path.name, path.resolve().name}
         with path.open("rb") as file:
             is_baseline = b'"format_version"' in file.read(100)

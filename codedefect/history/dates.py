@@ -9,12 +9,13 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
 
-from codedefect.base.durations import DAY, YEAR
+from codedefect.base.durations import DAY
 from codedefect.history.log import Commit, main_line
 
 _CLOCK_SLACK = 2 * DAY
 _FEW_COMMITS = 10
-"""After so many commits, a jump in the dates is a real pause and no wrong clock."""
+"""A jump in the dates that is followed by so many commits, and by a month of work, is taken for a real pause."""
+_LONG_PAUSE = 300 * DAY  # a little under a year, since the wrong year is the commonest slip
 _FAR_OFF = 30 * DAY
 
 
@@ -68,8 +69,10 @@ def _longest_rise(values: Sequence[int]) -> list[int]:
 def date_warning(given: Sequence[Commit], repaired: Sequence[Commit]) -> str:
     """What a report must say if the dates could be wrong in a way that cannot be repaired. Empty otherwise."""
     main = list(main_line(repaired))
-    for later, earlier in pairwise(main[: _FEW_COMMITS + 1]):
-        if later.time - earlier.time > YEAR:
+    for number, (later, earlier) in enumerate(pairwise(main)):
+        if number >= _FEW_COMMITS and main[0].time - later.time > _FAR_OFF:
+            break
+        if later.time - earlier.time > _LONG_PAUSE:
             return (
                 f"commit {later.hash[:10]} is dated {(later.time - earlier.time) // DAY:,} days after its parent; "
                 "if that was a wrong clock and no pause, history looks older than it is and risks are too low"

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from codedefect.checks.baseline import Baseline, accepted_findings
 from codedefect.checks.earlier import EarlierFindings
 from codedefect.checks.filtering import filter_findings, misspelt_ignores, with_risk_rules_advisory
+from codedefect.pipelines.completeness import config_warnings
 from codedefect.pipelines.open_project import OpenProject
 from codedefect.pipelines.scoring import ScoredFiles, risk_model
 from codedefect.records.scan import Finding, Scan, Touched, failure_errors, sorted_skips
@@ -36,6 +37,10 @@ def assemble_scan(
         findings=kept,
         hidden=hidden,
         touched=touched,
-        notes=[*unread_configs(opened.root, files, config), *misspelt_ignores(with_ignores, config.rules)],
+        notes=[
+            *unread_configs(opened.root, files, config),
+            *config_warnings(opened, scored.skipped),
+            *misspelt_ignores(with_ignores, config.rules),
+        ],
         errors=failure_errors(skipped),
     )

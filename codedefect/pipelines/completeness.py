@@ -1,17 +1,35 @@
 """Decide whether a scan can be trusted as a gate. If not, the run exits with 2 after its report."""
 
 from collections import Counter
+from collections.abc import Iterator, Mapping
 
 from codedefect.pipelines.open_project import OpenProject
 from codedefect.records.scan import Scan
-from codedefect.workspace.selection import EXCLUDED, UNSUPPORTED, find_files
+from codedefect.workspace.selection import ABSENT, EXCLUDED, UNSUPPORTED, find_files
 
 _NO_SOURCE = (UNSUPPORTED, "no code", "submodule", "nested repository")
 
 
 def run_errors(opened: OpenProject, scan: Scan, could_fail: bool) -> list[str]:
     """Files that failed through our own error, and a run that `could_fail` but has read nothing."""
-    return scan.errors or (_nothing_checked(opened, scan) if could_fail and not scan.files else [])
+    if scan.errors or not could_fail:
+        return scan.errors
+    for path, reason in scan.skipped if scan.touched is not None else ():
+        if reason == ABSENT:
+            return [f"{path} is part of the change but not in the work tree; add it with `git sparse-checkout add`"]
+    return [] if scan.files else _nothing_checked(opened, scan)
+
+
+def config_warnings(opened: OpenProject, skipped: Mapping[str, str]) -> Iterator[str]:
+    """Settings that make a gate weaker than its owner is likely to think."""
+    config = opened.config
+    if config.include and EXCLUDED in skipped.values():
+        whole = find_files(opened.project.whole(), config)
+        for glob in config.unused_includes([*(entry.path for entry in whole.entries), *whole.skipped]):
+            yield f"`include` has `{glob}`, which matches no source file"
+    rules = (rule for rule in config.rules.values() if rule.id in config.selected)
+    if config.fail_on and not config.overrides and not any(rule.fails_at(config.fail_on) for rule in rules):
+        yield f"this run cannot fail: no selected rule blocks at the level `{config.fail_on}` or higher"
 
 
 def _nothing_checked(opened: OpenProject, scan: Scan) -> list[str]:

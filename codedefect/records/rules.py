@@ -55,6 +55,10 @@ class Rule:
     def limit(self) -> float | None:
         return self.below if self.above is None else self.above
 
+    def fails_at(self, level: Level) -> bool:
+        """Whether this rule's findings meet `--fail-on` with that level."""
+        return self.blocks and LEVELS.index(self.level) >= LEVELS.index(level)
+
     def excess(self, value: Any) -> Any:
         """How far past the limit a number is, or each of an array."""
         return value - (self.above or 0) if self.below is None else self.below - value

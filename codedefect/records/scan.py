@@ -10,7 +10,7 @@ import numpy as np
 
 from codedefect.base.arrays import Ints
 from codedefect.base.git import encode_input
-from codedefect.records.levels import LEVELS, Level
+from codedefect.records.levels import Level
 from codedefect.records.rules import Rule
 from codedefect.records.unit import Unit
 from codedefect.records.unit_table import StackedTables, UnitTable
@@ -129,8 +129,7 @@ class Scan:
 
     def blocking(self, level: Level | None) -> bool:
         """Whether `--fail-on` with this level is met."""
-        serious = LEVELS[LEVELS.index(level) :] if level else ()
-        return any(finding.rule.blocks and finding.rule.level in serious for finding in self.findings)
+        return level is not None and any(finding.rule.fails_at(level) for finding in self.findings)
 
 
 def sorted_skips(skipped: Mapping[str, str]) -> list[Skipped]:

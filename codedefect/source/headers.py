@@ -14,16 +14,17 @@ _HEADER_AND_IMPORTS = re.compile(rb"(?x)(?:\s++|%s|%s|%s)*+" % (_COMMENT, _OPENI
 _AUTO = r"(?:auto(?:matically)?[- ]?|machine[- ])"
 _EXPLICIT = re.compile(
     rf"""(?mx) ^\W*(?:@generated\b|<auto-?generated)
-    | (?i:(?:^[^\w\n]*+|[.!:]\ +)this\ (?:source\ )?(?:file|header|module|(?<=source\ )code|code(?=\ \w+\ auto))
+    | (?i:(?:^[^\w\n]*+|[.!:]\ +)this\ (?:source\ )?(?:file|header|module|(?<=source\ )code|(?:code|class)(?=\ \w+\ auto))
       \ (?:is|was|has\ been)\ {_AUTO}?generated\b(?=\W*$|[.,;:!]|\ (?:by|from|with|using|auto|and|on|at|via|do)|\ \W))
     | (?i:\bthis\ is\ an?\ {_AUTO}?generated\ (?:file|code)\b|a\ bison\ parser,\ made\ by|scanner\ generated\ by\ flex)
     """
 )
 _WARNING = re.compile(r"(?i)\b(?:do not|don't|never) (?:\w+ )?(?:edit|modify|change)\b|will be (?:lost|overwritten)")
+_INVITATION = re.compile(r"(?i)\b(?<!not )(?:free|safe) to (?:edit|modif|chang|customi)|\bsince\b.*edited")
 _CLAIM = re.compile(rf"(?i)(?:warning\W+|note\W+)?(?:code |file |it was )?(?P<auto>{_AUTO})?generated\b(?P<rest>.*)")
 _WHOLE_CLAIM = re.compile(r"(?i)\W*|(?: file| code)\b\W*")
 _ORIGIN = re.compile(r"(?i) (?:automatically )?(?:by|from|with|using) (?!(?:an?|the|our|each|every)\b)")
-_TOOL = re.compile(r"\d\.\d|[\w/]\.[a-z]\w{0,4}\b|[`'\"]|\w[-_/]\w|[a-z]\d")
+_TOOL = re.compile(r"\d\.\d|[\w/]\.[a-z]\w{0,4}\b|[`'\"]|\w[_/]\w|[a-z]\d")
 
 _VERSION = re.compile(r"(?<!@version )(?<![\w.])v?\d+\.\d+\.\d+")
 _LEGAL = re.compile(r"(?i)licen[cs]e|copyright|\(c\)|©")
@@ -44,10 +45,13 @@ def says_generated(source: bytes) -> bool:
     start = source[:_HEADER_BYTES]
     if b"generated" not in start.lower() and b"Bison" not in start:
         return False
+    header = _leading(_HEADER, start)
+    has_warning = _WARNING.search(header)
+    if _INVITATION.search(header) and not has_warning:
+        return False
     if _EXPLICIT.search(_leading(_HEADER_AND_IMPORTS, start)):
         return True
-    header = _leading(_HEADER, start)
-    if _WARNING.search(header):
+    if has_warning:
         return any(map(_CLAIM.match, _sentences(header)))
     # A docstring that only names a tool comes from a template, such as Django's settings, and people edit the file.
     claims = map(_CLAIM.match, _sentences(header.partition('"""')[0]))

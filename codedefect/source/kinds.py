@@ -41,10 +41,14 @@ _SOURCE_SET = re.compile(r"tests?\b.*|test[A-Z].*|.*[a-z]Test")
 _JVM_FOLDERS = frozenset({"java", "kotlin", "groovy", "scala"})
 _JVM_PRODUCT = re.compile(rf"(^|/)src/main/({'|'.join(_JVM_FOLDERS)})/")
 _ASSET_FOLDERS = frozenset({"static", "_static", "assets", "public", "wwwroot", "www", "webapp", "js", "javascripts"})
-_MANIFEST = re.compile(
-    r"go\.mod|composer\.json|Gemfile|Cargo\.toml|package\.json|pyproject\.toml|setup\.py|pom\.xml|Podfile|Cartfile"
-    r"|CMakeLists\.txt|meson\.build|configure\.ac|.*\.(csproj|gemspec)"
+_VENDORING_MANIFEST = re.compile(  # of the tools whose users keep copies of libraries beside it
+    r"go\.mod|composer\.json|Gemfile|Cargo\.toml|Podfile|Cartfile|CMakeLists\.txt|meson\.build|configure\.ac"
 )
+_MANIFEST = re.compile(
+    rf"{_VENDORING_MANIFEST.pattern}|package\.json|pyproject\.toml|setup\.py|pom\.xml|.*\.(csproj|gemspec)"
+)
+_WEB_ROUTE = re.compile(r"(page|route)\.[jt]sx?|\+page\.svelte")
+_PYTHON_PACKAGE = frozenset({"__init__.py", "models.py", "views.py"})
 _LICENCE = re.compile(r"(?i)(un)?(licen[cs]e|copying|copyright)s?([-_.](?!py$|[jt]s$|go$|rb$)[\w.-]+)?")
 
 
@@ -108,6 +112,8 @@ class FileKinds:
         parent, _, name = folder.rpartition("/")
         if _JVM_PRODUCT.search(folder):
             return True
+        if any(map(_WEB_ROUTE.fullmatch, self._names_in(folder))):
+            return True
         is_subpackage = name == "test" and "__init__.py" in self._names_in(parent)
         return is_subpackage and not any(map(_is_named_like_a_test, self._names_in(folder)))
 
@@ -124,8 +130,9 @@ class FileKinds:
     def _holds_libraries(self, folder: str) -> bool:
         """A shop has a package called `vendor` too. Copied libraries bring licences, or lie where tools put them."""
         parent, names = folder.rpartition("/")[0], self._names_in(folder)
-        is_usual_place = self._is_project_root(parent) or parent.rpartition("/")[2] in _ASSET_FOLDERS
-        if is_usual_place and "__init__.py" not in names:
+        has_manifest = any(map(_VENDORING_MANIFEST.fullmatch, self._names_in(parent)))
+        is_usual_place = not parent or has_manifest or parent.rpartition("/")[2] in _ASSET_FOLDERS
+        if is_usual_place and _PYTHON_PACKAGE.isdisjoint(names):
             return True
         inner = (name for child in names for name in self._names_in(f"{folder}/{child}"))
         return any(map(_LICENCE.fullmatch, (*names, *inner)))
@@ -140,7 +147,8 @@ def kinds_in_text(path: str, by_path: Kinds, language: Language, source: bytes) 
     if says_generated(source):
         yield GENERATED
     *folders, name = path.split("/")
-    if language.has_banners and not _ASSET_FOLDERS.isdisjoint(folders) and has_release_banner(name, source):
+    may_be_library = not _ASSET_FOLDERS.isdisjoint(folders) or re.search(r"-\d+\.\d", name)
+    if language.has_banners and may_be_library and has_release_banner(name, source):
         yield VENDORED
 
 

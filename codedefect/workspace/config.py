@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -53,6 +53,7 @@ class Config:
     selected: frozenset[str] = field(default_factory=lambda: frozenset(built_in_rules()))
     overrides: tuple[Override, ...] = ()
     include: Matcher | None = None
+    include_globs: Sequence[str] = ()
     excludes: tuple[Matcher, ...] = ()
     include_tests: bool = False
     fix_pattern: str | None = None
@@ -66,6 +67,11 @@ class Config:
 
     def is_excluded(self, path: str) -> bool:
         return bool(self.include and not self.include(path)) or any(matches(path) for matches in self.excludes)
+
+    def unused_includes(self, paths: Collection[str]) -> list[str]:
+        """The globs in `include` that match none of `paths`."""
+        globs = (glob for glob in self.include_globs if not glob.startswith("!"))
+        return [glob for glob in globs if not any(map(_matcher([glob], "include"), paths))]
 
     def rules_for(self, path: str) -> list[Rule]:
         rules = {rule_id: rule for rule_id, rule in self.rules.items() if rule_id in self.selected}
@@ -113,6 +119,7 @@ def config_from(table: Mapping[str, Any], where: str) -> Config:
         selected=_rule_ids(table.get("select", rules), rules, where) - _rule_ids(table.get("ignore", ()), rules, where),
         overrides=tuple(_override(item, rules, f"{where}, overrides") for item in table.get("overrides", ())),
         include=_matcher(table["include"], where) if table.get("include") else None,
+        include_globs=table.get("include", ()),
         excludes=(_matcher(table["exclude"], where),) if table.get("exclude") else (),
         include_tests=table.get("include-tests", False),
         fix_pattern=table.get("fix-pattern"),

@@ -10,6 +10,7 @@ from typing import Any
 
 from codedefect.base import validation
 from codedefect.base.errors import RunError
+from codedefect.base.git import git_or_empty, outside_sparse_checkout
 from codedefect.workspace.config import Config, config_from, path_within
 from codedefect.workspace.project import Project
 
@@ -24,8 +25,17 @@ def load_config(project: Project, named: Path | None = None) -> Config:
     folders = project.targets - project.named_files
     for ignored in _configs_below_root(root, (f"{folder}/" for folder in folders)):
         raise RunError(f"{_unread(ignored)}, or pass it with --config")
+    if not project.no_git and not (root / _OWN_FILE).exists():
+        _require_in_work_tree(root)
     path = next((path_within(root, name, "--config") for name in _NAMES if (root / name).is_file()), None)
     return replace(config_from(_settings_in(path), str(path)), path=path) if path else Config()
+
+
+def _require_in_work_tree(root: Path) -> None:
+    """Without its config, a gate would pass everything."""
+    for name in sorted(outside_sparse_checkout(root, *_NAMES)):
+        if name == _OWN_FILE or f"tool.{_OUR_NAME}" in git_or_empty(root, "cat-file", "blob", f":{name}"):
+            raise RunError(f"{name} lies outside this sparse checkout; add it with `git sparse-checkout add /{name}`")
 
 
 def unread_configs(root: Path, scanned: Iterable[str], config: Config) -> list[str]:
