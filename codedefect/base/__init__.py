@@ -1,1 +1,1 @@
-"""Plumbing that knows nothing of source code: errors, limits, the cache, git, decoding and loading weights."""
+"""Low-level utilities that do not depend on any language: errors, limits, the cache, git, decoding and weights."""

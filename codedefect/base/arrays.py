@@ -1,4 +1,4 @@
-"""Names for numpy's array types, and the array idioms that several stages share."""
+"""Type aliases for numpy arrays, and array helpers that several packages share."""
 
 from typing import Any
 
@@ -8,17 +8,20 @@ from numpy.typing import NDArray
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
-Records = NDArray[Any]  # with named fields
+Records = NDArray[Any]  # a structured array, with named fields
 
 
 def ranges(starts: Ints, counts: Ints) -> Ints:
-    """`range(start, start + count)` for each pair, joined end to end."""
+    """Return the concatenation of `range(start, start + count)` for each pair of `starts` and `counts`."""
     offsets: Ints = np.repeat(starts - counts.cumsum() + counts, counts)
     return offsets + np.arange(len(offsets))
 
 
 def distinct(values: Ints) -> Ints:
-    """Like `np.unique`, whose hash table is several times slower than a sort on a file's worth of values."""
+    """Return the sorted unique values.
+
+    `np.unique` uses a hash table, which is several times slower than a sort on arrays the size of one file's.
+    """
     ordered = np.sort(values)
     first = np.ones(len(ordered), bool)
     first[1:] = ordered[1:] != ordered[:-1]
@@ -26,5 +29,5 @@ def distinct(values: Ints) -> Ints:
 
 
 def count_distinct(groups: Ints, values: Ints, size: int) -> Ints:
-    """How many different values each of `size` groups holds."""
+    """Return the number of different values in each of `size` groups. `values[i]` belongs to `groups[i]`."""
     return np.bincount(distinct(groups.astype(np.int64) << 32 | values) >> 32, minlength=size)

@@ -1,7 +1,7 @@
-"""A store of results that can be rebuilt. Whatever goes wrong with it costs time and nothing else.
+"""An on-disk cache of results that can be recomputed. A cache failure slows a run down, but never fails it.
 
-It lies in the user's cache folder and never in a checkout, and holds JSON and plain arrays only. SQLite makes writes
-atomic and safe between processes, and a checksum catches a damaged value.
+The cache is stored in the user's cache folder, never in a checkout, and holds only JSON and plain arrays. SQLite makes
+writes atomic and safe between processes, and a checksum detects damaged values.
 """
 
 import contextlib
@@ -17,9 +17,9 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 MAX_BYTES = 1 << 30
-"""A larger cache is deleted, and starts again."""
-_KEYS_AT_ONCE = 500
-_READERS = "lizard", "tree-sitter"  # an upgrade of one can change what a file is found to hold
+"""A cache file larger than this is deleted when it is opened, and starts again empty."""
+_KEYS_PER_QUERY = 500
+_PARSER_PACKAGES = "lizard", "tree-sitter"  # upgrading one can change the results for an unchanged file
 
 
 def default_cache_path() -> Path:
@@ -28,14 +28,20 @@ def default_cache_path() -> Path:
 
 @cache
 def _code_version() -> bytes:
-    """Two installs from git can share a version number, so the source itself is part of every key."""
+    """Return a hash of source code and parser versions, which is part of every cache key.
+
+    The version number is not enough, because two installs from git can share one.
+    """
     sources = sorted(Path(__file__).parent.rglob("*.py"))
-    libraries = " ".join(map(version, _READERS)).encode()
+    libraries = " ".join(map(version, _PARSER_PACKAGES)).encode()
     return hashlib.sha256(libraries + b"".join(path.read_bytes() for path in sources)).digest()
 
 
 class Cache:
-    """Without a path it remembers nothing. Values reach the disk on `close`, after which it can be used again."""
+    """A key-value store in a SQLite file. Without a path, it is disabled and stores nothing.
+
+    Values are buffered until `close` writes them to disk. The cache can be used again after `close`.
+    """
 
     def __init__(self, path: Path | None = None) -> None:
         self.path = path
@@ -50,15 +56,18 @@ class Cache:
         return self.get_many([key]).get(key)
 
     def get_many(self, keys: Iterable[str]) -> dict[str, bytes]:
-        """Each query locks the file, so one for many keys is much faster than one for each."""
+        """Return the values of those keys that are in the cache and undamaged.
+
+        This is much faster than calling `get` for each key, because every query locks the file.
+        """
         found = {}
         with self._forgiving():
             by_digest = {_digest(key): key for key in keys} if self.path else {}
             digests = list(by_digest)
-            while self.path and (asked := digests[-_KEYS_AT_ONCE:]):
-                del digests[-_KEYS_AT_ONCE:]
-                query = f"SELECT key, value FROM entries WHERE key IN ({','.join('?' * len(asked))})"
-                for digest, value in self._open(self.path).execute(query, asked).fetchall():
+            while self.path and (batch := digests[-_KEYS_PER_QUERY:]):
+                del digests[-_KEYS_PER_QUERY:]
+                query = f"SELECT key, value FROM entries WHERE key IN ({','.join('?' * len(batch))})"
+                for digest, value in self._open(self.path).execute(query, batch).fetchall():
                     with contextlib.suppress(TypeError, KeyError):
                         if value[:4] == _checksum(content := value[4:]):
                             found[by_digest[digest]] = content
@@ -69,7 +78,7 @@ class Cache:
             self._pending.append((_digest(key), _checksum(value) + value))
 
     def close(self) -> None:
-        """A connection must not cross a fork, so close before one."""
+        """Write the buffered values and close the connection. A connection must not cross a fork, so close first."""
         pending, self._pending = self._pending, []
         with self._forgiving():
             if self.path and pending:
@@ -91,6 +100,7 @@ class Cache:
 
     @contextlib.contextmanager
     def _forgiving(self) -> Iterator[None]:
+        """Suppress SQLite and OS errors, and disable the cache after one. A corrupt file is deleted."""
         try:
             yield
         except (sqlite3.Error, OSError) as error:

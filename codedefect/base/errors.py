@@ -1,9 +1,9 @@
-"""The two ways in which things go wrong: for the whole run, or for one file."""
+"""The two kinds of expected error: one that ends the run, and one that skips a single file."""
 
 
 class RunError(Exception):
-    """The run cannot go on. The message is one line that says why and what to do."""
+    """An error that ends the run. The message is one line that says why and what to do."""
 
 
 class Unscannable(Exception):
-    """One file cannot be scored. The message is the reason that reports give."""
+    """An error that skips one file. Reports show the message as the reason."""

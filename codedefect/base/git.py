@@ -1,4 +1,8 @@
-"""Running git: plumbing commands only, offline, and deaf to settings that would run a checkout's own programs."""
+"""Helpers that run git and parse its output.
+
+They use only plumbing commands, never access the network, and override the settings that would make git run programs
+chosen by the scanned repository.
+"""
 
 import os
 import re
@@ -13,13 +17,13 @@ from codedefect.base.errors import RunError
 OLDEST_GIT = 2, 30
 _SETTINGS = (
     *("core.fsmonitor=", "mailmap.file=", "core.useReplaceRefs=true"),
-    *("core.packedGitWindowSize=16m", "core.packedGitLimit=192m"),  # or each process maps gigabytes of packs
+    *("core.packedGitWindowSize=16m", "core.packedGitLimit=192m"),  # or else each process maps gigabytes of packs
 )
 UNSHALLOW_ADVICE = "run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
-_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_OPTIONAL_LOCKS": "0"}
-_PLAIN = {"LC_ALL": "C", "GIT_FLUSH": "0"}
-# Hooks and shells pass these on. They would change which repository, files or commits a command sees.
-_INHERITED = (
+_OFFLINE_VARIABLES = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_OPTIONAL_LOCKS": "0"}
+_OUTPUT_VARIABLES = {"LC_ALL": "C", "GIT_FLUSH": "0"}
+# Variables inherited from a hook or a shell that would change which repository, files or commits git sees.
+_REMOVED_VARIABLES = (
     *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"),
     *("GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"),
     *("GIT_NO_REPLACE_OBJECTS", "GIT_REPLACE_REF_BASE"),
@@ -34,11 +38,19 @@ Environment = dict[str, str]
 
 
 def _environment() -> Environment:
-    return {name: value for name, value in os.environ.items() if name not in _INHERITED} | _OFFLINE | _PLAIN
+    return (
+        {name: value for name, value in os.environ.items() if name not in _REMOVED_VARIABLES}
+        | _OFFLINE_VARIABLES
+        | _OUTPUT_VARIABLES
+    )
 
 
 def hook_index(root: Path) -> Environment:
-    """Names the index that git hands to a hook, if it is this repository's. Under `commit -a` it is a temporary one."""
+    """Return the environment that points git at the index it gave to a running hook.
+
+    The result is empty outside a hook, or if that index belongs to another repository. It matters under `git commit
+    -a`, where the hook gets a temporary index.
+    """
     if not (named := os.environ.get("GIT_INDEX_FILE")):
         return {}
     index = (root / named).resolve()
@@ -47,7 +59,10 @@ def hook_index(root: Path) -> Environment:
 
 
 def without_filters(root: Path) -> list[str]:
-    """Settings that turn off the programs that git would pass a file of the work tree through, to compare it."""
+    """Return the git settings that disable every configured filter.
+
+    Git would otherwise run the filter programs on work tree files in order to compare them.
+    """
     listed = git_or_empty(
         root, "config", "-z", "--name-only", "--get-regexp", r"^filter\..*\.(clean|process|required)$"
     )
@@ -58,7 +73,10 @@ def without_filters(root: Path) -> list[str]:
 
 
 def git_program() -> str:
-    """Its full path. Given a bare name, Windows looks in the current folder first, as does a PATH with `.` in it."""
+    """Return the absolute path of git. Raises `GitError` if it is missing or too old.
+
+    A bare name could run a program from the current folder, on Windows or with `.` in PATH.
+    """
     return _find_program(tuple(os.get_exec_path()))
 
 
@@ -82,33 +100,41 @@ def _command(arguments: Sequence[str], settings: Sequence[str] = ()) -> list[str
 def git(
     folder: Path, *arguments: str, stdin: bytes = b"", more: Environment | None = None, settings: Sequence[str] = ()
 ) -> bytes:
+    """Run a git command in `folder` and return its stdout. Raises `GitError` if it fails.
+
+    `more` holds extra environment variables, and `settings` holds `name=value` pairs for git's `-c`.
+    """
     command, environment = _command(arguments, settings), _environment() | (more or {})
     done = subprocess.run(command, cwd=folder, env=environment, input=stdin, capture_output=True)
     _require_not_killed(done.returncode)
     if done.returncode:
-        complaints = done.stderr.decode(errors="replace").splitlines()
-        cause = next((line for line in complaints if line.startswith("fatal: ")), f"exit status {done.returncode}")
+        error_lines = done.stderr.decode(errors="replace").splitlines()
+        cause = next((line for line in error_lines if line.startswith("fatal: ")), f"exit status {done.returncode}")
         raise GitError(f"git {arguments[0]}: {cause.removeprefix('fatal: ')}")
     return done.stdout
 
 
 def _require_not_killed(status: int) -> None:
-    """This is no `GitError`, which callers take to mean that the clone lacks something, and go on."""
+    """Raise `RunError` if a signal killed git.
+
+    It must not be a `GitError`, because callers take that to mean that the clone lacks something, and continue.
+    """
     if status < 0:
         raise RunError(f"git was ended by signal {-status}, perhaps for lack of memory")
 
 
 def decode_output(output: bytes) -> str:
-    """Like `os.fsdecode`, which on Windows refuses a name that is not UTF-8."""
+    """Decode git's output like `os.fsdecode`, but accept names that are not UTF-8 on Windows too."""
     return output.decode(sys.getfilesystemencoding(), "surrogateescape")
 
 
 def encode_input(text: str) -> bytes:
+    """Encode text for git. This is the inverse of `decode_output`."""
     return text.encode(sys.getfilesystemencoding(), "surrogateescape")
 
 
 def git_or_empty(folder: Path, *arguments: str) -> str:
-    """The answer of a command that fails when there is none."""
+    """Run a git command and return its stripped output, or "" if it fails."""
     try:
         return decode_output(git(folder, *arguments)).strip()
     except GitError:
@@ -116,7 +142,7 @@ def git_or_empty(folder: Path, *arguments: str) -> str:
 
 
 def resolve_commit(folder: Path, name: str) -> str:
-    """Empty if there is none."""
+    """Return the hash of the commit that `name` refers to, or "" if there is none."""
     return git_or_empty(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
 
 
@@ -125,40 +151,44 @@ def is_shallow(folder: Path) -> bool:
 
 
 def replace_refs(folder: Path) -> str:
-    """The objects that `git replace` has swapped. A hash names other content under these, so cache keys hold them."""
+    """Return git's listing of the objects that `git replace` has replaced.
+
+    Cache keys include it, because a replacement changes the content that a hash refers to.
+    """
     return git_or_empty(folder, "for-each-ref", "--format=%(refname) %(objectname)", "refs/replace/")
 
 
 def outside_sparse_checkout(root: Path, *paths: str) -> set[str]:
-    """The tracked files that a sparse checkout leaves out of the work tree, among `paths` if any are given."""
+    """Return the tracked files that a sparse checkout leaves out of the work tree, limited to `paths` if given."""
     return {entry[2:] for entry in split_fields(git(root, "ls-files", "-z", "-t", "--", *paths)) if entry[0] == "S"}
 
 
 def split_fields(output: bytes) -> list[str]:
-    """Split what a command printed under `-z`."""
+    """Split the NUL-terminated output of a git command that ran with `-z`."""
     return decode_output(output).split("\0")[:-1]
 
 
 def input_lines(items: Iterable[str]) -> bytes:
+    """Encode items for a command's stdin, one per line."""
     return "".join(f"{item}\n" for item in items).encode()
 
 
 def tree_blobs(folder: Path, commit: str) -> dict[str, str]:
-    """The blob of each regular file in a commit."""
+    """Return the blob hash of each regular file in a commit, by path."""
     entries = (entry.split("\t", 1) for entry in split_fields(git(folder, "ls-tree", "-rz", "--full-tree", commit)))
-    return {path: about.rpartition(" ")[2] for about, path in entries if about.startswith("100")}
+    return {path: metadata.rpartition(" ")[2] for metadata, path in entries if metadata.startswith("100")}
 
 
 def index_blobs(root: Path) -> dict[str, str]:
-    """The blob of each regular file in the index."""
+    """Return the blob hash of each regular file in the index, by path."""
     entries = (
         entry.split("\t", 1) for entry in split_fields(git(root, "ls-files", "-z", "--stage", more=hook_index(root)))
     )
-    return {path: about.split()[1] for about, path in entries if about.startswith("100")}
+    return {path: metadata.split()[1] for metadata, path in entries if metadata.startswith("100")}
 
 
 class BlobReader:
-    """Reads blobs through one long-lived process."""
+    """Reads blobs through one long-lived `git cat-file` process. `misses` counts the reads that failed."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -166,7 +196,7 @@ class BlobReader:
         self._process: subprocess.Popen[bytes] | None = None
 
     def read(self, blob: str) -> bytes | None:
-        """None if the clone lacks it."""
+        """Return the content of a blob, or None if the clone does not have it."""
         if self._process is None:
             pipe, command = subprocess.PIPE, _command(["cat-file", "--batch"])
             self._process = subprocess.Popen(
@@ -182,7 +212,7 @@ class BlobReader:
             if answers.read(1):
                 return content
         self.misses += 1
-        if header[-1:] != [b"missing"]:  # git gave up, so the next read needs a new process
+        if header[-1:] != [b"missing"]:  # git has exited, so the next read needs a new process
             process = self._process
             self.close()
             _require_not_killed(process.returncode)

@@ -1,4 +1,7 @@
-"""What one file may hold. Each limit is far above real source, and together they bound a worker's time and memory."""
+"""Size limits for one source file.
+
+Each limit is far above what real source needs. Together they bound a worker's time and memory.
+"""
 
 from codedefect.base.errors import Unscannable
 
@@ -7,9 +10,10 @@ MAX_LINES = 100_000
 MAX_SYNTAX_NODES = 1_000_000
 MAX_STATEMENTS = 60_000
 MAX_PARSER_PASSES = 50
-"""How often the parser may go over a file. Thousands of comments that never close would take it quadratic time."""
+"""How many times the parser may read through a file. Thousands of unclosed comments would take quadratic time."""
 
 
 def require_at_most(limit: int, count: int, things: str) -> None:
+    """Raise `Unscannable` if `count` exceeds `limit`. `things` names what was counted, such as "lines"."""
     if count > limit:
         raise Unscannable(f"too large (over {limit:,} {things})")

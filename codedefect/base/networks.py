@@ -1,4 +1,4 @@
-"""Find a network's weights, refuse those that do not fit this version, and load them into onnxruntime."""
+"""Find a neural network's weights, check that they are compatible with this version, and load them in onnxruntime."""
 
 import contextlib
 import hashlib
@@ -17,31 +17,39 @@ ONNX_FILE, MANIFEST_FILE = "model.onnx", "manifest.json"
 
 @dataclass(frozen=True)
 class NetworkFiles:
+    """The contents of a trained network's two files: its manifest and its ONNX model."""
+
     manifest: Mapping[str, Any]
     onnx: bytes
 
     def session(self) -> Any:
+        """Return an onnxruntime inference session for the model. Raises `ValueError` if it cannot be loaded."""
         import onnxruntime
 
-        onnxruntime.disable_telemetry_events()  # Windows traces in a way that the environment does not turn off
-        # One thread: scans run in parallel by file, and sums over repeated indices keep their order.
+        onnxruntime.disable_telemetry_events()  # on Windows, environment variables do not turn tracing off
+        # Use one thread: scans already run files in parallel, and it keeps sums over repeated indices in a fixed order.
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 4
         options.enable_mem_pattern = False
         try:
             return onnxruntime.InferenceSession(self.onnx, options, ["CPUExecutionProvider"])
-        except Exception as error:  # its errors share no other base
+        except Exception as error:  # onnxruntime's errors have no narrower common base class
             raise ValueError(f"{ONNX_FILE} is not a network that onnxruntime can load") from error
 
 
 def weights_for_scan(weights: Path | None, network: str) -> Path | None:
-    """A scan runs both networks. Where `weights` holds only the other one, this one is the shipped one."""
+    """Return the folder from which a scan loads `network`, or None for the shipped weights.
+
+    A scan runs both networks. If `weights` contains only the other one, this one uses the shipped weights.
+    """
     other = HDHGN if network == HAG_SDP else HAG_SDP
-    return None if weights and _holds(weights, other) and not _holds(weights, network) else weights
+    return (
+        None if weights and _contains_network(weights, other) and not _contains_network(weights, network) else weights
+    )
 
 
-def _holds(weights: Path, network: str) -> bool:
+def _contains_network(weights: Path, network: str) -> bool:
     with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
         return (weights / network).is_dir() or json.loads((weights / MANIFEST_FILE).read_bytes())["network"] == network
     return False
@@ -49,9 +57,11 @@ def _holds(weights: Path, network: str) -> bool:
 
 @contextlib.contextmanager
 def open_weights(network: str, weights: Path | None, versions: Mapping[str, Any]) -> Iterator[NetworkFiles]:
-    """`weights` is what training wrote, or the network's own folder within that. By default, the shipped ones.
+    """Yield a network's files, after checking its name, its checksum and the manifest entries in `versions`.
 
-    Whatever the caller then finds wrong with the manifest becomes one message too.
+    `weights` is the output folder of training, or the network's own folder inside it. None means the shipped weights.
+    Failures raise a one-line `RunError`, including those that the caller meets while using the manifest in the `with`
+    block.
     """
     weights = weights or Path(str(files("codedefect.weights")))
     folder = weights / network if (weights / network).is_dir() else weights
@@ -59,8 +69,8 @@ def open_weights(network: str, weights: Path | None, versions: Mapping[str, Any]
         stored = NetworkFiles(json.loads((folder / MANIFEST_FILE).read_bytes()), (folder / ONNX_FILE).read_bytes())
         if stored.manifest["network"] != network:
             raise ValueError(f"they are not {network.upper()}'s")
-        for name, ours in versions.items():
-            if stored.manifest[name] != ours:
+        for name, expected in versions.items():
+            if stored.manifest[name] != expected:
                 raise ValueError(f"`{name}` differs from this version's")
         if hashlib.sha256(stored.onnx).hexdigest() != stored.manifest["sha256"]:
             raise ValueError(f"{ONNX_FILE} does not match its checksum")

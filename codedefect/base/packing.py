@@ -1,4 +1,4 @@
-"""Arrays and a little JSON as bytes for the cache. Unpacking runs no code, as unpickling could."""
+"""Serialize numpy arrays and JSON metadata to bytes for the cache. Unlike unpickling, unpacking cannot run code."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -9,13 +9,18 @@ from numpy.typing import NDArray
 
 
 def pack(about: Any, arrays: Iterable[NDArray[Any]] = ()) -> bytes:
-    stored = [array.astype(_narrowest(array), copy=False) for array in arrays]
+    """Return one line of JSON, holding `about` and the arrays' types and shapes, followed by the arrays' bytes."""
+    stored = [array.astype(_storage_dtype(array), copy=False) for array in arrays]
     shapes = [(array.dtype.str, array.shape) for array in stored]
     return b"".join([orjson.dumps([about, shapes], default=tuple), b"\n", *(array.tobytes() for array in stored)])
 
 
 def unpack(data: bytes) -> tuple[Any, list[NDArray[Any]]]:
-    """Integers come back in 64 bits. Records come back opaque, for the caller to view."""
+    """Return the metadata and the arrays that `pack` stored.
+
+    Signed integer arrays come back as int64. Structured arrays come back without their fields, so the caller must
+    `view` them with the right dtype.
+    """
     start = data.index(b"\n") + 1
     about, shapes = orjson.loads(data[:start])
     arrays = []
@@ -26,6 +31,9 @@ def unpack(data: bytes) -> tuple[Any, list[NDArray[Any]]]:
     return about, arrays
 
 
-def _narrowest(array: NDArray[Any]) -> Any:
-    """No integer here is far below 0."""
+def _storage_dtype(array: NDArray[Any]) -> Any:
+    """Return the dtype to store an array in: for signed integers, the smallest type that fits the maximum.
+
+    The minimum is not checked, because no cached integer is far below 0.
+    """
     return np.min_scalar_type(-1 - int(array.max(initial=0))) if array.dtype.kind == "i" else array.dtype

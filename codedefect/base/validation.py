@@ -1,4 +1,4 @@
-"""Checking what users wrote in config, rule and baseline files, with errors that say where and what to do."""
+"""Load and validate config, rule and baseline files, with errors that say where the problem is and what to do."""
 
 import difflib
 import re
@@ -12,6 +12,8 @@ from codedefect.base.text import to_utf8
 
 
 class ValueType(NamedTuple):
+    """A type that a setting can have: its description for error messages, and a predicate that accepts its values."""
+
     description: str
     fits: Callable[[Any], bool]
 
@@ -33,6 +35,7 @@ TABLES = list_of(TABLE, "a list of tables")
 
 
 def load(path: Path, parse: Callable[[str], Any]) -> Any:
+    """Read a file and return `parse(text)`. A read or parse error becomes a `RunError` that names the file."""
     try:
         return parse(to_utf8(path.read_bytes()).decode())
     except OSError as error:
@@ -42,6 +45,10 @@ def load(path: Path, parse: Callable[[str], Any]) -> Any:
 
 
 def check(table: Any, kinds: Mapping[str, ValueType], where: str, required: Collection[str] = ()) -> None:
+    """Raise `RunError` unless `table` has only known keys, values of the right types, and all `required` keys.
+
+    `kinds` gives the type of each known key. `where` is the location that starts the error message.
+    """
     if not TABLE.fits(table):
         raise RunError(f"{where}: expected a table")
     for key, value in table.items():
@@ -54,11 +61,13 @@ def check(table: Any, kinds: Mapping[str, ValueType], where: str, required: Coll
 
 
 def require_known(name: str, known: Collection[str], what: str, where: str, advice: str = "") -> None:
+    """Raise `RunError` if `name` is not in `known`, suggesting the closest match."""
     if name not in known:
         raise RunError(f"{where}: {unknown(name, known, what)}{advice}")
 
 
 def require_pattern(pattern: str, what: str) -> None:
+    """Raise `RunError` if `pattern` is not a valid regular expression."""
     try:
         re.compile(pattern)
     except re.error as error:
@@ -66,5 +75,6 @@ def require_pattern(pattern: str, what: str) -> None:
 
 
 def unknown(name: str, known: Collection[str], what: str) -> str:
+    """Return the error message for an unknown name, which suggests the closest known one."""
     nearest = difflib.get_close_matches(name.lower(), list(known), 1, 0)
     return f"unknown {what} `{name}`; did you mean `{nearest[0]}`?"

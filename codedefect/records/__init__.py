@@ -1,1 +1,1 @@
-"""The data that a scan returns, and the definitions of its metrics and rules. Nothing here does I/O on a project."""
+"""The data types that a scan returns, and the definitions of metrics and rules. No module here reads a project."""

@@ -1,4 +1,4 @@
-"""The counts that reports quote, and those among them that move with every commit and so stay out of the cache."""
+"""The history data that changes with every commit, and is therefore kept out of the cached scores."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -8,10 +8,12 @@ from codedefect.records.metrics import HISTORY_METRICS
 
 
 class HeadContext(NamedTuple):
-    time: int  # the head's
-    in_folder: Mapping[str, int]  # the counts of changes and fixes to the files beside one, itself included
+    """The time of the scanned commit, and the recent activity in one file's folder."""
+
+    time: int  # of the scanned commit, in seconds since the epoch
+    in_folder: Mapping[str, int]  # counts of changes and fixes to the folder's files, including this file
 
     def history(self, row: Mapping[str, float]) -> dict[str, int]:
-        """`days_since_change` is -1 if there was none."""
+        """Return the history counts of a unit's row, plus `days_since_change`, which is -1 if it has no changes."""
         days = max(self.time - row["last_change"], 0) // DAY if row["changes"] else -1
         return {name: int(row[name]) for name in HISTORY_METRICS} | {"days_since_change": int(days)}

@@ -1,4 +1,4 @@
-"""How serious a finding is, least first."""
+"""The severity levels of a finding, from least to most severe."""
 
 from typing import Literal
 

@@ -1,14 +1,16 @@
-"""The one list of code metrics. `source/metrics.py` and `workers/measurer.py` compute them."""
+"""The list of all code metrics and their properties. `source/metrics.py` and `workers/measurer.py` compute them."""
 
 from typing import NamedTuple
 
 
 class Metric(NamedTuple):
+    """The name of a code metric, its precision, and where it is available."""
+
     name: str
     decimals: int = 0
     in_scan: bool = True  # False: only `codedefect metrics` computes it
     for_files: bool = True  # False: only functions have it
-    from_lizard: bool = False  # whether it is known for a language that has no grammar
+    from_lizard: bool = False  # True: also available for languages that lizard parses, which have no grammar
 
 
 METRICS = (

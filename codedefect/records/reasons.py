@@ -1,4 +1,4 @@
-"""The signals that raise a risk, strongest first, each as a fact to check in the source or with `git log`."""
+"""Explain a risk score in short phrases, each a fact that can be checked in the source or with `git log`."""
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
@@ -10,19 +10,23 @@ if TYPE_CHECKING:
     from codedefect.records.unit_table import UnitTable
 
 MIN_FACTOR = 1.1
-"""A signal that multiplies the expected fixes by less is no reason."""
+"""A signal is listed as a reason only if it multiplies the expected fixes by at least this much."""
 _Counts = Mapping[str, int] | None
 
 
 def reasons_for(factors: Sequence[float], metrics: Mapping[str, float], own: _Counts, file: "UnitTable") -> list[str]:
-    """`factors` say by how much each of SIGNALS multiplies the expected fixes."""
+    """Return a phrase for each signal that raises a unit's risk, strongest first.
+
+    `factors` says how much each of `SIGNALS` multiplies the expected fixes. `own` holds the unit's history counts, or
+    None without history.
+    """
     raising = sorted((pair for pair in zip(factors, SIGNALS, strict=True) if pair[0] >= MIN_FACTOR), reverse=True)
     facts = (signal_fact(signal, metrics, own, file) for _, signal in raising)
     return list(filter(None, facts)) or ["nothing out of the ordinary"]
 
 
 def signal_fact(signal: Signal, metrics: Mapping[str, float], own: _Counts, file: "UnitTable") -> str:
-    """Empty if there is none to tell."""
+    """Return the phrase for one signal, such as "3 fixes in the past year", or "" if there is nothing to report."""
     if signal == "code":
         return "fix-prone statements"
     if signal == "complexity":
@@ -32,11 +36,12 @@ def signal_fact(signal: Signal, metrics: Mapping[str, float], own: _Counts, file
         return ""
     if signal == "surroundings":
         folder = file.head.in_folder
-        return _count("fixes", folder, " in its folder") or _count("changes", folder, " in its folder")
-    return _count(signal, own, "") or _count(signal, file.rows[0], " to its file")
+        return _count_phrase("fixes", folder, " in its folder") or _count_phrase("changes", folder, " in its folder")
+    return _count_phrase(signal, own, "") or _count_phrase(signal, file.rows[0], " to its file")
 
 
-def _count(name: str, history: Mapping[str, int], where: str) -> str:
+def _count_phrase(name: str, history: Mapping[str, int], where: str) -> str:
+    """Describe the fixes or changes of the past year, or failing that of 3 years. Return "" if there are none."""
     for count, period in (history[f"{name}_last_year"], "the past year"), (history[name], "3 years"):
         if count:
             return f"{counted(count, 'fix' if name == 'fixes' else 'change')}{where} in {period}"

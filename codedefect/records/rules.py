@@ -1,4 +1,7 @@
-"""A rule is data: one number that is measured of a function, a file or a change, and a limit for it."""
+"""The `Rule` type, and how rules are built from the built-in TOML files and from a project's config.
+
+A rule is plain data: a metric of a function, a file or a change, and a limit for that metric.
+"""
 
 import tomllib
 from collections.abc import Mapping
@@ -28,7 +31,7 @@ TUNING = {
     "margin": validation.AMOUNT,
     "blocks": validation.FLAG,
 }
-"""What a config may change in any rule."""
+"""The keys that a config may override in any rule, with their types."""
 DEFINITION = TUNING | {
     "scope": validation.one_of(("function", "file")),
     **dict.fromkeys(("metric", "name", "message", "why", "advice", "false-alarms"), validation.TEXT),
@@ -37,13 +40,15 @@ DEFINITION = TUNING | {
 
 @dataclass(frozen=True)
 class Rule:
+    """A limit on one metric, with the texts that explain a violation."""
+
     id: str
     name: str
     metric: str
-    blocks: bool  # False: its findings advise, and never fail a run
+    blocks: bool  # False: its findings are advisory, and never fail a run
     scope: str = "function"
     level: Level = "warning"
-    above: float | None = None  # a rule on risk without a limit finds the weights' `high` band
+    above: float | None = None  # a risk rule without a limit reports the units in the model's `high` band
     below: float | None = None
     margin: float | None = None
     message: str = "{name} has a {metric} of {value} (limit {limit})."
@@ -56,22 +61,25 @@ class Rule:
         return self.below if self.above is None else self.above
 
     def fails_at(self, level: Level) -> bool:
-        """Whether this rule's findings meet `--fail-on` with that level."""
+        """Return whether this rule's findings fail a run with `--fail-on` set to `level`."""
         return self.blocks and LEVELS.index(self.level) >= LEVELS.index(level)
 
     def excess(self, value: Any) -> Any:
-        """How far past the limit a number is, or each of an array."""
+        """Return how far a value is past the limit, negative if it is within it. Also accepts an array."""
         return value - (self.above or 0) if self.below is None else self.below - value
 
     @property
     def worse_by(self) -> float:
+        """The amount that a known finding may worsen by before it is reported again: `margin`, or limit / 4."""
         return (self.limit or 0) / 4 if self.margin is None else self.margin
 
     def is_clearly_worse(self, value: float, before: float) -> bool:
+        """Return whether the value has worsened by more than `worse_by`. Always false for risk rules."""
         return self.metric != RISK and bool(self.excess(value) - self.excess(before) > self.worse_by)
 
 
 def define_rule(rule_id: str, table: Mapping[str, Any], where: str) -> Rule:
+    """Build a new rule from its TOML table. Raises a `RunError` that starts with `where` if the table is invalid."""
     validation.check(table, DEFINITION, where, required=["metric"])
     metric = table["metric"]
     validation.require_known(metric, RULE_METRICS, "metric", where)
@@ -79,12 +87,15 @@ def define_rule(rule_id: str, table: Mapping[str, Any], where: str) -> Rule:
         raise RunError(f"{where}: give a limit, with `above` or `below`")
     if metric in FUNCTION_METRICS and table.get("scope") == "file":
         raise RunError(f'{where}: a file has no parameters; use `scope = "function"`')
-    described = {key.replace("-", "_"): " ".join(value.split()) for key, value in table.items() if key not in TUNING}
-    rule = Rule(rule_id, **{"name": rule_id, **described}, blocks=metric in SCAN_METRICS)  # type: ignore[arg-type]
+    descriptive_fields = {
+        key.replace("-", "_"): " ".join(value.split()) for key, value in table.items() if key not in TUNING
+    }
+    rule = Rule(rule_id, **{"name": rule_id, **descriptive_fields}, blocks=metric in SCAN_METRICS)  # type: ignore[arg-type]
     return tuned_rule(rule, {key: value for key, value in table.items() if key in TUNING}, where)
 
 
 def tuned_rule(rule: Rule, table: Mapping[str, Any], where: str) -> Rule:
+    """Return a copy of `rule` with the settings in `table` applied. Only the keys in `TUNING` are allowed."""
     validation.check(table, TUNING, where)
     changed = replace(rule, **table)
     if changed.above is not None and changed.below is not None:
@@ -96,15 +107,17 @@ def tuned_rule(rule: Rule, table: Mapping[str, Any], where: str) -> Rule:
 
 
 def rule_files() -> list[Path]:
+    """Return the TOML files of the built-in rules."""
     return sorted(Path(str(files("codedefect.rules"))).glob("*.toml"))
 
 
 @cache
 def built_in_rules() -> Mapping[str, Rule]:
+    """Return the rules that ship with codedefect, by id."""
     found = {}
     for path in rule_files():
         table = validation.load(path, tomllib.loads)
         rule_id = table.pop("id")
-        del table["examples"]  # for the tests
+        del table["examples"]  # only the tests use them
         found[rule_id] = define_rule(rule_id, table, str(path))
     return found

@@ -1,4 +1,4 @@
-"""What a scan returns. Every report renders these records and nothing else. Lines count from 1."""
+"""The result of a scan and its parts. Every report is rendered from these records alone. Lines count from 1."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -17,12 +17,14 @@ from codedefect.records.unit_table import StackedTables, UnitTable
 
 Order = Literal["risk", "density"]
 FAILED = "failed"
-"""Starts the reason for a file that was skipped through an error of ours."""
+"""The prefix of the skip reason for a file that caused an internal error."""
 
 
 class ScoredFile(NamedTuple):
+    """The scores of one file and its functions, and the lines that past bug fixes touched."""
+
     units: UnitTable  # a sequence of the file, then its functions in source order
-    past_fixes: Ints  # [2, lines]
+    past_fixes: Ints  # [2, lines]: line numbers, and the number of fixes to each
 
     @property
     def path(self) -> str:
@@ -42,24 +44,28 @@ class ScoredFile(NamedTuple):
 
     @property
     def fixed_lines(self) -> dict[int, int]:
-        """Each line that past fixes touched, and how many did."""
+        """The number of past fixes that touched each line, for the lines that have any."""
         return dict(self.past_fixes.T.tolist())
 
 
 class Classification(NamedTuple):
+    """The class that the classifier network predicts for a file."""
+
     language: str
     label: str | None  # None if no class fits well enough
-    confidence: float  # the network's chance for the likeliest class
-    identifiers: list[str]  # those that its attention weighed most
+    confidence: float  # the predicted probability of the likeliest class
+    identifiers: list[str]  # the identifiers with the highest attention weights
 
 
 class Skipped(NamedTuple):
+    """A file that was not scanned, and why."""
+
     path: str
     reason: str
 
 
 def failure_errors(skipped: Iterable[Skipped]) -> list[str]:
-    """An error for the run if any file was skipped through an error of ours."""
+    """Return one error message if any file was skipped because of an internal error, and otherwise an empty list."""
     failed = [item for item in skipped if item.reason.startswith(FAILED)]
     more = f", and so did {len(failed) - 1:,} more" if len(failed) > 1 else ""
     return [f"the result is incomplete: {path} {reason}{more}" for path, reason in failed[:1]]
@@ -67,6 +73,8 @@ def failure_errors(skipped: Iterable[Skipped]) -> list[str]:
 
 @dataclass(frozen=True)
 class Finding:
+    """A violation of a rule by a function or a file."""
+
     rule: Rule
     unit: Unit
     value: float
@@ -78,15 +86,17 @@ class Finding:
 
 
 class Touched(NamedTuple):
-    """A function or file that a change touches."""
+    """A function or file that a change touches, before and after the change. `before` is None if it is new."""
 
     before: Unit | None
     after: Unit
-    fixes_of_edited_lines: int  # the most that any one of them has had
+    fixes_of_edited_lines: int  # the highest number of past fixes to any one edited line
 
 
 @dataclass(frozen=True)
 class HistoryState:
+    """How much git history was available to a scan, and the commit at which it ends."""
+
     state: Literal["full", "shallow", "none"]
     head: str = ""
     time: int = 0
@@ -95,32 +105,39 @@ class HistoryState:
 
 @dataclass(frozen=True)
 class Scan:
+    """The complete result of a scan."""
+
     history: HistoryState
-    weights: str  # their checksum
-    files: list[ScoredFile]  # by path
+    weights: str  # the checksum of the model's weights
+    files: list[ScoredFile]  # sorted by path
     skipped: list[Skipped]
-    rules: list[Rule]  # those that were applied
+    rules: list[Rule]  # the rules that were applied
     findings: list[Finding]
-    hidden: dict[str, int]  # why findings are not listed, and how many
+    hidden: dict[str, int]  # the number of findings that are not listed, by reason
     touched: list[Touched] | None  # None unless a change was scanned
     notes: list[str]
     classes: dict[str, Classification] = field(default_factory=dict)  # of the riskiest files, by path
     errors: list[str] = field(default_factory=list)  # why the run must exit with 2 after its report
-    sources: dict[str, str] = field(default_factory=dict)  # of the files whose code a report quotes, by path
+    sources: dict[str, str] = field(default_factory=dict)  # the text of the files that a report quotes, by path
 
     @cached_property
     def stack(self) -> StackedTables:
+        """The rows of all scanned files in one array, for ranking and filtering."""
         return StackedTables(file.units for file in self.files)
 
     def riskiest_files(self, top: int = 0, by: Order = "risk") -> Iterator[Unit]:
-        """The first `top`, or all for 0."""
+        """Return the `top` highest-ranked files in order, or all of them if `top` is 0."""
         return self._ranked(top, by, of_files=True)
 
     def riskiest_functions(self, top: int = 0, by: Order = "risk") -> Iterator[Unit]:
+        """Return the `top` highest-ranked functions in order, or all of them if `top` is 0."""
         return self._ranked(top, by, of_files=False)
 
     def _ranked(self, top: int, by: Order, of_files: bool) -> Iterator[Unit]:
-        """Units come in order of path and line, which settles ties."""
+        """Rank files or functions by `by`, breaking ties by expected fixes and then by path and line.
+
+        A scan of a change ranks only the units that the change touches.
+        """
         if self.touched is not None:
             touched = (item.after for item in self.touched if bool(item.after.name) != of_files)
             return iter(sorted(touched, key=attrgetter(by, "expected_fixes"), reverse=True)[: top or None])
@@ -128,10 +145,10 @@ class Scan:
         return self.stack.units(chosen[np.lexsort((-rows["expected_fixes"][chosen], -rows[by][chosen]))[: top or None]])
 
     def blocking(self, level: Level | None) -> bool:
-        """Whether `--fail-on` with this level is met."""
+        """Return whether any finding fails the run with `--fail-on` set to `level`."""
         return level is not None and any(finding.rule.fails_at(level) for finding in self.findings)
 
 
 def sorted_skips(skipped: Mapping[str, str]) -> list[Skipped]:
-    """From reasons by path to a list for reports. Bytes of a path that are not UTF-8 are spelt out."""
+    """Turn skip reasons by path into a sorted list for reports. Path bytes that are not UTF-8 are escaped."""
     return [Skipped(encode_input(path).decode(errors="backslashreplace"), skipped[path]) for path in sorted(skipped)]

@@ -1,15 +1,17 @@
-"""The record of one scored function or file. Lines count from 1."""
+"""The record of a unit, which is one scored function or one whole file. Lines count from 1."""
 
 from typing import Literal, NamedTuple, get_args
 
 Band = Literal["low", "medium", "high"]
 BANDS: tuple[Band, ...] = get_args(Band)
-Block = tuple[int, int, float]  # first line, last line, density
+Block = tuple[int, int, float]  # a statement's first line, last line and density
 Signal = Literal["fixes", "changes", "surroundings", "complexity", "code"]
 SIGNALS: tuple[Signal, ...] = get_args(Signal)
 
 
 class Identity(NamedTuple):
+    """The fields that are used to recognise the same unit in another revision."""
+
     path: str
     name: str
     signature: str
@@ -17,23 +19,23 @@ class Identity(NamedTuple):
 
 
 class Unit(NamedTuple):
-    """A scored function, or a whole file, whose name is empty."""
+    """A scored function or a whole file. A file's `name` is empty."""
 
     path: str
     name: str
     signature: str  # tells overloads apart
-    sketch: int  # similar code has similar bits
+    sketch: int  # a similarity hash: similar code differs in few bits
     start_line: int
     name_line: int
     end_line: int
     end_column: int
-    risk: float
+    risk: float  # the probability of a bug fix within 12 months
     band: Band
     expected_fixes: float
-    density: float
+    density: float  # expected fixes per line of code
     metrics: dict[str, float]
     history: dict[str, int] | None
     reasons: list[str]
     blocks: list[Block]
-    hottest_lines: tuple[int, int]
+    hottest_lines: tuple[int, int]  # the first and last line of the head of the statement with the highest density
     ignored_rules: list[str]

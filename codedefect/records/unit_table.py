@@ -1,4 +1,7 @@
-"""Scored units as columns. A scan ranks and checks those, and makes records only of the units that it reports."""
+"""Store scored units (functions and files) in numpy structured arrays, with one row per unit.
+
+A scan ranks and checks the arrays, and builds `Unit` records only for the units that it reports.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -13,7 +16,7 @@ from codedefect.records.metrics import DECIMALS, FUNCTION_METRICS, HISTORY_METRI
 from codedefect.records.reasons import reasons_for
 from codedefect.records.unit import BANDS, SIGNALS, Identity, Unit
 
-_METRICS = sorted(SCAN_METRICS, key="maintainability".__eq__)  # a scan lists the index last, after what it is made of
+_METRICS = sorted(SCAN_METRICS, key="maintainability".__eq__)  # maintainability goes last, after its input metrics
 FACTORS = tuple(f"factor_of_{signal}" for signal in SIGNALS)
 LINE_COLUMNS = "start_line", "name_line", "end_line", "first_hottest", "last_hottest"
 ROW = np.dtype(
@@ -34,12 +37,12 @@ _factors = itemgetter(*FACTORS)
 
 
 class TextFields(NamedTuple):
-    """What is no number."""
+    """The non-numeric data of a file and its units, kept beside the numeric rows."""
 
     language: str
     parser: str
     has_syntax_error: bool
-    unknown: list[str]  # metrics
+    unknown: list[str]  # the metrics that are not available for this file
     names: list[str]
     signatures: list[str]
     ignored_rules: list[list[str]]  # empty if no unit has any
@@ -47,12 +50,12 @@ class TextFields(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class UnitTable(Sequence[Unit]):
-    """The file, then its functions in source order."""
+    """The scored units of one file, as a sequence: the file itself, then its functions in source order."""
 
     path: str
     text: TextFields
-    rows: Records  # of ROW
-    blocks: Records  # of BLOCK, by unit
+    rows: Records  # dtype ROW, one per unit
+    blocks: Records  # dtype BLOCK; a unit's statements are blocks[blocks_from:blocks_to]
     head: HeadContext | None  # None without history
 
     def __len__(self) -> int:
@@ -92,6 +95,7 @@ class UnitTable(Sequence[Unit]):
         )
 
     def identities(self) -> list[Identity]:
+        """Return the identity of each unit, without building the full `Unit` records."""
         parts = zip(self.text.names, self.text.signatures, self.rows["sketch"].tolist(), strict=True)
         return [Identity(self.path, *each) for each in parts]
 
@@ -100,7 +104,7 @@ class UnitTable(Sequence[Unit]):
 
 
 class StackedTables:
-    """The rows of many files, end to end."""
+    """The rows of many `UnitTable`s, concatenated into one array."""
 
     def __init__(self, tables: Iterable[UnitTable]) -> None:
         self.tables = list(tables)
@@ -111,5 +115,6 @@ class StackedTables:
         self.is_file = self._number == 0
 
     def units(self, chosen: Ints) -> Iterator[Unit]:
+        """Return the `Unit` records for the given indices into `rows`."""
         places = zip(self._file[chosen].tolist(), self._number[chosen].tolist(), strict=True)
         return (self.tables[file][number] for file, number in places)

@@ -1,1 +1,1 @@
-"""Run one job over many files, in several processes, so that one bad file never ends the run."""
+"""Run a job over many files in several processes. An error in one file skips that file, and never ends the run."""

@@ -1,4 +1,7 @@
-"""Analyse small files of one language together, since most of their time is the fixed cost of array operations."""
+"""Analyse small files of the same language in batches.
+
+For a small file, most of the time goes to the fixed overhead of numpy calls, which a batch pays only once.
+"""
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -16,9 +19,10 @@ _SMALL_BYTES, _BATCH_BYTES = 40_000, 120_000
 def analyse_files(
     sources: Sequence[SourceFile | Skipped], split: Callable[[Analysis], Iterable[Result | None]]
 ) -> list[Result | Skipped]:
-    """`split` gives a result for each file of an analysis, and None for a file without code.
+    """Analyse the files, in batches where possible, and return a result or a `Skipped` for each, in order.
 
-    A file that gets no result in a batch is analysed again alone, which yields its result or the reason for none.
+    `split` turns the analysis of a batch into one result per file, with None for a file without code. A file that gets
+    no result in a batch is analysed again alone, which gives its result or the reason to skip it.
     """
 
     def analyse_alone(source: SourceFile) -> Result:
@@ -41,7 +45,10 @@ def _parse_if_small(source: SourceFile) -> Syntax | None:
 
 
 def _batches(trees: dict[int, Syntax]) -> Iterator[list[int]]:
-    """A broken file stands alone: it may end in the middle of a statement."""
+    """Group the keys of `trees` into batches of one language and of about `_BATCH_BYTES` of source.
+
+    A file with a syntax error gets its own batch, because it may end in the middle of a statement.
+    """
     waiting: dict[Language, list[int]] = {}
     for number, tree in trees.items():
         if any(tree.has_error):

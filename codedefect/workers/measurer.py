@@ -1,4 +1,4 @@
-"""Measure files for `codedefect metrics`. This needs neither history nor weights."""
+"""Compute code metrics for the `codedefect metrics` command. This needs neither git history nor model weights."""
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache, partial
@@ -23,7 +23,7 @@ _grade = lru_cache(256)(cc_rank)
 
 
 class FileMetrics(NamedTuple):
-    """Each list has the file first, and then its functions."""
+    """The metrics of one file and its functions. Each list has the file first, and then its functions."""
 
     language: str
     parser: str
@@ -31,12 +31,14 @@ class FileMetrics(NamedTuple):
     names: list[str]
     start_lines: list[int]
     end_lines: list[int]
-    metrics: dict[str, list[float | None]]  # an unknown one is missing
-    grades: list[str]
+    metrics: dict[str, list[float | None]]  # by name; unavailable metrics are left out
+    grades: list[str]  # radon's letters for cyclomatic complexity; a file is graded on the mean of its functions
     maintainability_grades: list[str]
 
 
 class Measurer(Worker[FileMetrics]):
+    """The worker that computes the `wanted` metrics of each file."""
+
     def __init__(self, root: Path, wanted: Collection[str]) -> None:
         super().__init__(root, None)
         self.wanted = wanted
@@ -44,13 +46,14 @@ class Measurer(Worker[FileMetrics]):
     def results(self, tasks: Sequence[Task]) -> list[FileMetrics | Skipped]:
         sources = self.sources(tasks)
         measured = zip(sources, analyse_files(sources, self.split), strict=True)
-        return [try_file(source.path, _on_own_lines, file, source) for source, file in measured]
+        return [try_file(source.path, _with_original_lines, file, source) for source, file in measured]
 
     def split(self, analysis: Analysis) -> Iterator[FileMetrics | None]:
+        """Yield the metrics of each file in the analysis of a batch, or None for a file without code."""
         outline, metrics, language = analysis.outline, analysis.metrics, analysis.outline.syntax.language
         columns, cyclomatic = self._columns(analysis), metrics["cyclomatic"].tolist()
         starts, ends = (lines.tolist() for lines in analysis.spans())
-        index_grades = list(map(mi_rank, metrics["maintainability"].tolist()))
+        maintainability_grades = list(map(mi_rank, metrics["maintainability"].tolist()))
         bounds = pairwise([*outline.files.tolist(), len(starts)])
         for has_error, (first, stop) in zip(outline.syntax.has_error, bounds, strict=True):
             units, of_functions = slice(first, stop), cyclomatic[first + 1 : stop]
@@ -64,13 +67,13 @@ class Measurer(Worker[FileMetrics]):
                 ends[units],
                 {name: column[units] for name, column in columns.items()},
                 list(map(_grade, [mean, *of_functions])),
-                index_grades[units],
+                maintainability_grades[units],
             )
             yield file if metrics["lines"][first] else None
 
     def _columns(self, analysis: Analysis) -> dict[str, list[float | None]]:
-        """The wanted ones that are known. None stands for a file's parameters."""
-        known = analysis.metrics | ({} if set(self.wanted) <= set(SCAN_METRICS) else _metrics_beyond_a_scan(analysis))
+        """Return the values of each wanted metric that is available. A function-only metric is None for a file."""
+        known = analysis.metrics | ({} if set(self.wanted) <= set(SCAN_METRICS) else _extra_metrics(analysis))
         columns = {
             name: known[name].round(DECIMALS[name]).tolist()
             for name in self.wanted
@@ -82,30 +85,32 @@ class Measurer(Worker[FileMetrics]):
         return columns
 
 
-def _on_own_lines(file: FileMetrics, source: SourceFile) -> FileMetrics:
+def _with_original_lines(file: FileMetrics, source: SourceFile) -> FileMetrics:
+    """Translate line numbers in the parsed text to those in the original file, where the two differ."""
     if source.line_map is None:
         return file
     starts, ends = (source.own_lines(np.array(lines)).tolist() for lines in (file.start_lines, file.end_lines))
     return file._replace(start_lines=starts, end_lines=ends)
 
 
-def _metrics_beyond_a_scan(analysis: Analysis) -> Metrics:
+def _extra_metrics(analysis: Analysis) -> Metrics:
+    """Compute the metrics that `codedefect metrics` offers and a scan does not."""
     from codedefect.source.graph.reduction import irreducible_decisions
 
     outline, metrics = analysis.outline, analysis.metrics
     nodes, lines, total = outline.nodes, outline.lines, partial(unit_sums, outline)
-    of_text = {
+    line_metrics = {
         "total_lines": metrics["lines"] + metrics["comment_lines"] + metrics["blank_lines"],
         "code_and_comment_lines": total(nodes.unit[lines.owner], lines.is_code & lines.has_comment),
     }
     if analysis.unknown:
-        return of_text
+        return line_metrics
     cyclomatic, difficulty = metrics["cyclomatic"], metrics["halstead_difficulty"]
     cases = total(nodes.unit, outline.count(Role.CASE)) - total(nodes.unit[list(outline.defaults)])
     switches = total(nodes.unit, outline.count(Role.SWITCH))
     essential, design = (1 + total(nodes.unit, left) for left in irreducible_decisions(outline))
     level = 1 / np.maximum(difficulty, 1)
-    return of_text | {
+    return line_metrics | {
         "branch_count": 2 * cyclomatic - 1 - cases + switches,
         "essential": np.minimum(essential, cyclomatic),
         "design": np.minimum(design, cyclomatic),

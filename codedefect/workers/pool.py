@@ -1,4 +1,4 @@
-"""Work through many files, in several processes when that pays."""
+"""Run a worker over many files, in a process pool if there is enough work to be worth starting one."""
 
 import gc
 import multiprocessing
@@ -15,16 +15,16 @@ from codedefect.records.scan import Skipped
 from codedefect.workers.worker import Result, Task, Worker
 
 Progress = Callable[[int, int], None]
-"""Is told how many files are done, and of how many."""
+"""A callback that receives the number of finished files and the total."""
 
-_Start = Callable[[], Worker[Result]]
+_WorkerFactory = Callable[[], Worker[Result]]
 _Outcomes = Generator[list[Result | Skipped], None, None]
 _LARGEST_CHUNK = 24
 _worker: Worker[Any]
 
 
 def capped_processes(jobs: int) -> int:
-    """A pool on Windows can wait for no more than 61."""
+    """Return `jobs`, capped on Windows at 61, which is the most processes that a pool there can wait for."""
     return min(jobs, 61) if sys.platform == "win32" else jobs
 
 
@@ -33,13 +33,16 @@ def usable_cores() -> int:
 
 
 def run_tasks(
-    tasks: Sequence[Task], start: _Start[Result], jobs: int, progress: Progress = lambda done, total: None
+    tasks: Sequence[Task], start: _WorkerFactory[Result], jobs: int, progress: Progress = lambda done, total: None
 ) -> list[Result | Skipped]:
-    """In the order of the tasks. `start` makes each process its worker."""
+    """Run the tasks in up to `jobs` processes, and return their outcomes in the order of the tasks.
+
+    Each process calls `start` once to create its worker.
+    """
     chunks = list(_chunks(tasks))
     work = [[tasks[number] for number in chunk] for chunk in chunks]
     outcomes: dict[int, Result | Skipped] = {}
-    done = _in_processes(work, start, jobs) if jobs > 1 and _is_much(tasks) else _here(work, start)
+    done = _run_in_pool(work, start, jobs) if jobs > 1 and _is_much(tasks) else _run_in_this_process(work, start)
     with closing(done):
         for chunk, results in zip(chunks, done, strict=True):
             outcomes.update(zip(chunk, results, strict=True))
@@ -48,9 +51,12 @@ def run_tasks(
 
 
 def run_uncached_tasks(
-    tasks: Sequence[Task], start: _Start[Result], jobs: int, progress: Progress = lambda done, total: None
+    tasks: Sequence[Task], start: _WorkerFactory[Result], jobs: int, progress: Progress = lambda done, total: None
 ) -> list[Result | Skipped]:
-    """Asks the cache first, since what it has needs no other process. Broken weights fail here too."""
+    """Return an outcome for every task like `run_tasks`, but run only those that are not in the cache.
+
+    The cache is read in this process, so cached results need no pool. Broken weights also fail at this point.
+    """
     with closing(start()) as worker:
         known = worker.cached(tasks)
     new = [task for task, outcome in zip(tasks, known, strict=True) if not outcome]
@@ -59,17 +65,23 @@ def run_uncached_tasks(
 
 
 def _cost(task: Task) -> int:
-    """A file with a long history takes long to trace, and tends to be large as well."""
+    """Estimate a task's relative cost. A file with a long history is slow to trace, and tends to be large too."""
     return 5 + (len(task.history.edits) if task.history else 0)
 
 
 def _is_much(tasks: Sequence[Task]) -> bool:
-    """A forked process starts at once. Any other has to import everything again."""
+    """Return whether there is enough work to be worth starting a process pool.
+
+    The threshold is lower for forked processes, which start at once. Others have to import everything again.
+    """
     return sum(map(_cost, tasks)) > (100 if multiprocessing.get_start_method() == "fork" else 1000)
 
 
 def _chunks(tasks: Sequence[Task]) -> Iterator[list[int]]:
-    """The costliest files go first and alone, so that no process is left with one at the end."""
+    """Yield the task indices in chunks, costliest first.
+
+    The costliest tasks get a chunk each, so that no process is still busy with one after the others finish.
+    """
     order = sorted(range(len(tasks)), key=lambda number: -_cost(tasks[number]))
     start = 0
     while start < len(order):
@@ -78,19 +90,21 @@ def _chunks(tasks: Sequence[Task]) -> Iterator[list[int]]:
         start += size
 
 
-def _here(chunks: list[list[Task]], start: _Start[Result]) -> _Outcomes[Result]:
+def _run_in_this_process(chunks: list[list[Task]], start: _WorkerFactory[Result]) -> _Outcomes[Result]:
     with closing(start()) as worker:
         yield from map(worker.run_chunk, chunks)
 
 
-def _in_processes(chunks: list[list[Task]], start: _Start[Result], jobs: int) -> _Outcomes[Result]:
+def _run_in_pool(chunks: list[list[Task]], start: _WorkerFactory[Result], jobs: int) -> _Outcomes[Result]:
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
     with _safe_path():
-        pool = ProcessPoolExecutor(capped_processes(min(jobs, len(chunks))), initializer=_start, initargs=(start,))
+        pool = ProcessPoolExecutor(
+            capped_processes(min(jobs, len(chunks))), initializer=_init_process, initargs=(start,)
+        )
     try:
         with _safe_path():
-            outcomes = pool.map(_work, chunks)
+            outcomes = pool.map(_run_chunk, chunks)
         yield from outcomes
     except BrokenProcessPool as error:
         raise RunError("a worker process died, perhaps for lack of memory; try --jobs 1") from error
@@ -100,7 +114,10 @@ def _in_processes(chunks: list[list[Task]], start: _Start[Result], jobs: int) ->
 
 @contextmanager
 def _safe_path() -> Iterator[None]:
-    """A Python that is started otherwise imports from the current folder, which may be someone else's checkout."""
+    """Set PYTHONSAFEPATH for the processes that start inside the block.
+
+    Without it, a new Python process imports from the current folder, which may be an untrusted checkout.
+    """
     before = os.environ.get("PYTHONSAFEPATH", "")
     os.environ["PYTHONSAFEPATH"] = "1"
     try:
@@ -109,22 +126,23 @@ def _safe_path() -> Iterator[None]:
         os.environ["PYTHONSAFEPATH"] = before
 
 
-def _start(start: _Start[Any]) -> None:
+def _init_process(start: _WorkerFactory[Any]) -> None:
+    """Set up a pool process, and create its worker."""
     global _worker
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    threading.Thread(target=_leave_with_parent, daemon=True).start()
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
     _worker = start()
     gc.freeze()
     gc.set_threshold(1_000_000)
 
 
-def _leave_with_parent() -> None:
-    """One that is killed cannot end its workers."""
+def _exit_with_parent() -> None:
+    """Exit this process when its parent ends, because a parent that is killed cannot stop its workers."""
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)
 
 
-def _work(chunk: list[Task]) -> list[Any]:
+def _run_chunk(chunk: list[Task]) -> list[Any]:
     return _worker.run_chunk(chunk)

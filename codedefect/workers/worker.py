@@ -1,4 +1,4 @@
-"""The base of the workers that score, classify and measure files. Each gives a result or a reason for every file."""
+"""The base class of the workers that score, classify and measure files, and their per-file error handling."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -31,7 +31,7 @@ class Task(NamedTuple):
 def try_file(path: str, work: Callable[..., Result], *inputs: object) -> Result | Skipped:
     """Call `work(*inputs)` for one file, and turn any error into the reason for skipping that file.
 
-    An input that is itself `Skipped` comes from an earlier step that gave the file up, and is passed on.
+    An input that is itself `Skipped` means that an earlier step skipped the file. It is returned unchanged.
     """
     try:
         return next((given for given in inputs if isinstance(given, Skipped)), None) or work(*inputs)
@@ -42,7 +42,7 @@ def try_file(path: str, work: Callable[..., Result], *inputs: object) -> Result 
 
 
 class Worker(ABC, Generic[Result]):
-    """Each process has one, and gives it the tasks in chunks."""
+    """A job that gives a result or a `Skipped` for each file. Each process has one worker, and feeds it chunks."""
 
     def __init__(self, root: Path, cache: Path | None) -> None:
         self.root = root
@@ -51,20 +51,21 @@ class Worker(ABC, Generic[Result]):
 
     @abstractmethod
     def results(self, tasks: Sequence[Task]) -> list[Result | Skipped]:
-        """Do the job, for each task in order."""
+        """Run the job, and return a result or a `Skipped` for each task, in order."""
 
     def cached(self, tasks: Sequence[Task]) -> list[Result | Skipped | None]:
-        """The results that the cache already has, and None for the other tasks."""
+        """Return the cached result of each task, or None for a task that has none."""
         return [None] * len(tasks)
 
     def run_chunk(self, tasks: Sequence[Task]) -> list[Result | Skipped]:
-        """Like `results`, and then saves the cache."""
+        """Return `results(tasks)`, and write the new cache entries to disk."""
         try:
             return self.results(tasks)
         finally:
             self.cache.close()
 
     def sources(self, tasks: Sequence[Task]) -> list[SourceFile | Skipped]:
+        """Read and decode the file of each task. A file that cannot be used gives a `Skipped`."""
         return [try_file(task.path, self.reader.source, task.entry) for task in tasks]
 
     def close(self) -> None:

@@ -1,1 +1,1 @@
-"""A project on disk: its root, its config, and which of its files are to be read."""
+"""Locate a project on disk, load its config, and select and read the files to scan."""

@@ -1,4 +1,4 @@
-"""The source files that a change touches: what is staged, or all that differs from the merge base with a ref."""
+"""Find the source files that a change touches, for `--staged` and `--diff`."""
 
 from dataclasses import dataclass
 
@@ -20,17 +20,20 @@ from codedefect.workspace.selection import untracked
 
 @dataclass(frozen=True)
 class ChangeSet:
-    base: str  # the commit to compare with; empty before the first
+    """The files that a change adds, edits or deletes, and the two revisions that are compared."""
+
+    base: str  # the commit to compare with; empty if the repository has no commits
     revision: Revision  # where the new versions are: the index or the work tree
-    files: dict[str, Version | None]  # for each added or edited file, its version at the base
+    files: dict[str, Version | None]  # for each added or edited file, its version at the base, or None if it is new
     deleted: dict[str, str]  # the blob that each deleted file had
-    merging: str = ""  # during a merge, the other parent of the commit to come
+    merging: str = ""  # during a merge, the commit that is being merged in (MERGE_HEAD)
 
 
 def staged_change(project: Project) -> ChangeSet:
+    """Return the difference between HEAD and the index."""
     _require_git(project, "--staged")
     head = resolve_commit(project.root, "HEAD")
-    files = _against(
+    files = _diff_against(
         project, head or git(project.root, "hash-object", "-t", "tree", "--stdin").decode().strip(), "--cached"
     )
     merging = resolve_commit(project.root, "MERGE_HEAD")
@@ -38,7 +41,10 @@ def staged_change(project: Project) -> ChangeSet:
 
 
 def change_since(project: Project, ref: str) -> ChangeSet:
-    """Uncommitted edits and new files are part of it."""
+    """Return the difference between the work tree and the merge base of `ref` and HEAD.
+
+    It includes uncommitted edits and untracked files.
+    """
     _require_git(project, "--diff")
     other = resolve_commit(project.root, ref)
     base = other and git_or_empty(project.root, "merge-base", other, "HEAD")
@@ -47,16 +53,17 @@ def change_since(project: Project, ref: str) -> ChangeSet:
         raise RunError(
             f"--diff: {cause}" + (f" in this shallow clone; {UNSHALLOW_ADVICE}" if is_shallow(project.root) else "")
         )
-    files = _against(project, base)
+    files = _diff_against(project, base)
     return ChangeSet(base, WORK_TREE, dict.fromkeys(untracked(project, ["."])) | _edited(files), _deleted(files))
 
 
 def staged_renames(project: Project, head: str) -> dict[str, str]:
-    """The path at `head` of each file that has been moved since."""
-    return {new[0]: old[0][0] for new, old in _against(project, head, "--cached", "--diff-filter=R")}
+    """Map the new path of each file that is renamed in the index to its path in the commit `head`."""
+    return {new[0]: old[0][0] for new, old in _diff_against(project, head, "--cached", "--diff-filter=R")}
 
 
-def _against(project: Project, tree: str, *options: str) -> list[FileChange]:
+def _diff_against(project: Project, tree: str, *options: str) -> list[FileChange]:
+    """Return the source files that differ between `tree` and the work tree, or the index with `--cached`."""
     root = project.root
     settings = [] if "--cached" in options else without_filters(root)
     return diff_with_renames(

@@ -1,4 +1,4 @@
-"""A project's settings, checked and ready to use. `config_files.py` finds and reads them."""
+"""Validate a project's settings and turn them into a `Config`. `config_files.py` finds and reads the files."""
 
 import os
 import re
@@ -29,6 +29,8 @@ _OVERRIDE_KEYS = {"paths": validation.TEXTS, "ignore": validation.TEXTS, "rules"
 
 @dataclass(frozen=True)
 class Override:
+    """An `overrides` entry of the config: the rules to ignore or to adjust for the paths that it matches."""
+
     matches: Matcher
     ignore: frozenset[str]
     tuning: Mapping[str, Mapping[str, Any]]
@@ -49,7 +51,9 @@ NO_FLAGS = ConfigFlags()
 
 @dataclass(frozen=True)
 class Config:
-    rules: Mapping[str, Rule] = field(default_factory=built_in_rules)  # all that exist, selected or not
+    """A project's validated settings."""
+
+    rules: Mapping[str, Rule] = field(default_factory=built_in_rules)  # all rules, selected or not
     selected: frozenset[str] = field(default_factory=lambda: frozenset(built_in_rules()))
     overrides: tuple[Override, ...] = ()
     include: Matcher | None = None
@@ -57,23 +61,25 @@ class Config:
     excludes: tuple[Matcher, ...] = ()
     include_tests: bool = False
     fix_pattern: str | None = None
-    baseline: str = BASELINE_FILE  # from the root
+    baseline: str = BASELINE_FILE  # relative to the project's root
     fail_on: Level | None = None
-    path: Path | None = None  # the file that was read
-    is_named: bool = False  # by the user, who then knows that no other is read
+    path: Path | None = None  # the config file that was read
+    is_named: bool = False  # True: given with --config, so the user knows that no other config file is read
 
     def baseline_in(self, root: Path) -> Path:
+        """Return the path of the baseline file. Raises `RunError` if it leads outside `root`."""
         return path_within(root, self.baseline, "--baseline")
 
     def is_excluded(self, path: str) -> bool:
         return bool(self.include and not self.include(path)) or any(matches(path) for matches in self.excludes)
 
     def unused_includes(self, paths: Collection[str]) -> list[str]:
-        """The globs in `include` that match none of `paths`."""
+        """Return the globs in `include` that match none of `paths`. Negated globs are left out."""
         globs = (glob for glob in self.include_globs if not glob.startswith("!"))
         return [glob for glob in globs if not any(map(_matcher([glob], "include"), paths))]
 
     def rules_for(self, path: str) -> list[Rule]:
+        """Return the selected rules for a file, with the matching overrides applied in order."""
         rules = {rule_id: rule for rule_id, rule in self.rules.items() if rule_id in self.selected}
         for override in self.overrides:
             if override.matches(path):
@@ -85,6 +91,7 @@ class Config:
         return list(rules.values())
 
     def with_flags(self, flags: ConfigFlags) -> "Config":
+        """Return a copy of the config with the command-line options applied."""
         return replace(
             self,
             selected=_rule_ids(flags.select, self.rules, "--select") or self.selected,
@@ -95,13 +102,18 @@ class Config:
 
 
 def path_within(root: Path, name: str, option: str) -> Path:
-    """A file that the checkout chooses. Through a link or `..` it could be any of the user's."""
+    """Return `root / name`, or raise `RunError` if it leads outside the project.
+
+    The scanned repository controls this path, so a symbolic link or `..` could point it at any of the user's files.
+    `option` is the flag that the error message suggests instead.
+    """
     if not Path(os.path.realpath(root / name)).is_relative_to(root):
         raise RunError(f"{root / name} leads out of the project; to use that file, name it with {option}")
     return root / name
 
 
 def config_from(table: Mapping[str, Any], where: str) -> Config:
+    """Validate a parsed TOML table and build a `Config` from it. `where` names the file in error messages."""
     validation.check(table, _KEYS, where)
     rules = dict(built_in_rules())
     for rule_id, settings in table.get("rules", {}).items():
@@ -143,7 +155,7 @@ def _rule_ids(ids: Sequence[str], rules: Mapping[str, Rule], where: str) -> froz
 
 
 def _matcher(globs: Sequence[str], where: str) -> Matcher:
-    """Globs read as the lines of a `.gitignore` at the root."""
+    """Return a predicate that matches paths against globs, read like the lines of a `.gitignore` at the root."""
     from pathspec import GitIgnoreSpec
 
     try:

@@ -15,52 +15,56 @@ from codedefect.workspace.config import Config, config_from, path_within
 from codedefect.workspace.project import Project
 
 _OUR_NAME = "codedefect"
-_NAMES = _OWN_FILE, _SHARED_FILE = ".codedefect.toml", "pyproject.toml"
+_CONFIG_FILES = _OWN_FILE, _SHARED_FILE = ".codedefect.toml", "pyproject.toml"
 
 
 def load_config(project: Project, named: Path | None = None) -> Config:
+    """Load the config file `named`, or else the one at the project's root, or else return the defaults.
+
+    Without `named`, it is an error if a target folder has settings below the root, since they would be ignored.
+    """
     if named:
         return replace(config_from(_settings_in(named), str(named)), path=named, is_named=True)
     root = project.root
     folders = project.targets - project.named_files
     for ignored in _configs_below_root(root, (f"{folder}/" for folder in folders)):
-        raise RunError(f"{_unread(ignored)}, or pass it with --config")
+        raise RunError(f"{_unused_config_notice(ignored)}, or pass it with --config")
     if not project.no_git and not (root / _OWN_FILE).exists():
         _require_in_work_tree(root)
-    path = next((path_within(root, name, "--config") for name in _NAMES if (root / name).is_file()), None)
+    path = next((path_within(root, name, "--config") for name in _CONFIG_FILES if (root / name).is_file()), None)
     return replace(config_from(_settings_in(path), str(path)), path=path) if path else Config()
 
 
 def _require_in_work_tree(root: Path) -> None:
-    """Without its config, a gate would pass everything."""
-    for name in sorted(outside_sparse_checkout(root, *_NAMES)):
+    """Raise `RunError` if a sparse checkout hides the config. Without its config, a CI check would always pass."""
+    for name in sorted(outside_sparse_checkout(root, *_CONFIG_FILES)):
         if name == _OWN_FILE or f"tool.{_OUR_NAME}" in git_or_empty(root, "cat-file", "blob", f":{name}"):
             raise RunError(f"{name} lies outside this sparse checkout; add it with `git sparse-checkout add /{name}`")
 
 
 def unread_configs(root: Path, scanned: Iterable[str], config: Config) -> list[str]:
-    """A notice for each file with settings that seem meant for the scanned files, and that were not used."""
+    """Return a notice for each config file that seems meant for the scanned files but was not used."""
     if config.is_named:
         return []
-    beside = [
+    unused_at_root = [
         name for name in (_SHARED_FILE, "codedefect.toml") if root / name != config.path and _has_settings(root / name)
     ]
-    read = config.path.name if config.path else _OWN_FILE
-    notices = [f"the settings in {name} are not used; move them into {read}" for name in beside]
-    return notices + list(map(_unread, _configs_below_root(root, scanned)))
+    config_name = config.path.name if config.path else _OWN_FILE
+    notices = [f"the settings in {name} are not used; move them into {config_name}" for name in unused_at_root]
+    return notices + list(map(_unused_config_notice, _configs_below_root(root, scanned)))
 
 
-def _unread(path: str) -> str:
+def _unused_config_notice(path: str) -> str:
     return f"the settings in {path} are not used, as only the root's count; move them there, under `overrides`"
 
 
 def _configs_below_root(root: Path, paths: Iterable[str]) -> list[str]:
-    """Those in the folders that hold the paths."""
+    """Return the config files in the folders that contain `paths`, at any level except the root."""
     folders = {".", ""}
     for path in paths:
         while (path := path.rpartition("/")[0]) not in folders:
             folders.add(path)
-    candidates = (f"{folder}/{name}" for folder in sorted(folders - {".", ""}) for name in _NAMES)
+    candidates = (f"{folder}/{name}" for folder in sorted(folders - {".", ""}) for name in _CONFIG_FILES)
     return [path for path in candidates if _has_settings(root / path)]
 
 
@@ -72,11 +76,14 @@ def _has_settings(path: Path) -> bool:
 
 
 def _settings_in(path: Path) -> dict[str, Any]:
-    """Settings can stand under `[tool.codedefect]`, and in a file of our own at the top level too."""
+    """Return the settings in a TOML file. Raises `RunError` if the table's name looks misspelt.
+
+    They are read from `[tool.codedefect]`, and also from the top level unless the file is a pyproject.toml.
+    """
     is_shared = path.name == _SHARED_FILE
 
     def parse(text: str) -> dict[str, Any]:
-        """Someone else's broken pyproject.toml is no reason to stop, unless it is meant for us."""
+        """Parse the file, but skip a pyproject.toml that does not mention codedefect, as it may be broken."""
         is_for_us = not is_shared or any(map(_is_like_our_name, set(re.findall(r"(?i)\bco[\w-]+", text))))
         return tomllib.loads(text) if is_for_us else {}
 
@@ -97,6 +104,7 @@ def _is_like_our_name(name: str) -> bool:
 
 
 def _merged(top: Any, nested: Any, where: str, key: str = "") -> Any:
+    """Merge the top-level settings with those under `[tool.codedefect]`. Conflicting values are an error."""
     if validation.TABLE.fits(top) and validation.TABLE.fits(nested):
         both = {name: _merged(top[name], nested[name], where, f"{key}.{name}") for name in top.keys() & nested.keys()}
         return top | nested | both

@@ -1,4 +1,4 @@
-"""Which project the paths on the command line belong to."""
+"""Find the project that the paths on the command line belong to."""
 
 import os
 from collections.abc import Sequence
@@ -11,29 +11,42 @@ from codedefect.base.git import GitError, decode_output, git
 
 @dataclass(frozen=True)
 class Project:
+    """A project's root folder, and the files and folders in it that are to be scanned (the targets)."""
+
     root: Path
-    targets: frozenset[str] = frozenset(".")  # from the root, with "/"; "." is the root itself
-    named_files: frozenset[str] = frozenset()  # the targets that are scanned whatever they look like
+    targets: frozenset[str] = frozenset(".")  # POSIX paths relative to the root; "." is the root itself
+    named_files: frozenset[str] = frozenset()  # targets that are files; scanned even if excluded, tests or vendored
     no_git: str = ""  # why git cannot be used here, if it cannot
 
     def narrowed_to(self, files: Sequence[Path]) -> "Project":
-        """To files that a program passed, which are sorted out like any others. They need not exist."""
+        """Return the project with `files` as its targets. The files need not exist.
+
+        This is for files that a program such as pre-commit passes. Unlike files that a user names, they go through the
+        usual filters.
+        """
         paths = (Path(os.path.relpath(file.parent.resolve() / file.name, self.root)).as_posix() for file in files)
         return replace(self, targets=frozenset(paths), named_files=frozenset())
 
     def whole(self) -> "Project":
+        """Return the same project with its root as the only target."""
         return Project(self.root, no_git=self.no_git)
 
     def covers(self, path: str) -> bool:
+        """Return whether `path` is a target or lies inside one."""
         return path in self.targets or any(parent.as_posix() in self.targets for parent in Path(path).parents)
 
 
 def is_within(path: str, folder: str) -> bool:
+    """Return whether `path` is `folder` or lies inside it. Both are relative to the root, which is "."."""
     return folder == "." or f"{path}/".startswith(f"{folder}/")
 
 
 def find_project(paths: Sequence[Path]) -> Project:
-    """The root is the work tree's. Without one it is the current folder, or else the folder that holds the paths."""
+    """Return the project that contains `paths`, with them as its targets.
+
+    The root is that of git's work tree. Without git, it is the current folder if that contains all the paths, and
+    otherwise their closest common folder.
+    """
     try:
         resolved = [Path(os.path.realpath(path, strict=True)) for path in paths or [Path()]]
     except OSError as error:

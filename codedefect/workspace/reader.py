@@ -9,20 +9,21 @@ from codedefect.source.file import FileEntry, SourceFile, source_file
 
 
 class FileReader:
-    """Keeps a git process open between reads, so close it when done."""
+    """Reads a project's files. It keeps a git process open between reads, so close it when done."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
         self.blobs = BlobReader(root)
 
     def raw(self, entry: FileEntry) -> bytes:
-        """The bytes as they were saved. Raises `Unscannable` if they cannot be had."""
+        """Return the file's undecoded bytes. Raises `Unscannable` if they cannot be read."""
         raw = self.blobs.read(entry.blob) if entry.blob else read_file(self.root, entry.path)
         if raw is None:
             raise Unscannable("not in this clone")
         return raw
 
     def source(self, entry: FileEntry) -> SourceFile:
+        """Return the decoded file, ready to parse. Raises `Unscannable` if it has to be skipped."""
         return source_file(entry, self.raw(entry))
 
     def close(self) -> None:

@@ -1,4 +1,4 @@
-"""Where a project's files come from: the work tree, git's index or a commit."""
+"""Describe the revision that files are read from (the work tree, git's index or a commit), and classify its files."""
 
 import os
 from collections.abc import Collection, Iterable, Mapping
@@ -17,6 +17,8 @@ _ATTRIBUTES = {"linguist-generated": GENERATED, "linguist-vendored": VENDORED}
 
 @dataclass(frozen=True)
 class Revision:
+    """One version of a project's files: the work tree, the index or a commit."""
+
     blobs: Mapping[str, str] | None = None  # the blob of each path; None for the work tree
     commit: str = ""  # empty for the work tree and the index, whose history is HEAD's
     is_index: bool = False
@@ -34,7 +36,10 @@ def commit_revision(root: Path, commit: str) -> Revision:
 
 
 def file_kinds(project: Project, revision: Revision, paths: Collection[str]) -> FileKinds:
-    """Tells tests, vendored and generated files in a revision. `.gitattributes` is looked up for `paths` only."""
+    """Return a `FileKinds`, which recognises the tests, vendored code and generated files of a revision.
+
+    `.gitattributes` is looked up only for `paths`.
+    """
     attributes = {} if project.no_git else _read_attributes(project.root, paths, revision.is_index)
     if revision.blobs is None:
         return FileKinds(partial(_list_folder, project.root), attributes)
@@ -43,7 +48,7 @@ def file_kinds(project: Project, revision: Revision, paths: Collection[str]) -> 
 
 
 def commit_kinds(root: Path, tree: Mapping[str, str]) -> FileKinds:
-    """The same for all source files of a commit, given the blob of each path."""
+    """Return `file_kinds` for all source files of a commit. `tree` maps each path to its blob hash."""
     return file_kinds(Project(root), Revision(tree), list(filter(language_of, tree)))
 
 
@@ -55,7 +60,7 @@ def _list_folder(root: Path, folder: str) -> list[str]:
 
 
 def _folders_of(paths: Iterable[str]) -> dict[str, set[str]]:
-    """The names in each folder. The root is ""."""
+    """Return the names of the files and subfolders in each folder. The root is ""."""
     folders: dict[str, set[str]] = {}
     for path in paths:
         is_new = True
@@ -67,13 +72,16 @@ def _folders_of(paths: Iterable[str]) -> dict[str, set[str]]:
 
 
 def _read_attributes(root: Path, paths: Collection[str], from_index: bool) -> Attributes:
-    """Attributes are settings, like the config, so they come from the checkout even for a past commit."""
-    question = b"".join(encode_input(path) + b"\0" for path in paths)
-    answer = split_fields(
-        git(root, "check-attr", "-z", "--stdin", *["--cached"] * from_index, *_ATTRIBUTES, stdin=question)
+    """Return, by path, whether `.gitattributes` marks a file as generated or vendored.
+
+    Attributes are settings, like the config, so they are read from the checkout even for a past commit.
+    """
+    request = b"".join(encode_input(path) + b"\0" for path in paths)
+    fields = split_fields(
+        git(root, "check-attr", "-z", "--stdin", *["--cached"] * from_index, *_ATTRIBUTES, stdin=request)
     )
     found: dict[str, dict[str, bool]] = {}
-    for path, name, value in zip(answer[0::3], answer[1::3], answer[2::3], strict=True):
+    for path, name, value in zip(fields[0::3], fields[1::3], fields[2::3], strict=True):
         if value != "unspecified":
             found.setdefault(path, {})[_ATTRIBUTES[name]] = value in ("set", "true")
     return found

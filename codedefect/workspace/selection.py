@@ -1,4 +1,4 @@
-"""List the source files to scan, and those left out with the reason."""
+"""Decide which source files to scan, and record why each of the others is skipped."""
 
 import os
 import stat
@@ -22,32 +22,37 @@ _MAX_PATHSPECS = 50
 
 @dataclass
 class Selection:
+    """The files to read, and the reason for each file that is skipped."""
+
     entries: list[FileEntry] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)  # path -> reason
 
 
 def find_files(project: Project, config: Config, revision: Revision = WORK_TREE) -> Selection:
-    """All source files of a revision that lie within the project's targets."""
+    """List the source files of a revision that lie within the project's targets, and select those to read."""
     if revision.blobs is not None:
         return select_files(project, filter(project.covers, revision.blobs), config, revision)
     listed: list[str] = []
     unlisted: dict[str, str] = {}
     if folders := [target for target in project.targets if target not in project.named_files]:
-        listed += (walk if project.no_git else _ask_git)(project, folders, unlisted)
+        listed += (walk if project.no_git else _list_with_git)(project, folders, unlisted)
     found = select_files(project, [*listed, *project.named_files], config)
     found.skipped |= unlisted
     return found
 
 
 def select_files(project: Project, paths: Iterable[str], config: Config, revision: Revision = WORK_TREE) -> Selection:
-    """Decide for each of `paths`, which are files of the revision, whether to read it."""
+    """Decide which of `paths` to read. They must be files of `revision`."""
     named = project.named_files
     sources = sorted({path for path in paths if is_source(path) or path in named})
     kinds = file_kinds(project, revision, sources)
     folders = project.targets - {".", *sources}
 
     def wanted_kinds(path: str, language: Language | None) -> Kinds:
-        """Whoever names a file, or a folder of tests or of vendored code, wants it scanned."""
+        """Return the kinds (test, vendored and so on) that this file may have and still be scanned.
+
+        A user who names a file, or a folder of tests or of vendored code, wants it scanned.
+        """
         if path in named:
             return ALL_KINDS
         asked = (kinds.of_folder(folder, language) for folder in folders if is_within(path, folder))
@@ -70,8 +75,8 @@ def select_files(project: Project, paths: Iterable[str], config: Config, revisio
             return UNSUPPORTED
         if not _is_utf8(path):
             return "name is not UTF-8"
-        if revision.blobs is None and (obstacle := _obstacle(str(project.root), path, is_link)):
-            return obstacle
+        if revision.blobs is None and (reason := _unreadable_reason(str(project.root), path, is_link)):
+            return reason
         blob = None if revision.blobs is None else revision.blobs[path]
         return FileEntry(path, language, blob, by_path, wanted, config.include_tests or bool(by_path & wanted & TESTS))
 
@@ -86,12 +91,13 @@ def select_files(project: Project, paths: Iterable[str], config: Config, revisio
 
 
 def is_source(path: str) -> bool:
+    """Return whether the path has the suffix of a known programming language, supported or not."""
     return language_of(path) is not None or suffix_of(path) in UNSUPPORTED_SUFFIXES
 
 
 def gone_files(project: Project, paths: Iterable[str]) -> set[str]:
-    """Those that were deleted. A file that a sparse checkout hides, or that cannot be looked at, is not gone."""
-    absent = {path for path in paths if _obstacle(str(project.root), path, lambda folder: False) == ABSENT}
+    """Return the paths that were deleted. A file that is inaccessible or outside a sparse checkout does not count."""
+    absent = {path for path in paths if _unreadable_reason(str(project.root), path, lambda folder: False) == ABSENT}
     return absent - outside_sparse_checkout(project.root) if absent and not project.no_git else absent
 
 
@@ -99,8 +105,12 @@ def _is_utf8(path: str) -> bool:
     return path.encode(errors="ignore").decode() == path
 
 
-def _obstacle(root: str, path: str, is_link: Callable[[str], bool]) -> str | None:
-    """Git still lists a file whose folder has become a link, which could lead anywhere."""
+def _unreadable_reason(root: str, path: str, is_link: Callable[[str], bool]) -> str | None:
+    """Return why a file in the work tree cannot be read, or None if it is a regular file.
+
+    Its folders are checked too: git still lists a file whose folder has become a symbolic link, which could lead
+    anywhere.
+    """
     if is_link(path.rpartition("/")[0]):
         return "symbolic link"
     try:
@@ -112,15 +122,16 @@ def _obstacle(root: str, path: str, is_link: Callable[[str], bool]) -> str | Non
     return None if stat.S_ISREG(mode) else "symbolic link" if stat.S_ISLNK(mode) else "not a regular file"
 
 
-def _ask_git(project: Project, folders: list[str], skipped: dict[str, str]) -> Iterator[str]:
-    # Git tries every pathspec on every file, so a hook's long list of them is matched here.
-    is_long = len(folders) > _MAX_PATHSPECS
-    asked = ["."] if is_long else folders
+def _list_with_git(project: Project, folders: list[str], skipped: dict[str, str]) -> Iterator[str]:
+    """Yield the tracked and untracked files in `folders`. Add submodules and nested repositories to `skipped`."""
+    # Git tries every pathspec on every file, which is slow for a hook's long list. So list all files and filter here.
+    has_many_folders = len(folders) > _MAX_PATHSPECS
+    asked = ["."] if has_many_folders else folders
     tracked = (entry.split("\t", 1) for entry in _ls_files(project, asked, "--stage"))
-    for about, path in [*tracked, *(("", path) for path in untracked(project, asked))]:
-        if is_long and not project.covers(path):
+    for metadata, path in [*tracked, *(("", path) for path in untracked(project, asked))]:
+        if has_many_folders and not project.covers(path):
             continue
-        if about.startswith("160000"):
+        if metadata.startswith("160000"):
             skipped[path] = "submodule"
         elif path.endswith("/"):
             skipped[path[:-1]] = "nested repository"
@@ -129,6 +140,7 @@ def _ask_git(project: Project, folders: list[str], skipped: dict[str, str]) -> I
 
 
 def untracked(project: Project, folders: Collection[str]) -> list[str]:
+    """Return the untracked files in `folders` that git does not ignore."""
     return _ls_files(project, folders, "--others", "--exclude-standard")
 
 

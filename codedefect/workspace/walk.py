@@ -1,4 +1,4 @@
-"""List files where there is no git to ask, obeying `.gitignore` all the same."""
+"""List a project's files when git cannot be used, while still respecting `.gitignore` files."""
 
 import os
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from codedefect.workspace.project import Project, is_within
 
 
 def walk(project: Project, folders: list[str], skipped: dict[str, str]) -> Iterator[str]:
+    """Yield the paths of the files in `folders`, relative to the root. Add unreadable folders to `skipped`."""
     from pathspec import GitIgnoreSpec
 
     pending: list[tuple[str, list[tuple[str, GitIgnoreSpec]]]] = [("", [])]  # the innermost .gitignore first
