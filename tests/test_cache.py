@@ -1,13 +1,17 @@
 import json
 import os
+import shutil
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from conftest import branchy, scan
 
+import codedefect
+from codedefect.base import cache
 from codedefect.base.cache import default_cache_path
 from codedefect.history import trace
 from codedefect.risk import features, scorer
@@ -82,3 +86,11 @@ def test_runs_at_once_agree(project):
     command = [sys.executable, "-m", "codedefect", "scan", "--format", "json"]
     runs = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(3)]
     assert [json.loads(run.communicate()[0]) for run in runs] == [scan("--no-cache")] * 3
+
+
+def test_an_edit_to_any_of_our_own_source_changes_the_keys(tmp_path, monkeypatch):
+    package = shutil.copytree(Path(codedefect.__file__).parent, tmp_path / "codedefect")
+    monkeypatch.setattr(cache, "__file__", str(package / Path(cache.__file__).relative_to(codedefect.__path__[0])))
+    before = cache._code_version.__wrapped__()
+    (package / "source/graph/edges.py").write_text("")
+    assert cache._code_version.__wrapped__() != before

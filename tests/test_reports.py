@@ -5,6 +5,8 @@ import re
 import pytest
 from conftest import branchy, run
 
+from codedefect.base.wording import amount
+
 CONFIG = "[rules.big-file]\nscope = 'file'\nmetric = 'lines'\nabove = 50\n[rules.long-function]\nabove = 50"
 SELECT = "--select", "complexity,big-file,long-function"
 
@@ -121,3 +123,7 @@ def test_output_goes_to_a_file_or_a_device(project):
     assert report("json", "--output", "out.json") == report("json", "--output", os.devnull) == ""
     assert (project.path / "out.json").read_text() == report("json")
     assert not list(project.path.glob(".out*"))
+
+
+def test_an_amount_has_no_idle_decimals():
+    assert [amount(value) for value in (2.999, 0.001, 2.5, 10.001, 1234.5)] == ["3", "0", "2.5", "10", "1,234"]

@@ -32,7 +32,7 @@ def _code_version() -> bytes:
 
     The version number is not enough, because two installs from git can share one.
     """
-    sources = sorted(Path(__file__).parent.rglob("*.py"))
+    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
     libraries = " ".join(map(version, _PARSER_PACKAGES)).encode()
     return hashlib.sha256(libraries + b"".join(path.read_bytes() for path in sources)).digest()
 

@@ -14,4 +14,4 @@ def percent(share: float) -> str:
 
 def amount(value: float) -> str:
     """Format a metric's value, with up to two decimals below 100 and none from 100 up."""
-    return f"{value:,.0f}" if value >= 100 or value == int(value) else f"{value:.2f}".rstrip("0")
+    return f"{value:,.0f}" if value >= 100 or value == int(value) else f"{value:.2f}".rstrip("0").rstrip(".")
