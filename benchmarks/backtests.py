@@ -1,4 +1,4 @@
-"""Do `codedefect backtest` and an outside judge agree on which ranking wins?
+"""Check whether `codedefect backtest` and an independent evaluation script (the judge) pick the same best ranking.
 
 python benchmarks/backtests.py JUDGE.py CORPUS.tsv CLONES dev
 """
@@ -19,6 +19,7 @@ THEIR_NAMES = {"codedefect": "codedefect", "size": "size", "churn": "commits", "
 
 
 def winner(shares: dict[str, float]) -> str:
+    """Return the name of the best ranking, followed by the shares of all rankings in brackets."""
     best = max(shares, key=shares.__getitem__)
     return f"{best} ({', '.join(f'{share:.2f}' for share in shares.values())})"
 

@@ -1,4 +1,7 @@
-"""The `codedefect` command with every language sent down the path of those that have no grammar."""
+"""Run `codedefect` with every language analysed by lizard, as if none had a tree-sitter grammar.
+
+Pass this script to `ranking.py --through` to measure the ranking without syntax trees.
+"""
 
 from codedefect.cli import main
 from codedefect.source.languages import BY_SUFFIX

@@ -1,6 +1,6 @@
-"""The `codedefect` command with LightGBM in the network's place. Only the order of its scores means anything.
+"""Run `codedefect` with LightGBM in place of the risk network. Only the order of the scores is meaningful.
 
-TREES names the file that `codedefect-train evidence ablations --save-trees` wrote.
+The environment variable TREES names the file that `codedefect-train evidence ablations --save-trees` wrote.
 """
 
 import os

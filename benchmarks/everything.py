@@ -1,4 +1,4 @@
-"""Scan many repositories and folders, and check that every source file is either scored or counted with its reason.
+"""Scan many repositories and folders, and check that every source file is either scored or listed as skipped.
 
 python benchmarks/everything.py CORPUS.tsv CLONES [FOLDER...]
 """
@@ -16,6 +16,7 @@ from codedefect.source.languages import language_of
 
 
 def roots(corpus: Path, clones: Path, *folders: Path) -> Iterator[tuple[str, Path]]:
+    """Yield the name and root of each folder, and then of a temporary checkout of each repository in the corpus."""
     yield from ((folder.name, folder) for folder in folders)
     for repository in read_corpus(corpus, SPLITS):
         with checkout(clone_of(repository, clones), repository.head) as root:
@@ -29,11 +30,11 @@ def main() -> None:
         listed = {item["path"] for item in (*report["files"], *report["skipped"])}
         present = (path.relative_to(root).as_posix() for path in root.rglob("*") if not path.is_dir())
         missing = [path for path in present if language_of(path) and path not in listed]
-        here = Counter(item["reason"] for item in report["skipped"])
-        here.update({"scored": len(report["files"]), "neither scored nor counted": len(missing)})
-        outcomes += here
-        odd = [item for item in report["skipped"] if item["reason"].startswith(("failed", "too "))]
-        print(f"{name}: {time.perf_counter() - start:.1f} s", *odd, *missing[:5], flush=True)
+        counts = Counter(item["reason"] for item in report["skipped"])
+        counts.update({"scored": len(report["files"]), "neither scored nor counted": len(missing)})
+        outcomes += counts
+        failed_or_over_limit = [item for item in report["skipped"] if item["reason"].startswith(("failed", "too "))]
+        print(f"{name}: {time.perf_counter() - start:.1f} s", *failed_or_over_limit, *missing[:5], flush=True)
     print(*(f"{count:,} {outcome}" for outcome, count in outcomes.most_common()), sep="\n")
 
 

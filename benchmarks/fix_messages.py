@@ -1,4 +1,4 @@
-"""Precision and recall of the bug-fix test on labelled commit messages.
+"""Measure the precision and recall of recognising bug fixes from commit messages, on labelled data sets.
 
     python benchmarks/fix_messages.py levin.csv berger.csv
 
@@ -20,11 +20,11 @@ def main() -> None:
         with path.open(encoding="utf-8", newline="") as file:
             rows = list(csv.DictReader(file))
         messages = [row["message"] for row in rows]
-        if path.stem == "levin":  # it writes a line break as a dash
+        if path.stem == "levin":  # this data set writes a line break as a dash
             messages = [re.sub(r"--+|(?<=\S)-(?= )", "\n", message) for message in messages]
         found = [is_fix(pull_request_text(message) or message) for message in messages]
         truth = [row["is_fix"] == "1" for row in rows]
-        right = sum(said and real for said, real in zip(found, truth, strict=True))
+        right = sum(predicted and real for predicted, real in zip(found, truth, strict=True))
         print(f"{path.name}: precision {right / sum(found):.3f}, recall {right / sum(truth):.3f}, {len(rows)} messages")
 
 

@@ -1,4 +1,4 @@
-"""Does the scanner find the functions that lizard, radon and javalang find, and are its McCabe numbers radon's?
+"""Compare the functions that codedefect finds with lizard's, radon's and javalang's, and its complexity with radon's.
 
     python benchmarks/functions.py CORPUS.tsv CLONES dev [--list]
 
@@ -30,14 +30,17 @@ Counts = dict[str, Counter[str]]
 
 
 class Function(NamedTuple):
+    """A function as one tool reports it, with its first and last line."""
+
     name: str
     first: int
     last: int
     cyclomatic: int = 0
-    by_our_rules: int = 0
+    by_our_rules: int = 0  # radon's complexity, adjusted to codedefect's counting rules
 
 
 def ours(source: bytes, language: Language) -> list[Function]:
+    """Return the functions that codedefect finds in the source."""
     analysis = analyse(source, language, with_tests=True)
     return list(map(Function, analysis.outline.unit_names, *analysis.spans(), analysis.metrics["cyclomatic"]))[1:]
 
@@ -55,7 +58,7 @@ def by_radon(text: str, language: Language) -> Iterator[Function]:
 
 
 def rule_difference(function: ast.FunctionDef | ast.AsyncFunctionDef) -> int:
-    """What docs/metrics.md says that we count and radon does not, less the reverse."""
+    """Return the amount to add to radon's cyclomatic complexity to follow the counting rules in docs/metrics.md."""
 
     def radon(node: ast.AST) -> int:
         return int(ComplexityVisitor.from_ast(node, off=False).complexity)
@@ -88,7 +91,11 @@ PEERS = {PYTHON: [by_lizard, by_radon], JAVA: [by_lizard, by_javalang]}
 
 
 def twin_of(theirs: Function, candidates: list[Function]) -> Function | None:
-    """Takes the nearest candidate that holds their first line, or starts just after, and shares an end or the name."""
+    """Find our function that matches one found by another tool, remove it from `candidates`, and return it.
+
+    A candidate must contain the other function's first line or start at most three lines after it. It must also share
+    the first line, the last line or the name. The nearest such candidate is chosen.
+    """
 
     def distance(function: Function) -> int:
         return abs(function.first - theirs.first) + abs(function.last - theirs.last)
@@ -106,7 +113,7 @@ def twin_of(theirs: Function, candidates: list[Function]) -> Function | None:
 
 
 def compare(path: str, source: bytes, counts: Counts) -> Iterator[str]:
-    """Counts the agreements, and describes the rest."""
+    """Add one file's agreements with the other tools to `counts`, and yield a line for each disagreement."""
     language = language_in(path, source)
     if not language.grammar:
         return
@@ -115,7 +122,7 @@ def compare(path: str, source: bytes, counts: Counts) -> Iterator[str]:
         name, candidates = f"{language.name}, {peer.__name__.removeprefix('by_')}", list(found)
         try:
             listed = list(peer(source.decode(), language))
-        except Exception:  # each peer has its own ways to refuse a file
+        except Exception:  # each tool raises its own errors for a file that it cannot parse
             continue
         for theirs in listed:
             twin = twin_of(theirs, candidates)

@@ -1,4 +1,4 @@
-"""What the benchmarks share: throwaway checkouts, scans, and a stopwatch."""
+"""Helpers that the benchmarks share: temporary checkouts, running a scan, and measuring time and memory."""
 
 import contextlib
 import json
@@ -19,7 +19,10 @@ from codedefect.source.file import entry_for, source_file
 
 @contextlib.contextmanager
 def checkout(clone: Path, commit: str = "HEAD") -> Iterator[Path]:
-    """A work tree that borrows the clone's objects and leaves the clone alone. It starts with an empty cache."""
+    """Provide a temporary work tree at `commit`, and point codedefect at an empty cache.
+
+    The work tree borrows the clone's git objects and does not modify the clone.
+    """
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder) / "checkout"
         root.mkdir()
@@ -32,21 +35,23 @@ def checkout(clone: Path, commit: str = "HEAD") -> Iterator[Path]:
 
 
 def switch(root: Path, commit: str) -> None:
+    """Reset HEAD, the index and the work tree to `commit`, and delete untracked files."""
     git(root, "update-ref", "HEAD", commit)
-    # A clone may lack large blobs, and this then fails once it has written everything else.
+    # A clone may lack large blobs, so a failure is ignored: git writes all the other files first.
     git(root, "read-tree", "--reset", commit)
     subprocess.run(["git", "checkout-index", "--all", "--force", "--index"], cwd=root, capture_output=True)
     git(root, "clean", "-dfq")
 
 
 def product_source(path: str, raw: bytes) -> bytes:
-    """A file's text. Raises `Unscannable` if a scan would leave the file out for that text."""
+    """Return a file's text as a scan reads it. Raises `Unscannable` if a scan would skip the file for its content."""
     entry = entry_for(path, wanted=frozenset())
     assert entry
     return source_file(entry, raw).text
 
 
 def scan(root: Path, *options: str) -> Any:
+    """Run `codedefect scan` in `root`, and return its parsed JSON report."""
     done = subprocess.run(
         ["codedefect", "scan", "--format", "json", *options], cwd=root, capture_output=True, check=True
     )
@@ -54,6 +59,7 @@ def scan(root: Path, *options: str) -> Any:
 
 
 def seconds(root: Path, command: Sequence[str]) -> float:
+    """Run a command and return its wall time. Exit code 1, which means findings, does not count as a failure."""
     start = time.perf_counter()
     done = subprocess.run(command, cwd=root, capture_output=True)
     if done.returncode > 1:
@@ -62,16 +68,21 @@ def seconds(root: Path, command: Sequence[str]) -> float:
 
 
 def forget() -> None:
+    """Delete codedefect's cache."""
     shutil.rmtree(os.environ["CODEDEFECT_CACHE_DIR"], ignore_errors=True)
 
 
 def cold(root: Path, command: Sequence[str]) -> float:
+    """Return a command's wall time in seconds, starting from an empty cache."""
     forget()
     return seconds(root, command)
 
 
 def seconds_and_megabytes(root: Path, command: Sequence[str]) -> tuple[float, float]:
-    """The peak resident memory of all its processes together, so shared pages count several times."""
+    """Run a command, and return its wall time and its peak resident memory.
+
+    Memory is summed over all of its processes, so shared pages count several times.
+    """
     start, peak = time.perf_counter(), 0
     process = psutil.Popen(command, cwd=root, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while process.poll() is None:

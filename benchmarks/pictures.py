@@ -1,4 +1,4 @@
-"""The README's pictures of the table and the page.
+"""Make the README's screenshots of the terminal report and the HTML report.
 
 python benchmarks/pictures.py CLONE docs/images
 """
@@ -27,6 +27,7 @@ def output_of(root: Path, *arguments: str) -> str:
 
 
 def as_terminal(text: str) -> str:
+    """Convert text with ANSI colours to HTML that looks like a terminal."""
     console = Console(file=io.StringIO(), record=True, width=COLUMNS)
     console.print(Text.from_ansi(text), end="")
     return console.export_html(theme=MONOKAI, code_format=_TERMINAL, inline_styles=True)

@@ -1,4 +1,4 @@
-"""The purpose classifier against labels that were given from the files' content.
+"""Evaluate the classifier of file purposes against labels that were assigned by reading the files' content.
 
 python benchmarks/purposes.py CORPUS.tsv CLONES test --draw 400      # prints a random sample, to be labelled
 python benchmarks/purposes.py CORPUS.tsv CLONES test [--weights DIR]   # grades it by purposes-test.tsv
@@ -31,7 +31,7 @@ def source_of(repository: Repository, path: str, clones: Path) -> bytes:
 
 
 def draw(repositories: Sequence[Repository], clones: Path) -> Iterator[tuple[Repository, str]]:
-    """Product files with code in a language that has a grammar, each as likely as any other."""
+    """Yield product files in a seeded, uniformly random order: those with code in a language that has a grammar."""
     files = []
     for repository in repositories:
         tree = tree_blobs(clone := clone_of(repository, clones), repository.head)
@@ -47,7 +47,7 @@ def draw(repositories: Sequence[Repository], clones: Path) -> Iterator[tuple[Rep
 
 
 def grades(pairs: Sequence[tuple[str, str]]) -> str:
-    """Of pairs of a given label and the one shown."""
+    """Return a table of results by class, with coverage and precision, from pairs of (label, predicted class)."""
     given, shown = (Counter(column) for column in zip(*pairs, strict=True))
     right = Counter(label for label, guess in pairs if label == guess != NONE)
     rows = [(name, given[name], shown[name], right[name]) for name in sorted({*given, *shown} - {NONE})]

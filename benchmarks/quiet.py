@@ -1,4 +1,4 @@
-"""How many findings the default rules give for every 2,000 lines of code.
+"""Count the findings that the default rules report for every 2,000 lines of code, as a measure of noise.
 
 python benchmarks/quiet.py CORPUS.tsv CLONES
 """

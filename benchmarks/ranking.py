@@ -1,9 +1,9 @@
-"""Mean figures of an outside judge over one split of a corpus, beside its baselines.
+"""Measure the ranking and its baselines with an independent evaluation script, averaged over one split of a corpus.
 
     python benchmarks/ranking.py JUDGE.py CORPUS.tsv CLONES dev [--through SCRIPT] [scan options]
 
-The judge rewinds a clone by a year, runs the scan, and prints its figures as JSON. SCRIPT stands in for the
-command: by_lizard.py or by_trees.py.
+That script, the judge, rewinds a clone by a year, runs the scan, and prints its figures as JSON. SCRIPT replaces the
+`codedefect` command: by_lizard.py or by_trees.py.
 """
 
 import json
@@ -21,6 +21,7 @@ FIGURES = ("caught@5%", "caught@20%", "caught@5% by statement", "file AUC", "fun
 
 
 def judged(judge: str, repository: Repository, clones: Path, program: list[str], options: list[str]) -> Any:
+    """Run the judge on one repository, and return its figures for each ranking."""
     scan = [*program, "scan", ".", "--format", "json", "--top", "0", "--no-cache", "--no-classify", *options]
     subject = str(clone_of(repository, clones)), repository.language, "--head", repository.head
     command = [sys.executable, "-B", judge, *subject, "--command", shlex.join(scan)]

@@ -1,4 +1,4 @@
-"""The shipped weights on releases whose defects are known from issue trackers, and not from commit messages.
+"""Evaluate the shipped weights on releases whose defects are labelled from issue trackers, not commit messages.
 
     python benchmarks/releases.py LABELS CLONES
 
@@ -32,7 +32,7 @@ def by_release(path: Path) -> dict[str, Rows]:
 
 
 def file_aucs(files: dict[str, Any], labels: Rows) -> list[float]:
-    """A file that was not scored comes last."""
+    """Return the AUC of ranking the files by risk, and by size. A file that was not scored ranks last by risk."""
     is_buggy = np.array([row["real_bug"] == "1" for row in labels])
     risks = [files[row["path"]]["risk"] if row["path"] in files else -1 for row in labels]
     sizes = [float(row["loc"]) for row in labels]
@@ -40,7 +40,10 @@ def file_aucs(files: dict[str, Any], labels: Rows) -> list[float]:
 
 
 def line_recalls(root: Path, report: Any, labels: Rows, defective: Rows) -> list[float]:
-    """Of the defective lines of code, by each line's innermost statement and by the size of its file."""
+    """Return the recall of defective lines of code at each of `BUDGETS`, for two rankings of the lines.
+
+    The first ranks a line by the density of its innermost statement, and the second by the size of its file.
+    """
     blocks: dict[str, list[Any]] = defaultdict(list)
     for unit in (*report["files"], *report["functions"]):
         blocks[unit["path"]] += unit["blocks"]

@@ -1,4 +1,4 @@
-"""Replay the last 100 commits on a clone's main line: what the gate blocks, and whether alerts stay put.
+"""Replay a clone's last 100 first-parent commits, to measure how many are blocked and how stable the findings are.
 
     python benchmarks/replay.py CLONE...
 
@@ -34,12 +34,14 @@ PLANTS = {
 
 
 class State(NamedTuple):
+    """The findings of a full scan at one commit."""
+
     alerts: dict[str, Finding]  # by fingerprint
     untouched: set[Key]  # the functions and files that the commit left alone
 
 
 def plant(opened: OpenProject, whole: Scan, chance: random.Random) -> bool:
-    """Whether the gate blocks a function that gains 31 branches or seven levels."""
+    """Add 31 branches or seven levels of nesting to a random function, and return whether that would be blocked."""
     root = opened.project.root
     while True:
         file = chance.choice(whole.files)
@@ -57,26 +59,27 @@ def plant(opened: OpenProject, whole: Scan, chance: random.Random) -> bool:
 
 
 def steadiness(states: list[State]) -> str:
-    """How often an alert came or went while its code was left alone, and how often it then turned back."""
+    """Return a summary of how often findings appeared or vanished on untouched code, and how often that reversed."""
     alerts = {key: finding for state in states for key, finding in state.alerts.items()}
-    turns: Counter[str] = Counter()
-    returns = 0
+    flips: Counter[str] = Counter()
+    reversals = 0
     for key, finding in alerts.items():
-        has_turned = False
+        has_flipped = False
         for before, now in pairwise(states):
             if key_of(finding.unit) not in now.untouched:
-                has_turned = False
+                has_flipped = False
             elif (key in before.alerts) != (key in now.alerts):
-                turns[finding.rule.id] += 1
-                returns += has_turned
-                has_turned = True
-    return f"{len(alerts)} alerts; on untouched code, came or went: {dict(turns)}; turned back: {returns}"
+                flips[finding.rule.id] += 1
+                reversals += has_flipped
+                has_flipped = True
+    return f"{len(alerts)} alerts; on untouched code, came or went: {dict(flips)}; turned back: {reversals}"
 
 
 def replay(root: Path) -> None:
+    """Scan each commit in turn, both in full and as a change, and print the results."""
     opened = open_project([root])
     commits = git(root, "rev-list", "--first-parent", "--reverse", f"-{COMMITS + 1}", "HEAD").decode().split()
-    chance, states, changes, planted = random.Random(0), [], [], []
+    rng, states, changes, planted = random.Random(0), [], [], []
     existing: set[Key] = set()
     for number, commit in enumerate(commits):
         switch(root, commit)
@@ -91,9 +94,9 @@ def replay(root: Path) -> None:
             if finding.rule.blocks:
                 print(f"  {commit[:9]} {finding.unit.path}: {finding.message}", flush=True)
         if number % 10 == 0:
-            planted.append(plant(opened, whole, chance))
-    blocked, spoke = map(sum, zip(*changes, strict=True))
-    print(f"  blocked {blocked} and spoke on {spoke} of {len(changes)} commits")
+            planted.append(plant(opened, whole, rng))
+    blocked, with_findings = map(sum, zip(*changes, strict=True))
+    print(f"  blocked {blocked} and spoke on {with_findings} of {len(changes)} commits")
     print(f"  blocked {sum(planted)} of {len(planted)} planted regressions")
     print(f"  {steadiness(states)}")
 

@@ -1,4 +1,4 @@
-"""Cold scans of made-up repositories, each beside one of a tenth of its size.
+"""Measure how a scan with an empty cache scales, by comparing synthetic repositories with ones a tenth their size.
 
     python benchmarks/scaling.py FOLDER [ROW...]
 
@@ -28,8 +28,11 @@ SIZES = {  # lines, commits, and the most lines in a file
 
 
 def stream(texts: Sequence[list[bytes]], lines: int, commits: int) -> Iterator[bytes]:
-    """For `git fast-import`. All commits fall within the three years that a scan reads."""
-    chance = random.Random(0)
+    """Yield the `git fast-import` input for a synthetic repository.
+
+    All commits fall within the three years of history that a scan reads.
+    """
+    rng = random.Random(0)
     files: list[list[bytes]] = []
     for text in cycle(texts):
         if lines <= 0:
@@ -41,19 +44,20 @@ def stream(texts: Sequence[list[bytes]], lines: int, commits: int) -> Iterator[b
         time = 1_600_000_000 + number * 2 * YEAR // commits
         yield b"commit refs/heads/made\ncommitter A <%d@example.com> %d +0000\n" % (number % 50, time)
         yield b"data %d\n%s\n" % (len(message), message)
-        for file in [chance.randrange(len(files))] if number else range(len(files)):
+        for file in [rng.randrange(len(files))] if number else range(len(files)):
             files[file][0] = b"copy = %d + %d" % (file, number)
             content = b"\n".join(files[file]) + b"\n"
             yield b"M 100644 inline p%d/m%d.py\ndata %d\n%s\n" % (file // 100, file, len(content), content)
 
 
 def measure(texts: Sequence[list[bytes]], lines: int, commits: int) -> list[tuple[float, float]]:
-    """As a table, and as JSON."""
+    """Build a repository, and return the seconds and megabytes of a scan with table output and of one with JSON."""
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)
         os.environ["CODEDEFECT_CACHE_DIR"] = str(root / ".git/cache")
         git(root, "init", "--quiet")
-        # Its deltas would chain unrelated files, which makes them several times slower to read than in any clone.
+        # --depth=0 turns off deltas. fast-import would chain unrelated files, which makes them several times slower
+        # to read than in a real clone.
         importing = ["git", "-c", "core.compression=1", "fast-import", "--quiet", "--depth=0"]
         with subprocess.Popen(importing, cwd=root, stdin=subprocess.PIPE) as importer:
             assert importer.stdin

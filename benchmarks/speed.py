@@ -1,4 +1,4 @@
-"""Whole processes, in turn with `lizard -t 2` on the same files. The better of two runs each.
+"""Time codedefect's commands and `lizard -t 2` on the same files, as whole processes. The better of two runs counts.
 
 python benchmarks/speed.py CLONE...            # scans and metrics, as ratios to lizard
 python benchmarks/speed.py --every CLONE...    # every command and format, in seconds
@@ -26,6 +26,8 @@ Timer = Callable[[], float]
 
 
 class Subject:
+    """A checkout to time commands in, with methods to edit it and commit to it."""
+
     def __init__(self, root: Path) -> None:
         report = scan(root)
         self.root, self.files, self.chance = root, report["files"], random.Random(0)
@@ -36,7 +38,7 @@ class Subject:
         (root / ".git/files.txt").write_text("\n".join(self.paths))
 
     def stage_edits(self, count: int) -> list[str]:
-        """To files drawn by how often they change."""
+        """Stage a small edit in up to `count` files, and return their paths. Files that change often are favoured."""
         drawn = self.chance.choices(self.paths, [1 + file["history"]["changes"] for file in self.files], k=100)
         chosen = list(dict.fromkeys(drawn))[:count]
         for path in chosen:
@@ -46,27 +48,32 @@ class Subject:
         return chosen
 
     def commit(self, later: int) -> None:
-        known = {
+        """Commit what is staged, dated `later` seconds after HEAD."""
+        identity = {
             "NAME": "A",
             "EMAIL": "a@example.com",
             "DATE": f"{main_line_times(self.root, 'HEAD', 1)[0] + later} +0000",
         }
-        people = {f"GIT_{who}_{key}": value for who in ("AUTHOR", "COMMITTER") for key, value in known.items()}
-        git(self.root, "commit", "--allow-empty", "-qm", "Edit", more=people)
+        environment = {f"GIT_{who}_{key}": value for who in ("AUTHOR", "COMMITTER") for key, value in identity.items()}
+        git(self.root, "commit", "--allow-empty", "-qm", "Edit", more=environment)
 
     def rescan(self, later: int) -> float:
+        """Commit one edit `later` seconds after HEAD, and time the next scan."""
         self.stage_edits(1)
         self.commit(later)
         return seconds(self.root, SCAN)
 
     def hook(self) -> float:
+        """Time the hook on staged edits to five files."""
         self.commit(60)
         return seconds(self.root, ["codedefect", "hook", "--gate", *self.stage_edits(5)])
 
     def cold(self, *command: str) -> Timer:
+        """Return a timer that runs the command with an empty cache."""
         return lambda: cold(self.root, command)
 
     def warm(self, *command: str) -> Timer:
+        """Return a timer that runs the command with the cache as it is."""
         return lambda: seconds(self.root, command)
 
 
@@ -81,7 +88,7 @@ def main_timers(subject: Subject) -> dict[str, Timer]:
 
 
 def all_timers(subject: Subject) -> dict[str, Timer]:
-    """Each that is not cold finds the cache that those before it left."""
+    """Return a timer for every command and format. Order matters: a warm one uses the cache left by earlier ones."""
     return {
         "lizard": subject.cold(*LIZARD),
         **{f"`metrics` as {name}": subject.cold(*METRICS, "--format", name) for name in ("table", "json", "csv")},
@@ -104,6 +111,7 @@ def best_of_two(timers: dict[str, Timer]) -> dict[str, float]:
 
 
 def ratio_table(names: Sequence[str], times: Sequence[dict[str, float]]) -> str:
+    """Return a table of each time as a multiple of lizard's, with a row for each repository."""
     timed = list(times[0])[1:]
     ratios = [[each[name] / each["lizard"] for name in timed] for each in times]
     rows = [

@@ -1,4 +1,4 @@
-"""`codedefect backtest`."""
+"""The `codedefect backtest` command, which checks a past ranking against the fixes that followed."""
 
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,4 @@
-"""`codedefect baseline`."""
+"""The `codedefect baseline` command, which records the current findings as accepted."""
 
 from typing import Any
 

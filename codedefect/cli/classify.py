@@ -1,4 +1,4 @@
-"""`codedefect classify`."""
+"""The `codedefect classify` command, which reports the purpose of each file."""
 
 from pathlib import Path
 from typing import Any

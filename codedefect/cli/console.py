@@ -1,4 +1,4 @@
-"""The edge of the program: messages, progress, errors and where reports go."""
+"""Terminal handling that all commands share: messages on stderr, progress, colour, errors and exit codes."""
 
 import contextlib
 import os
@@ -21,18 +21,26 @@ _QUIET_SECONDS, _SECONDS_BETWEEN_LINES = 1, 15
 
 
 class Program(click.Group):
+    """The top-level click group. It runs in UTF-8, and turns every failure into a message and exit code 2."""
+
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
         self.context_settings["help_option_names"] = ["-h", "--help"]
 
     def main(self, *arguments: Any, **options: Any) -> Any:
-        """Paths are UTF-8 whatever the locale says, and Python settles that as it starts."""
+        """Run the command line, first restarting Python in UTF-8 mode if its file system encoding is another.
+
+        Paths are treated as UTF-8 whatever the locale says, and Python fixes that encoding at start-up.
+        """
         if sys.getfilesystemencoding() != "utf-8":
             os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
         return super().main(*arguments, **options)
 
     def invoke(self, ctx: click.Context) -> Any:
-        """Click would exit with 1 on Ctrl-C, and that means findings here. A request to end is taken like Ctrl-C."""
+        """Run the command, and exit with 2 if it fails or is interrupted. SIGTERM is treated like Ctrl-C.
+
+        By default click exits with 1 on Ctrl-C, but here 1 means that there are blocking findings.
+        """
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
             return super().invoke(ctx)
@@ -44,19 +52,23 @@ class Program(click.Group):
             say(f"error: {error}")
         except (click.ClickException, click.exceptions.Exit, click.Abort):
             raise
-        except Exception:  # Python would exit with 1 too
+        except Exception:  # an uncaught exception would also exit with 1
             traceback.print_exc()
             say("error: this is a bug in codedefect")
         ctx.exit(FAILED_RUN)
 
 
 def say(message: str) -> None:
-    with contextlib.suppress(OSError):  # there is nowhere left to say so
+    """Print a message to stderr, prefixed with the program's name."""
+    with contextlib.suppress(OSError):  # if stderr is broken, there is nowhere to report that
         click.echo(f"codedefect: {printable(message)}", err=True)
 
 
 def view_for(output: Path | None = None) -> View:
-    """Colour goes to a terminal, or where FORCE_COLOR asks, and never against NO_COLOR or into a file."""
+    """Return the width and colour setting for a report that goes to `output`, or to stdout if that is None.
+
+    Colour is used on a terminal or if FORCE_COLOR is set, but never if NO_COLOR is set or with an `output` file.
+    """
     if output:
         return View()
     wanted = os.environ.get("FORCE_COLOR") or (sys.stdout.isatty() and os.environ.get("TERM") != "dumb")
@@ -66,23 +78,26 @@ def view_for(output: Path | None = None) -> View:
 
 
 def fail_if(errors: Iterable[str]) -> None:
-    """Ends a run whose report is written but cannot be trusted."""
+    """Raise `RunError` with the first error, if there is one, to end a run whose result cannot be trusted."""
     for error in errors:
         raise RunError(error)
 
 
 @contextlib.contextmanager
 def progress() -> Iterator[Callable[[int, int], None]]:
-    """Nothing for a short scan. For a long one, a bar on a terminal, and a line now and then in a log."""
-    is_live = sys.stderr.isatty()
-    due = time.monotonic() + (_QUIET_SECONDS if is_live else _SECONDS_BETWEEN_LINES)
+    """Provide a callback that reports progress on stderr, given the files done and the total.
+
+    A short scan prints nothing. A long one shows a bar on a terminal, or prints an occasional line to a log.
+    """
+    is_terminal = sys.stderr.isatty()
+    due = time.monotonic() + (_QUIET_SECONDS if is_terminal else _SECONDS_BETWEEN_LINES)
     shown = ""
 
     def report(done: int, total: int) -> None:
         nonlocal due, shown
         if time.monotonic() < due:
             return
-        if is_live:
+        if is_terminal:
             shown = f"Reading {'#' * (20 * done // total):.<20} {done:,}/{total:,} files"
             click.echo(f"\r{shown}", nl=False, err=True)
         else:

@@ -1,4 +1,4 @@
-"""`codedefect explain`."""
+"""The `codedefect explain` command, which shows why one function or file has its risk."""
 
 import re
 from pathlib import Path
@@ -21,7 +21,7 @@ from codedefect.cli.output import write
 @weights_option
 def explain(target: str, output: Path | None, **given: Any) -> None:
     """Show why a file, or the function at a line or of a name, has its risk, and what to do next."""
-    path, wanted = _parted(target)
+    path, wanted = _split_target(target)
     if path.is_dir():
         raise RunError(f"{path} is a folder; explain takes one file, and `codedefect scan` ranks a folder's")
     with console.progress() as progress:
@@ -37,8 +37,11 @@ def explain(target: str, output: Path | None, **given: Any) -> None:
         console.say(notice)
 
 
-def _parted(target: str) -> tuple[Path, str]:
-    """Both a path and a name can hold colons, so the path is the longest start that exists."""
+def _split_target(target: str) -> tuple[Path, str]:
+    """Split `PATH[:LINE|:NAME]` into the path and the rest.
+
+    Both a path and a name can contain colons, so the path is the longest prefix that is an existing file.
+    """
     cuts = [len(target), *(colon.start() for colon in reversed(list(re.finditer(":", target))))]
     cut = next((cut for cut in cuts if Path(target[:cut]).is_file()), cuts[min(1, len(cuts) - 1)])
     return Path(target[:cut]), target[cut + 1 :]

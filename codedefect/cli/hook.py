@@ -1,4 +1,4 @@
-"""`codedefect hook`: what pre-commit runs."""
+"""The `codedefect hook` command, which the pre-commit framework runs."""
 
 import os
 from dataclasses import replace
@@ -33,8 +33,10 @@ def hook(ctx: click.Context, /, gate: bool, **given: Any) -> None:
 
 
 def _check(options: Options, gate: bool) -> bool:
+    """Scan, print any findings, and return whether they block the commit."""
     with console.progress() as progress:
-        # A staged file may be missing from the work tree, and none of them was picked by the user.
+        # Open the project without the paths, and narrow it below. They come from pre-commit, not from the user,
+        # and a staged file may be missing from the work tree.
         opened = replace(options, paths=()).open(progress)
         from codedefect.pipelines.change import scan_change
         from codedefect.pipelines.completeness import run_errors

@@ -1,4 +1,4 @@
-"""`codedefect metrics`."""
+"""The `codedefect metrics` command, which prints the code metrics of every file and function."""
 
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,4 @@
-"""The options that commands share, and the project or scanner that they describe."""
+"""The click options that several commands share, and `Options`, which opens a project from their values."""
 
 from __future__ import annotations
 
@@ -24,6 +24,7 @@ FILE = click.Path(path_type=Path, dir_okay=False, readable=False)
 
 
 def complete_rule(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
+    """Return shell completions for the last id in a comma-separated list of built-in rules."""
     from codedefect.records.rules import built_in_rules
 
     before, comma, last = typed.rpartition(",")
@@ -49,17 +50,18 @@ weights_option = click.option(
 )
 
 
-def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+def _combined(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    """Combine click decorators into one, which keeps their order in `--help`."""
     return lambda command: reduce(lambda decorated, option: option(decorated), reversed(options), command)
 
 
-file_options = _together(
+file_options = _combined(
     click.argument("paths", nargs=-1, type=click.Path(path_type=Path, readable=False)),
     config_option,
     click.option("--exclude", multiple=True, metavar="GLOB", help="Also leave out these files. Can be repeated."),
     click.option("--jobs", type=click.IntRange(1), metavar="N", help="Processes to use.  [default: one for each core]"),
 )
-scanning_options = _together(
+scanning_options = _combined(
     file_options,
     tests_option,
     click.option("--baseline", type=FILE, help="The file of accepted findings.  [default: .codedefect-baseline.json]"),
@@ -86,10 +88,13 @@ class Options:
     fail_on: Level | None = None
 
     def open(self, progress: Callable[[int, int], None]) -> OpenProject:
-        """Call this before importing a pipeline: it tunes the process, and numpy reads its part on import."""
+        """Tune the process for scanning, and open the project.
+
+        Call this before importing a pipeline, because numpy reads OPENBLAS_NUM_THREADS when it is imported.
+        """
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # nothing here multiplies matrices in numpy
-        gc.set_threshold(1_000_000)  # a scan makes many objects and next to no cycles
-        atexit.register(gc.freeze)  # or Python looks for cycles once more as it exits
+        gc.set_threshold(1_000_000)  # a scan creates many objects but almost no reference cycles
+        atexit.register(gc.freeze)  # skips the garbage collection that Python runs at exit
         from codedefect.pipelines.open_project import open_project
         from codedefect.workspace.config import ConfigFlags
 

@@ -1,4 +1,4 @@
-"""Write a report to stdout or to a file, without ever destroying what the user has."""
+"""Write a report to stdout or to a file, without overwriting source or settings or leaving a half-written file."""
 
 import contextlib
 import os
@@ -13,7 +13,11 @@ from codedefect.base.errors import RunError
 
 
 def refuse_inputs(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
-    """Stops a slip such as `--output a.py` before the run starts. Links and odd names are seen through."""
+    """Reject an `--output` path that would overwrite source code, settings, a baseline or one of git's files.
+
+    This click callback stops a slip such as `--output a.py` before the run starts. It follows symbolic links, and
+    recognises a baseline by its content as well as by its name.
+    """
     if path and path.is_file() and _open_descriptor(path) is None:
         from codedefect.workspace.selection import is_source
 
@@ -29,7 +33,7 @@ def refuse_inputs(ctx: click.Context, param: click.Parameter, path: Path | None)
 
 
 def write(report: str | Iterable[bytes], path: Path | None = None) -> None:
-    """Always UTF-8."""
+    """Write a report as UTF-8 to `path`, or to stdout if that is None. A regular file is replaced atomically."""
     parts = [report.encode(errors="backslashreplace")] if isinstance(report, str) else report
     if path is None:
         _print(parts)
@@ -46,7 +50,10 @@ def write(report: str | Iterable[bytes], path: Path | None = None) -> None:
 
 
 def _open_descriptor(path: Path) -> int | None:
-    """The descriptor that the shell opened for this file, as for `/dev/stdout`. Opening it again would empty it."""
+    """Return the file descriptor that is already open on `path`, as for `/dev/stdout`, or None.
+
+    Opening such a file again would truncate it.
+    """
     for descriptor in (*[int(name) for name in [path.name] if name.isdecimal()], 1, 2):
         with contextlib.suppress(OSError, OverflowError):
             if os.path.samestat(path.stat(), os.fstat(descriptor)):
@@ -59,13 +66,13 @@ def _print(parts: Iterable[bytes]) -> None:
         for part in parts:
             click.echo(part, nl=False)
     except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python tries again on its way out
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
         cause = "its reader closed the pipe" if isinstance(error, BrokenPipeError) else error.strerror
         raise RunError(f"the report is cut off: {cause}") from error
 
 
 def _replace(target: Path, parts: Iterable[bytes]) -> None:
-    """The file appears whole or not at all. One that existed keeps its permissions and its owner."""
+    """Write `target` atomically through a temporary file. An existing file keeps its permissions and its owner."""
     earlier = target.stat() if target.exists() else None
     if earlier:
         target.open("ab").close()  # fails if it is write-protected, which a rename would not notice
@@ -76,16 +83,16 @@ def _replace(target: Path, parts: Iterable[bytes]) -> None:
         ) as file:
             file.writelines(parts)
         if earlier:
-            _copy_access(earlier, unfinished)
+            _copy_owner_and_mode(earlier, unfinished)
         unfinished.replace(target)
     finally:
         with contextlib.suppress(OSError):
             unfinished.unlink()
 
 
-def _copy_access(earlier: os.stat_result, path: Path) -> None:
+def _copy_owner_and_mode(earlier: os.stat_result, path: Path) -> None:
     if sys.platform != "win32":
         for owner, group in (-1, earlier.st_gid), (earlier.st_uid, -1):
-            with contextlib.suppress(OSError):  # only root may give a file away
+            with contextlib.suppress(OSError):  # only root may change a file's owner
                 os.chown(path, owner, group)
     path.chmod(stat.S_IMODE(earlier.st_mode))

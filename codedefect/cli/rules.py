@@ -1,4 +1,4 @@
-"""`codedefect rules`."""
+"""The `codedefect rules` command, which lists the rules or explains one."""
 
 import textwrap
 from pathlib import Path

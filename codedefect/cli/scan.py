@@ -1,4 +1,4 @@
-"""`codedefect scan`."""
+"""The `codedefect scan` command, which ranks files and functions by risk and reports findings."""
 
 import importlib
 from dataclasses import replace
@@ -14,7 +14,7 @@ from codedefect.cli.output import write
 from codedefect.records.levels import LEVELS
 from codedefect.reports import FORMATS, MAX_MAPPED_CLASSES, MAX_QUOTED
 
-_TOP = {"table": 10, "markdown": 10}
+_DEFAULT_TOP = {"table": 10, "markdown": 10}
 
 
 @click.command()
@@ -77,7 +77,9 @@ def scan(
         else:
             result = scan_project(opened, annotations)
     view = console.view_for(output)
-    view = replace(view, top=_TOP.get(format_name, 0) if top is None else top, sort=sort, by_folder=bool(group_by))
+    view = replace(
+        view, top=_DEFAULT_TOP.get(format_name, 0) if top is None else top, sort=sort, by_folder=bool(group_by)
+    )
     write(importlib.import_module(f"codedefect.reports.{format_name}").render(result, view), output)
     for notice in notices(result):
         console.say(notice)

@@ -1,4 +1,4 @@
-"""The annotating stage: add classes and source code for the top of the ranking, as a report needs them."""
+"""The last stage of a scan: classify the riskiest files by purpose, and attach the source that a report quotes."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import closing
@@ -20,6 +20,8 @@ CLASSIFIED_FILES = 20
 
 
 class Annotations(NamedTuple):
+    """How much of the top of the ranking to classify, and how much to attach source code to."""
+
     classified_files: int = 0  # how many of the riskiest files get a class
     quoted_functions: int = 0  # how many of the riskiest functions have their file's source attached
 
@@ -28,7 +30,10 @@ NO_ANNOTATIONS = Annotations()
 
 
 def annotate(opened: OpenProject, scan: Scan, tasks: Sequence[Task], wanted: Annotations) -> Scan:
-    """`tasks` are those that the scan was scored from."""
+    """Return the scan with the classes and source code that `wanted` asks for.
+
+    `tasks` must be the tasks that the scan was scored from.
+    """
     if wanted.quoted_functions:
         scan = _with_sources(opened, scan, _tasks_of(scan.riskiest_functions(wanted.quoted_functions), tasks))
     if wanted.classified_files:

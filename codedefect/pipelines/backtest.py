@@ -1,4 +1,4 @@
-"""Score a repository as it stood in the past, and grade that ranking by the fixes that followed."""
+"""Score a repository as it stood in the past, and measure how well that ranking predicted the fixes that followed."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import closing
@@ -28,13 +28,13 @@ from codedefect.workspace.reader import FileReader
 from codedefect.workspace.revisions import commit_revision
 
 MIN_FIXES = 20
-"""With fewer, an interval spans nearly everything."""
+"""The fewest fixes needed to grade a ranking. With fewer, a confidence interval spans nearly every possible value."""
 OURS = "codedefect"
-_Fix = dict[tuple[str, int], float]  # its shares, by path and unit
+_Fix = dict[tuple[str, int], float]  # the share of one fix that falls on each unit, by path and unit index
 
 
 class Share(NamedTuple):
-    """Of the fixes, with a 95% interval."""
+    """A fraction of the fixes, with its 95% confidence interval."""
 
     value: float
     low: float
@@ -42,31 +42,38 @@ class Share(NamedTuple):
 
 
 class Grade(NamedTuple):
+    """How many of the later fixes one ranking caught: codedefect's ranking, or a simple one such as file size."""
+
     ranking: str
-    caught: list[Share]  # for each of BUDGETS
-    behind: Share  # how much more codedefect's ranking met, at the first budget
+    caught: list[Share]  # for each of BUDGETS, the fixes caught by reading that fraction of the lines
+    behind: Share  # codedefect's share minus this ranking's, at the first budget
 
 
 @dataclass(frozen=True)
 class Backtest:
+    """The result of scoring the commit `base` and grading the rankings against later fixes."""
+
     base: Commit
     until: int  # the time up to which fixes count
     files: int
     lines: int
     fixes: int
-    grades: list[Grade]  # codedefect's first; none if there are too few fixes
+    grades: list[Grade]  # codedefect's comes first; empty if there are too few fixes
     skipped: list[Skipped]
-    note: str  # what the history lacked
+    note: str  # a warning if the history was incomplete
 
 
 def backtest(opened: OpenProject, months: int) -> Backtest:
-    """Score the project as it stood `months` before HEAD. Everything is read from git, not from the work tree."""
+    """Score the project as it stood `months` before HEAD, and grade the ranking against up to a year of later fixes.
+
+    The files are read from git, not from the work tree.
+    """
     project = opened.project
     if not (head := opened.head()):
         raise RunError(f"a backtest needs history: {project.no_git or 'there is no commit yet'}")
     commits = with_repaired_dates(read_commits(project.root, head))
-    now = commits[0].time
-    base = next((commit for commit in main_line(commits) if commit.time <= now - months * YEAR // 12), None)
+    head_time = commits[0].time
+    base = next((commit for commit in main_line(commits) if commit.time <= head_time - months * YEAR // 12), None)
     if base is None:
         advice = (
             f"in this shallow clone; {UNSHALLOW_ADVICE}" if is_shallow(project.root) else "here; try fewer --months"
@@ -77,7 +84,7 @@ def backtest(opened: OpenProject, months: int) -> Backtest:
     fixes = _fixes_after(opened, commits, base, [task.entry for task in scored.tasks if task.path in files])
     return Backtest(
         base,
-        until=min(now, base.time + YEAR),
+        until=min(head_time, base.time + YEAR),
         files=len(files),
         lines=sum(int(file.units[0].metrics["lines"]) for file in files.values()),
         fixes=len(fixes),
@@ -88,10 +95,10 @@ def backtest(opened: OpenProject, months: int) -> Backtest:
 
 
 def _fixes_after(opened: OpenProject, commits: Sequence[Commit], base: Commit, entries: list[FileEntry]) -> list[_Fix]:
-    """The fixes of the year after `base`, each with its shares summed by function or file."""
+    """Return the fixes made in the year after `base`, each as the share of it that falls on each unit."""
     root, is_fix = opened.root, fix_test(opened.config.fix_pattern)
     with closing(Cache(opened.cache)) as cache, closing(FileReader(root)) as reader:
-        # A branch that lands within the year may have begun before it.
+        # Start a year before `base`, because a branch that is merged after `base` may have begun before it.
         labeler = FixLabeler(root, commits, base.time - YEAR, is_fix, cache, opened.jobs)
         labels = label_files(labeler, base, entries, FeatureExtractor(reader, cache, diffs_in_memory=100))
     fixes = []
@@ -105,30 +112,38 @@ def _fixes_after(opened: OpenProject, commits: Sequence[Commit], base: Commit, e
 
 
 def _grades(files: Mapping[str, ScoredFile], fixes: Sequence[_Fix]) -> list[Grade]:
-    """Whole functions are read at a time, and the lines outside functions take their file's place in the order."""
+    """Grade codedefect's ranking, and the rankings of files by size, churn and past fixes.
+
+    Each function is ranked as a whole. The lines outside any function are ranked by their file's score.
+    """
     units = {(path, number): unit for path, file in files.items() for number, unit in enumerate(file.units)}
     row_of = {key: row for row, key in enumerate(units)}
     lines = np.array([count for file in files.values() for count in _own_lines(file.units)], float)
-    holders = [units[path, 0] for path, _ in units]
+    file_units = [units[path, 0] for path, _ in units]
     scores: dict[str, list[float]] = {
         OURS: [unit.density for unit in units.values()],
-        "size": [file.metrics["lines"] for file in holders],
-        "churn": [(file.history or {}).get("changes_last_year", 0) for file in holders],
-        "past fixes": [(file.history or {}).get("fixes_last_year", 0) for file in holders],
+        "size": [file.metrics["lines"] for file in file_units],
+        "churn": [(file.history or {}).get("changes_last_year", 0) for file in file_units],
+        "past fixes": [(file.history or {}).get("fixes_last_year", 0) for file in file_units],
     }
 
-    def met(score: Sequence[float], budget: float) -> Floats:
+    def caught_per_fix(score: Sequence[float], budget: float) -> Floats:
         read = share_read(np.array(score, float), lines, budget)
         return np.array([sum(read[row_of[unit]] * share for unit, share in fix.items()) for fix in fixes])
 
-    caught = {name: [met(score, budget) for budget in BUDGETS] for name, score in scores.items()}
-    return [Grade(name, list(map(_share, each)), _share(caught[OURS][0] - each[0])) for name, each in caught.items()]
+    caught = {name: [caught_per_fix(score, budget) for budget in BUDGETS] for name, score in scores.items()}
+    return [
+        Grade(name, list(map(_mean_with_interval, each)), _mean_with_interval(caught[OURS][0] - each[0]))
+        for name, each in caught.items()
+    ]
 
 
 def _own_lines(units: Sequence[Unit]) -> list[float]:
+    """Return each unit's line count. The file's count, which comes first, leaves out the lines of its functions."""
     whole, *functions = (unit.metrics["lines"] for unit in units)
     return [max(whole - sum(functions), 0), *functions]
 
 
-def _share(of_fixes: Floats) -> Share:
+def _mean_with_interval(of_fixes: Floats) -> Share:
+    """Return the mean of the per-fix values, with its confidence interval."""
     return Share(*(round(float(value), 4) for value in (of_fixes.mean(), *interval(of_fixes))))

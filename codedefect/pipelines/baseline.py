@@ -1,4 +1,4 @@
-"""Work out what `codedefect baseline` writes."""
+"""Compute the entries that `codedefect baseline` writes to the file of accepted findings."""
 
 import os
 from pathlib import Path
@@ -17,7 +17,11 @@ from codedefect.workspace.selection import gone_files
 
 
 def renew_baseline(opened: OpenProject) -> tuple[Scan, list[Entry]]:
-    """A scan that ignores the baseline, and the entries that accept its findings and keep those it could not judge."""
+    """Scan without applying the baseline, and return the scan and the entries of the new baseline.
+
+    The entries accept every finding of the scan. Existing entries that the scan could not check, such as those of files
+    outside the given paths, are kept unless their file is gone.
+    """
     earlier = _earlier_entries(opened)
     scored = score_revision(opened, WORK_TREE)
     scan = assemble_scan(opened, scored, check_files(scored.files, opened.config), baseline=None)
@@ -26,6 +30,7 @@ def renew_baseline(opened: OpenProject) -> tuple[Scan, list[Entry]]:
 
 
 def _earlier_entries(opened: OpenProject) -> list[Entry]:
+    """Return the existing baseline's entries, if any. Fail if a sparse checkout hides the file."""
     path = opened.baseline_path
     if path.exists():
         return read_baseline(path).entries

@@ -1,4 +1,4 @@
-"""A scan of a change: score its files before and after, and report what it touched and made new or worse."""
+"""Scan a change, for `--staged`, `--diff` and the hook, by scoring its files before and after it."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -28,6 +28,7 @@ from codedefect.workspace.selection import select_files
 
 
 def scan_change(opened: OpenProject, change: ChangeSet, annotations: Annotations = NO_ANNOTATIONS) -> Scan:
+    """Return a scan of the units that the change touched, with only the findings that it added or made worse."""
     project = opened.project
     baseline = baseline_for_change(opened.baseline(), opened.root, change.base)
     selection = select_files(project, filter(project.covers, change.files), opened.config, change.revision)
@@ -46,9 +47,10 @@ def scan_change(opened: OpenProject, change: ChangeSet, annotations: Annotations
 
 
 def _score_both_sides(opened: OpenProject, change: ChangeSet, entries: Sequence[FileEntry]) -> list[ScoredFiles]:
-    """The files before the change and after it. Each side has its own history, so the second agrees with a full scan.
+    """Score the files before and after the change, and return the two results in that order.
 
-    Old versions go under their new paths. Deleted files are scored too, since functions may have moved out of them.
+    Each side uses its own history, so that the scores after the change agree with a full scan. The old version of a
+    renamed file is listed under its new path. Deleted files are scored too, since functions may have moved out of them.
     """
     head = opened.head()
     history = load_history(opened, head)
@@ -71,7 +73,10 @@ def _score_both_sides(opened: OpenProject, change: ChangeSet, entries: Sequence[
 
 
 def _score_merged_branch(opened: OpenProject, change: ChangeSet, after: ScoredFiles) -> list[ScoredFiles]:
-    """During a merge, the other branch's versions of the changed files. Their findings are not the merge's doing."""
+    """During a merge, score the other branch's versions of the changed files. Otherwise return an empty list.
+
+    Findings that the other branch already had must not be blamed on the merge.
+    """
     if not change.merging:
         return []
     tree = tree_blobs(opened.root, change.merging)
@@ -80,11 +85,16 @@ def _score_merged_branch(opened: OpenProject, change: ChangeSet, after: ScoredFi
 
 
 def _other_version(entry: FileEntry, blob: str) -> FileEntry:
-    """It is scored even if it looks generated or vendored, or else all of today's findings would look new."""
+    """Return an entry for another version of the same file.
+
+    That version is scored even if it looks generated or vendored. Otherwise all of the file's current findings would
+    look new.
+    """
     return entry._replace(blob=blob, wanted=entry.wanted | (ALL_KINDS - TESTS))
 
 
 def _findings_of_parent(opened: OpenProject, parent: ScoredFiles, after: ScoredFiles) -> EarlierFindings:
+    """Return the findings of a parent revision, matched to the units as they are after the change."""
     entries = entries_of(check_files(parent.files, opened.config), _units(parent))
     return EarlierFindings.matched_to(_units(after), entries)
 
@@ -92,18 +102,21 @@ def _findings_of_parent(opened: OpenProject, parent: ScoredFiles, after: ScoredF
 def _check_edits(
     opened: OpenProject, change: ChangeSet, before: ScoredFiles, after: ScoredFiles, earlier: EarlierFindings
 ) -> tuple[list[Touched], list[Finding]]:
-    """What the change touched, and all findings in its files, each moved to a changed line."""
+    """Return the units that the change touched, and all findings in its files.
+
+    A finding in a touched unit is moved to a changed line, where code review tools can show it.
+    """
     old_units = {key_of(unit): unit for unit in _units(before)}
     old_unit_of = {key: old_units[key_of(entry)] for key, entry in earlier.earlier.items()}
     partners = missing_partners(after.files, change, before.history.index)
     touched: list[Touched] = []
     findings: list[Finding] = []
     for path, edit in _edits(opened, before, after):
-        in_file = edit.touched(old_unit_of)
-        of_code = check_files({path: after.files[path]}, opened.config)
-        of_change = change_findings(in_file, opened.config.rules_for(path), partners[path])
-        touched += in_file
-        findings += map(edit.on_changed_line, (*of_code, *of_change))
+        touched_in_file = edit.touched(old_unit_of)
+        code_findings = check_files({path: after.files[path]}, opened.config)
+        edit_findings = change_findings(touched_in_file, opened.config.rules_for(path), partners[path])
+        touched += touched_in_file
+        findings += map(edit.on_changed_line, (*code_findings, *edit_findings))
     return touched, findings
 
 

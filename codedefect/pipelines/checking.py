@@ -1,4 +1,4 @@
-"""The checking stage: filter the findings, and put them into one record with the scores."""
+"""The checking stage of a scan: filter the findings, and combine them with the scores into one `Scan`."""
 
 from collections.abc import Sequence
 
@@ -20,7 +20,11 @@ def assemble_scan(
     before_change: Sequence[EarlierFindings] = (),
     touched: list[Touched] | None = None,
 ) -> Scan:
-    """The last two arguments are for a scan of a change: what each parent already had, and what the change touched."""
+    """Build the `Scan`, hiding findings that are ignored, accepted by the baseline or older than the change.
+
+    `before_change` and `touched` apply only to a scan of a change. They hold the findings that each parent revision
+    already had, and the units that the change touched.
+    """
     config, files, weights = opened.config, scored.files, risk_model(opened).checksum
     accepted = accepted_findings(baseline, files, opened.project) if baseline else None
     if baseline and baseline.weights != weights:

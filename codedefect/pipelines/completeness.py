@@ -1,4 +1,4 @@
-"""Decide whether a scan can be trusted as a gate. If not, the run exits with 2 after its report."""
+"""Decide whether a scan checked enough for a pass to be trusted. If not, the run exits with 2 after its report."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -7,11 +7,16 @@ from codedefect.pipelines.open_project import OpenProject
 from codedefect.records.scan import Scan
 from codedefect.workspace.selection import ABSENT, EXCLUDED, UNSUPPORTED, find_files
 
-_NO_SOURCE = (UNSUPPORTED, "no code", "submodule", "nested repository")
+_NOT_SOURCE_REASONS = (UNSUPPORTED, "no code", "submodule", "nested repository")
 
 
 def run_errors(opened: OpenProject, scan: Scan, could_fail: bool) -> list[str]:
-    """Files that failed through our own error, and a run that `could_fail` but has read nothing."""
+    """Return the errors that make a scan's result untrustworthy.
+
+    A file that failed through an error in codedefect always counts. If the run is a pass-or-fail check (`could_fail`),
+    it is also an error when a changed file is missing from the work tree, or when no file was checked although some
+    should have been.
+    """
     if scan.errors or not could_fail:
         return scan.errors
     for path, reason in scan.skipped if scan.touched is not None else ():
@@ -21,7 +26,7 @@ def run_errors(opened: OpenProject, scan: Scan, could_fail: bool) -> list[str]:
 
 
 def config_warnings(opened: OpenProject, skipped: Mapping[str, str]) -> Iterator[str]:
-    """Settings that make a gate weaker than its owner is likely to think."""
+    """Yield a warning for each setting that makes the check weaker than the user probably expects."""
     config = opened.config
     if config.include and EXCLUDED in skipped.values():
         whole = find_files(opened.project.whole(), config)
@@ -33,10 +38,14 @@ def config_warnings(opened: OpenProject, skipped: Mapping[str, str]) -> Iterator
 
 
 def _nothing_checked(opened: OpenProject, scan: Scan) -> list[str]:
-    """A change or a list of files may hold no source. That is an error only if the config excludes all there is."""
+    """Return an error for a scan that scored no file, or an empty list if that is legitimate.
+
+    A change or an explicit list of files may well hold no source code. For those, it is an error only if the config
+    excludes every source file in the project.
+    """
     project = opened.project
     is_partial = scan.touched is not None or not any((opened.root / target).is_dir() for target in project.targets)
-    reasons = Counter(reason.partition(" (")[0] for _, reason in scan.skipped if reason not in _NO_SOURCE)
+    reasons = Counter(reason.partition(" (")[0] for _, reason in scan.skipped if reason not in _NOT_SOURCE_REASONS)
     if is_partial and EXCLUDED not in reasons:
         return []
     has_source = bool(find_files(project.whole(), opened.config).entries)
@@ -45,6 +54,6 @@ def _nothing_checked(opened: OpenProject, scan: Scan) -> list[str]:
     if not reasons:
         is_elsewhere = has_source and project.targets != {"."}
         return ["nothing was checked: the paths given hold no source file"] if is_elsewhere else []
-    cure = "check `include` and `exclude`" if EXCLUDED in reasons else "name the files to scan them"
+    advice = "check `include` and `exclude`" if EXCLUDED in reasons else "name the files to scan them"
     counts = ", ".join(f"{count:,} {reason}" for reason, count in reasons.most_common())
-    return [f"nothing was checked: every source file was left out ({counts}); {cure}"]
+    return [f"nothing was checked: every source file was left out ({counts}); {advice}"]

@@ -1,4 +1,4 @@
-"""A project with its settings, which every pipeline starts from."""
+"""`OpenProject`, the project and settings that every pipeline takes as input, and the function that creates one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -21,12 +21,15 @@ _MAX_HISTORIES = 4
 
 @dataclass(frozen=True)
 class OpenProject:
-    """Serves any number of questions. It keeps each commit's history in memory, and reads files anew each time."""
+    """A project with its config and run options, which can be reused for any number of scans.
+
+    It keeps the histories of the last few commits it was asked about in memory. Files are read afresh for each scan.
+    """
 
     project: Project
     config: Config
-    named_baseline: Path | None = None  # in place of the config's
-    weights: Path | None = None  # in place of the shipped ones
+    named_baseline: Path | None = None  # overrides the baseline file named in the config
+    weights: Path | None = None  # overrides the weights that ship with codedefect
     use_history: bool = True
     cache: Path | None = None
     jobs: int = 1
@@ -42,20 +45,21 @@ class OpenProject:
         return self.named_baseline or self.config.baseline_in(self.root)
 
     def with_targets(self, project: Project) -> "OpenProject":
-        """The same project, for a question about other paths in it. The two share what is in memory."""
+        """Return a copy that targets other paths in the same project. Both share the histories held in memory."""
         return replace(self, project=project)
 
     def head(self) -> str:
-        """HEAD's commit. Empty without git, or before the first commit."""
+        """Return HEAD's commit hash, or an empty string without git or before the first commit."""
         return "" if self.project.no_git else resolve_commit(self.root, "HEAD")
 
     def baseline(self) -> "Baseline | None":
-        """None if there is none. One that the user named must exist."""
+        """Read the baseline, or return None if there is none. A baseline that the user named must exist."""
         from codedefect.checks.baseline import read_baseline
 
         return read_baseline(self.baseline_path) if self.named_baseline or self.baseline_path.exists() else None
 
     def history_at(self, commit: str) -> "History":
+        """Return the history up to `commit`, or an empty one if history is turned off or there is no commit."""
         # Imported late, since `metrics` and `classify` open a project too, and need no history.
         from codedefect.history.fixes import fix_test
         from codedefect.history.reader import no_history, read_history

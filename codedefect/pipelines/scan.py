@@ -12,6 +12,7 @@ from codedefect.workspace.revisions import WORK_TREE, Revision
 def scan_project(
     opened: OpenProject, annotations: Annotations = NO_ANNOTATIONS, revision: Revision = WORK_TREE
 ) -> Scan:
+    """Scan the project's target paths at `revision`, hiding the findings that the baseline accepts."""
     baseline = opened.baseline()
     scored = score_revision(opened, revision)
     findings = check_files(scored.files, opened.config)

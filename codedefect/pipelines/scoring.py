@@ -1,4 +1,4 @@
-"""The scoring stage: choose a revision's files, attach their history, and run the network on each."""
+"""The scoring stage of a scan: select a revision's files, attach their history, and run the risk network on each."""
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -20,8 +20,10 @@ from codedefect.workspace.selection import find_files
 
 
 class ScoredFiles(NamedTuple):
+    """The result of scoring a set of files, before any rule is applied."""
+
     history: History
-    tasks: list[Task]  # all that were tried
+    tasks: list[Task]  # one for each file that was attempted, whether or not it got a score
     files: dict[str, ScoredFile]  # by path
     skipped: dict[str, str]  # the reason for each path that has no score
 
@@ -47,7 +49,7 @@ def load_history(opened: OpenProject, commit: str) -> History:
 def tasks_with_history(
     opened: OpenProject, entries: Iterable[FileEntry], history: History, revision: Revision
 ) -> list[Task]:
-    """A file whose rename is staged takes the history of its path at HEAD."""
+    """Pair each file with its history. A file whose rename is staged gets the history of its path at HEAD."""
     renamed = staged_renames(opened.project, history.state.head) if history.index and not revision.commit else {}
     return [Task(entry, history.of(renamed.get(entry.path, entry.path))) for entry in entries]
 
@@ -62,6 +64,7 @@ def score_tasks(opened: OpenProject, history: History, *groups: list[Task]) -> l
 
 
 def scorer_factory(opened: OpenProject, history: History) -> Callable[[], Scorer]:
+    """Return a picklable function that creates a `Scorer`, so that each worker process can build its own."""
     timeline = history.index.timeline if history.index else None
     weights = weights_for_scan(opened.weights, HAG_SDP)
     return partial(Scorer, ScorerSettings(opened.root, weights, opened.cache, timeline, history.replace_refs))

@@ -1,4 +1,4 @@
-"""`codedefect metrics` and `codedefect classify`: one result for every file, from its text alone."""
+"""The pipelines of `codedefect metrics` and `codedefect classify`, which analyse each file without its history."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -17,17 +17,21 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class FileResults(Generic[Result]):
+    """One result for each file that was analysed, and the files that were skipped."""
+
     files: dict[str, Result]  # by path, in order
     skipped: list[Skipped]
 
 
 def measure_project(opened: OpenProject, metrics: Collection[str]) -> "FileResults[FileMetrics]":
+    """Compute the named metrics for every selected file and its functions."""
     from codedefect.workers.measurer import Measurer
 
     return _run_on_all_files(opened, partial(Measurer, opened.root, metrics))
 
 
 def classify_project(opened: OpenProject) -> FileResults[Classification]:
+    """Classify every selected file by its purpose."""
     from codedefect.classify.classifier import Classifier
 
     return _run_on_all_files(opened, partial(Classifier, opened.root, opened.cache, opened.weights))

@@ -1,4 +1,7 @@
-"""Renderers. Each module's `render` turns a scan into the text of one format."""
+"""Renderers, which turn the results of the pipelines into reports.
+
+Each name in `FORMATS` is a module whose `render` returns a scan in that format.
+"""
 
 import re
 from dataclasses import dataclass
@@ -6,7 +9,7 @@ from typing import Literal
 
 FORMATS = ("table", "json", "sarif", "markdown", "github", "gitlab", "html")
 MAX_MAPPED_CLASSES, MAX_QUOTED = 500, 40
-"""The HTML page has the classes of so many files, and the source of so many functions."""
+"""The most files that the HTML page shows a class for, and the most functions whose source it quotes."""
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -22,5 +25,5 @@ class View:
 
 
 def printable(text: str) -> str:
-    """Control characters in a path or a name are spelt out, so that they cannot steer a terminal."""
+    """Return the text with control characters escaped, so that a path or a name cannot send commands to a terminal."""
     return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)

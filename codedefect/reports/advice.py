@@ -1,4 +1,4 @@
-"""A next step that fits the strongest reason."""
+"""The "Next step" advice that ends the report of `codedefect explain`."""
 
 from codedefect.base.wording import counted
 from codedefect.pipelines.explain.record import Explanation
@@ -12,6 +12,7 @@ _LOW_RISK = 0.05
 
 
 def next_step(found: Explanation) -> str:
+    """Return a sentence or two of advice, chosen by the signal that raises the unit's risk the most."""
     unit, file = found.unit, found.file.units
     raising = (effect.signal for effect in found.effects if effect.factor >= MIN_FACTOR)
     strongest = next((signal for signal in raising if signal_fact(signal, unit.metrics, unit.history, file)), None)
@@ -24,9 +25,9 @@ def next_step(found: Explanation) -> str:
             f"in this file: run `codedefect explain` on its line, {top.name_line}."
         )
     if strongest == "fixes" and found.fixes:
-        return _after_fixes(found)
+        return _advice_on_past_fixes(found)
     if strongest == "complexity" and unit.name:
-        return _splitting(unit)
+        return _advice_on_splitting(unit)
     if strongest == "changes" and unit.history and unit.history["changes_last_year"]:
         return f"It has not settled. Pin what it does with tests, starting at {hottest(unit)}, before it changes again."
     if strongest == "code":
@@ -35,7 +36,7 @@ def next_step(found: Explanation) -> str:
     return f"The trouble has been in the code around it. Test {hottest(unit)} together with that code.{partner}"
 
 
-def _after_fixes(found: Explanation) -> str:
+def _advice_on_past_fixes(found: Explanation) -> str:
     fixes = found.fixes
     read = "Read the fix above" if len(fixes) == 1 else "Read the fixes above for a cause that they share"
     if untested := [fix for fix in fixes if not fix.has_tests]:
@@ -43,8 +44,12 @@ def _after_fixes(found: Explanation) -> str:
     return f"{read}, and test the cases next to those that broke, starting at {hottest(found.unit)}."
 
 
-def _splitting(unit: Unit) -> str:
-    """Names the statement with the most heat among those that are worth a function and leave something behind."""
+def _advice_on_splitting(unit: Unit) -> str:
+    """Return advice on which lines to extract from a complex function.
+
+    It picks the statement with the most expected fixes, among those long enough to be worth a function and short enough
+    to leave a good part of the original behind.
+    """
     heat, longest = line_heat([unit]), 0.7 * (unit.end_line - unit.start_line + 1)
     body = (block for block in unit.blocks if block[0] > unit.name_line)
     parts = [(first, last) for first, last, _ in body if _MIN_BLOCK <= last - first + 1 <= longest]

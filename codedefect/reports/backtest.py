@@ -1,4 +1,4 @@
-"""A backtest's report, for a terminal or as JSON."""
+"""The reports of `codedefect backtest`, as a terminal table or as JSON."""
 
 from collections.abc import Iterator
 
@@ -15,7 +15,10 @@ from codedefect.risk.grading import BUDGETS
 def as_table(test: Backtest, view: View) -> str:
     page = TerminalPage(view)
     rows: list[list[Cell]] = [[("Ranking", "faint"), *((f"top {budget:.0%}", "faint") for budget in BUDGETS)]]
-    rows += [[(grade.ranking, "strong"), *((_span(share), "plain") for share in grade.caught)] for grade in test.grades]
+    rows += [
+        [(grade.ranking, "strong"), *((_with_interval(share), "plain") for share in grade.caught)]
+        for grade in test.grades
+    ]
     if test.grades:
         page.section("Fixes met", "(by reading that share of the lines, with 95% intervals)", rows)
     scope = (
@@ -47,32 +50,33 @@ def as_json(test: Backtest) -> Iterator[bytes]:
 
 
 def verdict(test: Backtest) -> list[str]:
-    is_year = test.until - test.base.time == YEAR
+    """Return sentences that compare codedefect's ranking with the best other one, or say that fixes were too few."""
+    is_full_year = test.until - test.base.time == YEAR
     if not test.grades:
-        more = "" if is_year else " More --months give a longer look."
+        more = "" if is_full_year else " More --months give a longer look."
         return [
             f"That is too few fixes to judge a ranking by; it takes {MIN_FIXES}.{more} If your team words its fixes "
             "in its own way, set `fix-pattern`."
         ]
     ours, rival = test.grades[0], _best(test.grades[1:])
-    period = "the next year's fixes" if is_year else "the fixes since"
+    period = "the next year's fixes" if is_full_year else "the fixes since"
     headline = (
         f"Reading the top {BUDGETS[0]:.0%} of lines would have met {ours.caught[0].value:.0%} of "
         f"{period}; by {rival.ranking}, {rival.caught[0].value:.0%}."
     )
     lead = rival.behind
-    is_clear = lead.low > 0 or lead.high < 0
+    is_significant = lead.low > 0 or lead.high < 0
     if round(ours.caught[0].value, 2) == round(rival.caught[0].value, 2):
         return [headline, "That is a tie."]
     if lead.value < 0:
-        doubt = "" if is_clear else ", though by no more than chance could explain"
+        doubt = "" if is_significant else ", though by no more than chance could explain"
         return [headline, f"Ranking files by {rival.ranking} did better than codedefect here{doubt}."]
-    return [headline] if is_clear else [headline, "With so few fixes, that gap may be chance."]
+    return [headline] if is_significant else [headline, "With so few fixes, that gap may be chance."]
 
 
 def _best(grades: list[Grade]) -> Grade:
     return max(grades, key=lambda grade: grade.caught[0].value)
 
 
-def _span(share: Share) -> str:
+def _with_interval(share: Share) -> str:
     return f"{share.value:>4.0%} ({share.low:.0%} to {share.high:.0%})"

@@ -1,4 +1,4 @@
-"""The reports of `codedefect classify`."""
+"""The reports of `codedefect classify`, which list each file's purpose, as a terminal table or as JSON."""
 
 from collections import Counter
 from collections.abc import Iterator

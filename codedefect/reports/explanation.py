@@ -1,4 +1,4 @@
-"""An explanation for a terminal. The source comes first, so that the reasons are what stays on the screen."""
+"""The terminal report of `codedefect explain`. The source code comes first, so that the reasons stay on the screen."""
 
 import math
 
@@ -11,42 +11,48 @@ from codedefect.reports.table import function_row, gauge
 from codedefect.reports.terminal import Cell, TerminalPage
 
 _BARS = " ▁▂▃▄▅▆▇█"
-_WHOLE_FILE, _HOT_LINES, _AROUND = 200, 20, 2
+_MAX_LINES_IN_FULL, _HOT_LINES, _CONTEXT_LINES = 200, 20, 2
 _MAX_FIXES, _MAX_FUNCTIONS = 15, 5
-_SOURCES = {"fixes": "history", "changes": "history", "surroundings": "history", "code": "the code itself"}
+_SIGNAL_GROUPS = {"fixes": "history", "changes": "history", "surroundings": "history", "code": "the code itself"}
 
 
 def render(found: Explanation, view: View) -> str:
     page, unit = TerminalPage(view), found.unit
-    _source(page, found)
+    _add_source(page, found)
     title: list[Cell] = [gauge(unit.risk, unit.band), (unit.name, "strong"), (phrases.place(unit), "place")]
     page.flow([*title, ("chance of a bug fix within 12 months", "faint")], 0, 2)
     page.lines.append("")
-    why = [_effect(found, effect) for effect in found.effects]
+    why = [_effect_row(found, effect) for effect in found.effects]
     page.section("Why", "(each signal's factor on the expected fixes, against ordinary code)", why)
-    page.paragraph(_sources(found))
+    page.paragraph(_risk_breakdown(found))
     if not unit.name:
         functions = sorted(found.file.units[1:], key=lambda function: -function.risk)[:_MAX_FUNCTIONS]
         page.section("Riskiest functions", "", list(map(function_row, functions)))
-    _fixes(page, found)
-    _metrics(page, found)
-    page.section("Attention", "(where the network looked, which need not be what it blames)", _attention(found))
-    partners = [[(path, "place"), (f"in {a} of {b} changes", "prose")] for path, (a, b) in found.partners.items()]
+    _add_fixes(page, found)
+    _add_metrics(page, found)
+    page.section("Attention", "(where the network looked, which need not be what it blames)", _attention_rows(found))
+    partners = [
+        [(path, "place"), (f"in {together} of {total} changes", "prose")]
+        for path, (together, total) in found.partners.items()
+    ]
     page.section("Changes with", "", partners)
     page.flow([("Next step", "strong")], 0, 0)
     page.flow([(next_step(found), "prose")], 2, 2)
     return page.text()
 
 
-def _source(page: TerminalPage, found: Explanation) -> None:
-    """All of a function. Of a long file, only its hottest lines."""
+def _add_source(page: TerminalPage, found: Explanation) -> None:
+    """Add the source listing, with each line's past fixes and a bar for its density.
+
+    A function is shown in full. For a long file, only the lines with the highest density are shown, with some context.
+    """
     unit, fixes = found.unit, found.file.fixed_lines
     densities = heat.line_heat(heat.within(found.file.units, unit))
     levels, width = heat.levels(densities), len(str(unit.end_line))
     shown = set(range(unit.start_line, unit.end_line + 1))
-    if not unit.name and len(shown) > _WHOLE_FILE:
+    if not unit.name and len(shown) > _MAX_LINES_IN_FULL:
         hottest = sorted(densities, key=lambda line: -densities[line])[:_HOT_LINES]
-        shown &= {line + step for line in hottest for step in range(-_AROUND, _AROUND + 1)}
+        shown &= {line + step for line in hottest for step in range(-_CONTEXT_LINES, _CONTEXT_LINES + 1)}
     page.flow([("Source", "strong"), ("(line, past fixes, and heat: expected fixes for each line)", "faint")], 0, 0)
     lines = heat.highlighted(found.source, found.file.language, unit.start_line, max(shown, default=1))
     for line, pieces in enumerate(lines, unit.start_line):
@@ -61,19 +67,22 @@ def _source(page: TerminalPage, found: Explanation) -> None:
     page.lines.append("")
 
 
-def _effect(found: Explanation, effect: Effect) -> list[Cell]:
+def _effect_row(found: Explanation, effect: Effect) -> list[Cell]:
     unit, raises = found.unit, effect.factor >= MIN_FACTOR
-    said = signal_fact(effect.signal, unit.metrics, unit.history, found.file.units) if raises else ""
+    fact = signal_fact(effect.signal, unit.metrics, unit.history, found.file.units) if raises else ""
     without = f"{percent(effect.risk_without)} without it" if raises else ""
-    verdict = "; ".join(filter(None, [said, without])) or ("ordinary" if effect.factor > 0.9 else "lowers the risk")
+    verdict = "; ".join(filter(None, [fact, without])) or ("ordinary" if effect.factor > 0.9 else "lowers the risk")
     return [(f"{effect.factor:5.2f}x", "strong" if raises else "faint"), (effect.signal, "plain"), (verdict, "prose")]
 
 
-def _sources(found: Explanation) -> str:
-    """Factors multiply, so shares are of their logarithms."""
+def _risk_breakdown(found: Explanation) -> str:
+    """Return a sentence that divides the raised risk among history, complexity and the code itself.
+
+    The signals' factors multiply, so the shares are computed from their logarithms.
+    """
     logs = dict.fromkeys(("history", "complexity", "the code itself"), 0.0)
     for effect in found.effects:
-        logs[_SOURCES.get(effect.signal, effect.signal)] += max(math.log(effect.factor), 0)
+        logs[_SIGNAL_GROUPS.get(effect.signal, effect.signal)] += max(math.log(effect.factor), 0)
     if found.unit.history is None:
         del logs["history"]
     if (total := sum(logs.values())) < math.log(MIN_FACTOR):
@@ -81,7 +90,7 @@ def _sources(found: Explanation) -> str:
     return f"What raises it: {', '.join(f'{part / total:.0%} {name}' for name, part in logs.items())}."
 
 
-def _fixes(page: TerminalPage, found: Explanation) -> None:
+def _add_fixes(page: TerminalPage, found: Explanation) -> None:
     rows: list[list[Cell]] = [
         [(fix.commit[:10], "place"), (phrases.date(fix.time), "plain"), (fix.subject, "prose")] for fix in found.fixes
     ]
@@ -91,7 +100,7 @@ def _fixes(page: TerminalPage, found: Explanation) -> None:
         page.paragraph("No fix touched these lines in 3 years." if found.unit.history else "Its history is not known.")
 
 
-def _metrics(page: TerminalPage, found: Explanation) -> None:
+def _add_metrics(page: TerminalPage, found: Explanation) -> None:
     unit, peers = found.unit, found.percentiles
     rows: list[list[Cell]] = [
         [
@@ -107,7 +116,7 @@ def _metrics(page: TerminalPage, found: Explanation) -> None:
     )
 
 
-def _attention(found: Explanation) -> list[list[Cell]]:
+def _attention_rows(found: Explanation) -> list[list[Cell]]:
     rows = [
         (f"line {line}", f"{percent(share)} of the attention in its function or class")
         for line, share in found.statements

@@ -1,4 +1,4 @@
-"""GitHub Actions' workflow commands, which show findings as annotations and need no permission."""
+"""Render findings as GitHub Actions workflow commands, which show as annotations and need no token permissions."""
 
 from codedefect.records.scan import Finding, Scan
 from codedefect.reports import View, printable
@@ -18,10 +18,10 @@ def _annotation(finding: Finding) -> str:
         "title": f"codedefect {finding.rule.id}",
     }
     listed = ",".join(
-        f"{name}={_data(value).replace(':', '%3A').replace(',', '%2C')}" for name, value in properties.items()
+        f"{name}={_escaped(value).replace(':', '%3A').replace(',', '%2C')}" for name, value in properties.items()
     )
-    return f"::{_COMMAND[finding.rule.level]} {listed}::{_data(finding.message)}\n"
+    return f"::{_COMMAND[finding.rule.level]} {listed}::{_escaped(finding.message)}\n"
 
 
-def _data(text: str) -> str:
+def _escaped(text: str) -> str:
     return printable(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))

@@ -1,4 +1,4 @@
-"""GitLab's Code Quality report."""
+"""Render findings as a GitLab Code Quality report."""
 
 from codedefect.records.scan import Scan
 from codedefect.reports import View, phrases, printable

@@ -1,4 +1,7 @@
-"""Source with a heat for each line, for the terminal and the page."""
+"""Syntax highlighting and per-line "heat" for the source listings in the terminal and the HTML page.
+
+A line's heat is the density (expected fixes per line) of the innermost statement that contains it.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -11,7 +14,7 @@ _LEXERS = {"TSX": "tsx", "C#": "csharp"}
 
 
 def line_heat(units: Iterable[Unit]) -> dict[int, float]:
-    """The density of the innermost statement at each line."""
+    """Return the density of the innermost statement at each line number."""
     heat = {}
     for first, last, density in sorted((block for unit in units for block in unit.blocks), key=lambda b: b[0] - b[1]):
         heat.update(dict.fromkeys(range(first, last + 1), density))
@@ -19,22 +22,25 @@ def line_heat(units: Iterable[Unit]) -> dict[int, float]:
 
 
 def levels(heat: Mapping[int, float]) -> dict[int, int]:
-    """From 1 to LEVELS, in proportion to the hottest line."""
+    """Scale each line's heat to a level from 1 to `LEVELS`, in proportion to the hottest line."""
     most = max(heat.values(), default=0) or 1
     return {line: max(round(LEVELS * density / most), 1) for line, density in heat.items()}
 
 
 def within(units: Iterable[Unit], unit: Unit) -> list[Unit]:
-    """It, and the functions inside it."""
-    return [other for other in units if other == unit or (other.name and _holds(unit, other))]
+    """Return `unit` and the functions inside it."""
+    return [other for other in units if other == unit or (other.name and _contains(unit, other))]
 
 
-def _holds(outer: Unit, inner: Unit) -> bool:
+def _contains(outer: Unit, inner: Unit) -> bool:
     return outer.start_line <= inner.start_line and inner.end_line <= outer.end_line
 
 
 def highlighted(source: str, language: str, first: int, last: int) -> Iterator[list[tuple[str, str]]]:
-    """Each line as pieces of text, with the look of each: a keyword, string, number, comment or none."""
+    """Yield the lines from `first` to `last`, each as a list of (text, style name) pieces.
+
+    The style name is "keyword", "string", "number", "comment" or empty.
+    """
     from pygments.lexers import TextLexer, get_lexer_by_name
     from pygments.token import Comment, Keyword, Number, String
     from pygments.util import ClassNotFound
@@ -45,7 +51,7 @@ def highlighted(source: str, language: str, first: int, last: int) -> Iterator[l
     except ClassNotFound:
         lexer = TextLexer(stripnl=False)
     line: list[tuple[str, str]] = []
-    for kind, text in lexer.get_tokens("".join(map(_shown, source.split("\n")[first - 1 : last]))):
+    for kind, text in lexer.get_tokens("".join(map(_display_line, source.split("\n")[first - 1 : last]))):
         look = next((name for parent, name in looks.items() if kind[: len(parent)] == parent), "")
         for number, piece in enumerate(text.split("\n")):
             if number:
@@ -58,9 +64,10 @@ def highlighted(source: str, language: str, first: int, last: int) -> Iterator[l
 
 
 def is_code(pieces: Iterable[tuple[str, str]]) -> bool:
+    """Return whether a highlighted line holds anything other than whitespace and comments."""
     return any(text.strip() and look != "comment" for text, look in pieces)
 
 
-def _shown(line: str) -> str:
+def _display_line(line: str) -> str:
     cut = line if len(line) <= _LONGEST_LINE else line[:_LONGEST_LINE] + "…"
     return printable(cut.expandtabs(4)) + "\n"

@@ -1,4 +1,7 @@
-"""One page that works offline. Its script builds the map and the tables from data, as text and never as markup."""
+"""Render a scan as one self-contained HTML page that works offline.
+
+The page's script builds the treemap and the tables from embedded data, which it inserts as text and never as markup.
+"""
 
 from importlib.resources import files
 from typing import Any
@@ -15,8 +18,8 @@ from codedefect.reports import MAX_QUOTED, View, heat, phrases, printable
 from codedefect.reports.treemap import HEIGHT, WIDTH, treemap
 
 MAX_FUNCTIONS, MAX_QUOTED_LINES = 2000, 250
-_SHADES = 0.5, 0.8, 0.9, 0.95
-"""The shares of all lines that lie below each step of the map's colours."""
+_SHADE_QUANTILES = 0.5, 0.8, 0.9, 0.95
+"""The quantiles of density, weighted by lines, at which the treemap steps to its next shade."""
 
 
 def render(scan: Scan, view: View) -> str:
@@ -36,7 +39,7 @@ def render(scan: Scan, view: View) -> str:
     return templates.get_template("report.html").render(
         version=__version__,
         summary=[*phrases.summary(scan), *phrases.risk_by_class(scan, view), *phrases.notices(scan)],
-        data=_data(scan, view, quoted),
+        data=_script_data(scan, view, quoted),
         quotes=[_quote(unit, scored[unit.path], scan.sources[unit.path]) for unit in quoted],
         phrases=phrases,
         width=WIDTH,
@@ -44,13 +47,16 @@ def render(scan: Scan, view: View) -> str:
     )
 
 
-def _data(scan: Scan, view: View, quoted: list[Unit]) -> dict[str, Any]:
-    """Rows and not objects, to keep the page small. Functions and findings name their file by its row."""
-    every = list(scan.riskiest_files(by=view.sort))
-    row_of = {unit.path: row for row, unit in enumerate(every)}
-    laid = treemap({unit.path: unit.metrics["lines"] for unit in every})
-    density, lines = [unit.density for unit in every], [unit.metrics["lines"] for unit in every]
-    steps = np.quantile(density, _SHADES, weights=lines, method="inverted_cdf") if every else np.zeros(0)
+def _script_data(scan: Scan, view: View, quoted: list[Unit]) -> dict[str, Any]:
+    """Return the data for the page's script.
+
+    Records are arrays and not objects, to keep the page small. Functions and findings refer to their file by its index.
+    """
+    all_files = list(scan.riskiest_files(by=view.sort))
+    row_of = {unit.path: row for row, unit in enumerate(all_files)}
+    layout = treemap({unit.path: unit.metrics["lines"] for unit in all_files})
+    density, lines = [unit.density for unit in all_files], [unit.metrics["lines"] for unit in all_files]
+    steps = np.quantile(density, _SHADE_QUANTILES, weights=lines, method="inverted_cdf") if all_files else np.zeros(0)
     quote_of = {key_of(unit): number for number, unit in enumerate(quoted)}
     functions = list(scan.riskiest_functions(min(view.top or MAX_FUNCTIONS, MAX_FUNCTIONS), view.sort))
     unlisted = len(scan.stack.rows) - len(scan.files) - len(functions) if len(functions) == MAX_FUNCTIONS else 0
@@ -60,17 +66,17 @@ def _data(scan: Scan, view: View, quoted: list[Unit]) -> dict[str, Any]:
 
     return {
         "sort": view.sort,
-        "listedFiles": view.top or len(every),
-        "folders": [[printable(name), *box] for name, box in laid.folders],
+        "listedFiles": view.top or len(all_files),
+        "folders": [[printable(name), *box] for name, box in layout.folders],
         "files": [
             [
                 printable(unit.path),
                 phrases.label_of(scan, unit),
                 *scores(unit),
                 int(steps.searchsorted(unit.density)),
-                *laid.files[unit.path],
+                *layout.files[unit.path],
             ]
-            for unit in every
+            for unit in all_files
         ],
         "functions": [
             [row_of[unit.path], printable(unit.name), unit.name_line, *scores(unit), quote_of.get(key_of(unit))]
@@ -85,7 +91,7 @@ def _data(scan: Scan, view: View, quoted: list[Unit]) -> dict[str, Any]:
 
 
 def _quote(unit: Unit, file: ScoredFile, source: str) -> dict[str, Any]:
-    """Of a very long function, the stretch around its hottest statement."""
+    """Return a function's source listing. A very long function is cut to the lines around its hottest statement."""
     levels, fixes = heat.levels(heat.line_heat(heat.within(file.units, unit))), file.fixed_lines
     first = max(
         unit.start_line, min(unit.hottest_lines[0] - MAX_QUOTED_LINES // 2, unit.end_line - MAX_QUOTED_LINES + 1)

@@ -1,4 +1,7 @@
-"""The JSON report, written field by field because its shape is a promise."""
+"""Render a scan as JSON, and provide the helpers that the other JSON reports share.
+
+The report is written field by field, and not dumped from the records, because other programs depend on its schema.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
@@ -66,25 +69,27 @@ def render(scan: Scan, view: View) -> Iterator[bytes]:
 
 
 def document(fields: Mapping[str, Any], skipped: Sequence[Skipped]) -> Iterator[bytes]:
-    """With what every command's JSON has around its own fields.
+    """Yield a JSON document in chunks: `fields`, plus the versions and skipped files that every command reports.
 
-    A field that is an iterator becomes a list, of which only a part is in memory at a time.
+    A field that is an iterator is written as a list, of which only a part is in memory at a time.
     """
     left_out = [{"path": path, "reason": reason} for path, reason in skipped]
     whole = {"schema_version": SCHEMA_VERSION, "version": __version__, **fields, "skipped": left_out}
     opening = b"{\n"
     for name, value in whole.items():
         yield opening
-        yield from _listed(name, value) if isinstance(value, Iterator) else [_field(name, value)]
+        yield from _streamed_list_field(name, value) if isinstance(value, Iterator) else [_field(name, value)]
         opening = b",\n"
     yield b"\n}\n"
 
 
 def _field(name: str, value: object) -> bytes:
+    """Return one indented `"name": value` pair, without the braces around it."""
     return orjson.dumps({name: value}, option=orjson.OPT_INDENT_2)[len("{\n") : -len("\n}")]
 
 
-def _listed(name: str, items: Iterator[object]) -> Iterator[bytes]:
+def _streamed_list_field(name: str, items: Iterator[object]) -> Iterator[bytes]:
+    """Yield a field whose value is a list, serialising a batch of items at a time."""
     head, tail = _field(name, []).removesuffix(b"]"), b"\n  ]"
     opening = head
     while part := list(islice(items, _ITEMS_AT_ONCE)):
@@ -94,6 +99,7 @@ def _listed(name: str, items: Iterator[object]) -> Iterator[bytes]:
 
 
 def classification(found: Classification | None) -> dict[str, Any] | None:
+    """Return a file's class as a JSON object, or None if it has no class."""
     if found is None or found.label is None:
         return None
     return {"label": found.label, "confidence": found.confidence, "identifiers": found.identifiers}

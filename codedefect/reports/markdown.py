@@ -1,4 +1,4 @@
-"""The report for a pull request or a job's summary."""
+"""Render a scan as Markdown, for a pull request comment or a CI job summary."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -13,8 +13,8 @@ def render(scan: Scan, view: View) -> str:
     files, functions = ranking.ranked_files(scan, view), ranking.ranked_functions(scan, view)
     parts = [
         "## codedefect",
-        _text(" ".join([*phrases.summary(scan), *phrases.risk_by_class(scan, view)])),
-        *(f"> {_text(note)}" for note in phrases.notices(scan)),
+        _escaped(" ".join([*phrases.summary(scan), *phrases.risk_by_class(scan, view)])),
+        *(f"> {_escaped(note)}" for note in phrases.notices(scan)),
     ]
     if view.by_folder:
         rows = [
@@ -36,12 +36,12 @@ def render(scan: Scan, view: View) -> str:
         ]
         parts += _section("Touched functions", ("Function", "Where", "Risk", "Complexity"), changed)
     elif not view.by_folder:
-        of_files = [
-            (percent(unit.risk), _code(unit.path), _text(phrases.label_of(scan, unit)), ", ".join(unit.reasons))
+        file_rows = [
+            (percent(unit.risk), _code(unit.path), _escaped(phrases.label_of(scan, unit)), ", ".join(unit.reasons))
             for unit in files
         ]
-        parts += _section("Riskiest files", ("Risk", "File", "Class", "Why"), of_files)
-        of_functions = [
+        parts += _section("Riskiest files", ("Risk", "File", "Class", "Why"), file_rows)
+        function_rows = [
             (
                 percent(unit.risk),
                 _code(unit.name),
@@ -51,11 +51,11 @@ def render(scan: Scan, view: View) -> str:
             )
             for unit in functions
         ]
-        parts += _section("Riskiest functions", ("Risk", "Function", "Where", "Hottest", "Why"), of_functions)
+        parts += _section("Riskiest functions", ("Risk", "Function", "Where", "Hottest", "Why"), function_rows)
     findings = [
         (
             _code(f"{group[0].unit.path}:{group[0].start_line}"),
-            "<br>".join(f"**{item.rule.level}** {_text(item.message)} {_code(item.rule.id)}" for item in group),
+            "<br>".join(f"**{item.rule.level}** {_escaped(item.message)} {_code(item.rule.id)}" for item in group),
         )
         for group in ranking.grouped_findings(scan)
     ]
@@ -68,15 +68,19 @@ def _section(title: str, heads: Sequence[str], rows: Sequence[Sequence[str]]) ->
 
 
 def table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """Return a Markdown table. The cells must already be escaped."""
     return "\n".join(f"| {' | '.join(row)} |" for row in (heads, ["---"] * len(heads), *rows))
 
 
-def _text(text: str) -> str:
+def _escaped(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|~&#@$!]|:(?=//)", r"\\\g<0>", printable(text))
 
 
 def _code(text: str) -> str:
-    """A fence longer than any run of backticks inside keeps it plain; only the table's bar needs an escape."""
+    """Return the text as an inline code span that is safe in a table cell.
+
+    The delimiter is longer than any run of backticks in the text, so only the `|` needs escaping.
+    """
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     inside = printable(text).replace("|", r"\|")
     return f"{fence} {inside} {fence}" if "`" in text else f"`{inside}`"

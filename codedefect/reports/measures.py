@@ -1,4 +1,4 @@
-"""The reports of `codedefect metrics`."""
+"""The reports of `codedefect metrics`, as a terminal table, JSON or CSV."""
 
 import csv
 import io
@@ -49,19 +49,25 @@ def _record(file: FileMetrics, unit: int) -> dict[str, Any]:
 
 
 def as_csv(survey: FileResults[FileMetrics], columns: Sequence[str], view: View) -> str:
-    """A file's own row has no name."""
+    """Return CSV with a row for each file and each function. In a file's row, the name is empty."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow((*_FIELDS, *columns))
     for path, file in survey.files.items():
-        about = _cell(path), file.language, file.parser
-        own = map(_cell, file.names), file.start_lines, file.end_lines, file.grades, file.maintainability_grades
-        writer.writerows((*about, *row) for row in zip(*own, *_values(file, columns), strict=True))
+        file_cells = _cell(path), file.language, file.parser
+        unit_columns = (
+            map(_cell, file.names),
+            file.start_lines,
+            file.end_lines,
+            file.grades,
+            file.maintainability_grades,
+        )
+        writer.writerows((*file_cells, *row) for row in zip(*unit_columns, *_values(file, columns), strict=True))
     return text.getvalue()
 
 
 def _cell(text: str) -> str:
-    """A spreadsheet would run one that starts like a formula."""
+    """Escape text for a CSV cell. A leading apostrophe keeps a spreadsheet from running it as a formula."""
     return "'" * text.lstrip().startswith(("=", "+", "-", "@")) + printable(text)
 
 

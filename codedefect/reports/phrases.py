@@ -1,4 +1,4 @@
-"""The phrases that several formats share."""
+"""Text that several report formats share: summaries, warnings, locations and fingerprints of findings."""
 
 import hashlib
 from collections import Counter
@@ -15,11 +15,12 @@ from codedefect.reports import View, ranking
 from codedefect.source.languages.table import GENERATED, LIZARD, TEST, VENDORED
 from codedefect.workspace.selection import ABSENT, EXCLUDED, UNSUPPORTED
 
-_EXPECTED = (TEST, VENDORED, GENERATED, EXCLUDED, UNSUPPORTED, "no code", ABSENT, "submodule")
-_MAX_NAMED, _MAX_CLASSES = 5, 3
+_ROUTINE_SKIP_REASONS = (TEST, VENDORED, GENERATED, EXCLUDED, UNSUPPORTED, "no code", ABSENT, "submodule")
+_MAX_NOTICES, _MAX_CLASSES = 5, 3
 
 
 def scope_line(scan: Scan) -> str:
+    """Return a sentence, without its full stop, that says how much was scanned or how much the change touched."""
     if scan.touched is not None:
         functions = sum(bool(item.after.name) for item in scan.touched)
         return (
@@ -33,11 +34,15 @@ def scope_line(scan: Scan) -> str:
 
 
 def date(time: int) -> str:
-    """A broken clock can give a commit a year that `datetime` does not have."""
+    """Format a Unix time as YYYY-MM-DD.
+
+    This uses numpy, because a broken clock can give a commit a year outside the range of `datetime`.
+    """
     return str(np.datetime64(time, "s").astype("datetime64[D]"))
 
 
 def summary(scan: Scan) -> list[str]:
+    """Return the sentences that sum up a scan: its scope, the number of findings, and the files left out."""
     findings = counted(len(scan.findings), "finding") if scan.findings else "No findings"
     hidden = "".join(f"; {count:,} {cause}" for cause, count in scan.hidden.items())
     lines = [f"{scope_line(scan)}. {findings}{hidden}.", *left_out(scan.skipped)]
@@ -50,18 +55,24 @@ def summary(scan: Scan) -> list[str]:
 
 
 def left_out(skipped: Sequence[Skipped]) -> list[str]:
+    """Return a sentence that counts the skipped files by reason, or an empty list if there are none."""
     reasons = Counter(reason.partition(" (")[0] for _, reason in skipped)
     counts = ", ".join(f"{count:,} {reason}" for reason, count in reasons.most_common())
     return [f"Left out {counted(len(skipped), 'file')}: {counts}."] if skipped else []
 
 
 def label_of(scan: Scan, file: Unit) -> str:
+    """Return the file's class, or an empty string if it has none."""
     found = scan.classes.get(file.path)
     return (found and found.label) or ""
 
 
 def risk_by_class(scan: Scan, view: View) -> list[str]:
-    """By class, over the files that the report lists. If some of those were not classified, over those that were."""
+    """Return a sentence on which classes of file hold the most expected fixes, or an empty list without classes.
+
+    It covers the files that the report lists. If some of those were not classified, or the report lists folders or a
+    change instead, it covers the files that were classified.
+    """
     if not scan.classes:
         return []
     files, scope = ranking.ranked_files(scan, view), "listed"
@@ -81,34 +92,38 @@ def risk_by_class(scan: Scan, view: View) -> list[str]:
 
 
 def notices(scan: Scan) -> list[str]:
-    """For stderr: what went less than fully right."""
+    """Return the warnings for stderr: incomplete history, doubtful settings, skipped files and syntax errors."""
     broken = [file.path for file in scan.files if file.has_syntax_error]
     return [*filter(None, [scan.history.note]), *hook_notices(scan), *syntax_notices(broken)]
 
 
 def syntax_notices(paths: Sequence[str]) -> list[str]:
-    return _few([f"{path} has a syntax error, and was read as far as it parses" for path in paths])
+    return _truncated([f"{path} has a syntax error, and was read as far as it parses" for path in paths])
 
 
 def hook_notices(scan: Scan) -> list[str]:
-    """Those that even a hook should pass on."""
+    """Return the warnings that even the hook prints: the scan's notes, and files that were skipped unexpectedly."""
     return scan.notes + skip_notices(scan.skipped)
 
 
 def skip_notices(skipped: Sequence[Skipped]) -> list[str]:
-    return _few([f"skipped {path}: {reason}" for path, reason in skipped if reason not in _EXPECTED])
+    """Return warnings for skipped files, except those skipped for a routine reason such as being a test."""
+    return _truncated([f"skipped {path}: {reason}" for path, reason in skipped if reason not in _ROUTINE_SKIP_REASONS])
 
 
-def _few(lines: list[str]) -> list[str]:
-    more = len(lines) - _MAX_NAMED
-    return lines if more <= 1 else [*lines[:_MAX_NAMED], f"and {more} more like these, which --format json lists"]
+def _truncated(lines: list[str]) -> list[str]:
+    """Shorten a long list of warnings to the first few and a count of the rest."""
+    more = len(lines) - _MAX_NOTICES
+    return lines if more <= 1 else [*lines[:_MAX_NOTICES], f"and {more} more like these, which --format json lists"]
 
 
 def place(unit: Unit) -> str:
+    """Return `path:line` for a function, or the path for a file."""
     return f"{unit.path}:{unit.name_line}" if unit.name else unit.path
 
 
 def hottest(unit: Unit) -> str:
+    """Return the unit's lines with the highest density, as text such as "lines 3-7"."""
     return span(*unit.hottest_lines)
 
 
@@ -117,7 +132,7 @@ def span(first: int, last: int) -> str:
 
 
 def before_and_after(before: Unit | None, after: Unit) -> tuple[str, str]:
-    """Risk and complexity, before and after."""
+    """Return a unit's risk and its cyclomatic complexity, each as "before → after"."""
     risk, complexity = percent(after.risk), amount(after.metrics["cyclomatic"])
     if before is None:
         return f"new → {risk}", f"new → {complexity}"
@@ -125,6 +140,9 @@ def before_and_after(before: Unit | None, after: Unit) -> tuple[str, str]:
 
 
 def fingerprint(finding: Finding) -> str:
-    """The same for as long as the function keeps its path, name and parameters, whatever its lines and scores."""
+    """Return a hash that identifies a finding from one run to the next.
+
+    It stays the same while the function keeps its path, name and parameters, even if its lines or scores change.
+    """
     identity = "\0".join((finding.rule.id, *key_of(finding.unit), finding.other_path))
     return hashlib.sha256(identity.encode(errors="backslashreplace")).hexdigest()[:32]

@@ -1,4 +1,4 @@
-"""The order and the sums that all formats share."""
+"""Sort and group a scan's files, functions, folders and findings, in the same way for every report format."""
 
 from itertools import groupby
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from codedefect.reports import View
 
 
 class Folder(NamedTuple):
-    """The files directly in one folder."""
+    """Totals for the files directly in one folder, not counting its subfolders."""
 
     path: str
     files: int
@@ -42,9 +42,10 @@ def ranked_folders(scan: Scan, view: View) -> list[Folder]:
 
 
 def units_before_change(scan: Scan) -> dict[tuple[str, str, str], Unit | None]:
+    """Map the key of each touched unit to its version before the change, or to None if the unit is new."""
     return {key_of(item.after): item.before for item in scan.touched or ()}
 
 
 def grouped_findings(scan: Scan) -> list[list[Finding]]:
-    """Those on one function or file together."""
+    """Return the findings in order, grouped by the function or file that they are about."""
     return [list(group) for _, group in groupby(scan.findings, lambda finding: key_of(finding.unit))]

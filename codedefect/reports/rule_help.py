@@ -1,4 +1,4 @@
-"""What `codedefect rules`, the help in SARIF and the page of rules say, all from the rules' own files."""
+"""Build the help text of rules from their definitions, for `codedefect rules`, SARIF and docs/rules.md."""
 
 from collections.abc import Iterable
 
@@ -15,6 +15,7 @@ _PAGE_TOP = """\
 
 
 def trigger(rule: Rule) -> str:
+    """Return a sentence that says when the rule reports a finding."""
     if rule.limit is None:
         return f"Finds a {rule.scope} whose risk is in the high band."
     return (
@@ -41,4 +42,5 @@ def help_markdown(rule: Rule) -> str:
 
 
 def rules_page(rules: Iterable[Rule]) -> str:
+    """Return the Markdown page that documents the rules."""
     return "\n".join([_PAGE_TOP, *(f"## {rule.id}\n\n{help_markdown(rule)}\n" for rule in rules)])

@@ -1,4 +1,4 @@
-"""SARIF 2.1.0, as GitHub code scanning takes it: one run, with no category of its own."""
+"""Render a scan as SARIF 2.1.0 for GitHub code scanning: a single run, which sets no category of its own."""
 
 import re
 from typing import Any
@@ -77,6 +77,6 @@ def _class_of(path: str, scan: Scan) -> dict[str, Any]:
 
 
 def _message(text: str) -> dict[str, str]:
-    """In a message, square brackets would make a link and braces a placeholder."""
+    """Return a SARIF message, escaping square brackets (which mark links) and braces (which mark placeholders)."""
     escaped = re.sub(r"[\[\]\\]", r"\\\g<0>", printable(text))
     return {"text": re.sub(r"[{}]", r"\g<0>\g<0>", escaped)}

@@ -1,4 +1,4 @@
-"""A scan's report for a terminal."""
+"""Render a scan for a terminal. This is the default format of `codedefect scan`."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from codedefect.records.unit import Unit
 from codedefect.reports import View, phrases, ranking
 from codedefect.reports.terminal import Cell, TerminalPage
 
-_BAR = 8
+_BAR_WIDTH = 8
 
 
 def render(scan: Scan, view: View) -> str:
@@ -18,30 +18,31 @@ def render(scan: Scan, view: View) -> str:
     meaning = f"({order}chance of a bug fix within 12 months)"
     files, functions = ranking.ranked_files(scan, view), ranking.ranked_functions(scan, view)
     if view.by_folder:
-        rows = list(map(_folder, ranking.ranked_folders(scan, view)))
+        rows = list(map(_folder_row, ranking.ranked_folders(scan, view)))
         page.section("Riskiest folders", f"({order}share of the bug fixes expected within 12 months)", rows)
     if scan.touched is not None:
-        page.section("Touched functions", "(before → after)", _touched(scan, functions))
+        page.section("Touched functions", "(before → after)", _touched_rows(scan, functions))
     elif not view.by_folder:
-        page.section("Riskiest files", meaning, _files(scan, files))
+        page.section("Riskiest files", meaning, _file_rows(scan, files))
         page.section("Riskiest functions", meaning, list(map(function_row, functions)))
-    _findings(page, scan)
+    _add_findings(page, scan)
     return page.text(*phrases.risk_by_class(scan, view), *phrases.summary(scan))
 
 
 def render_findings(scan: Scan, view: View) -> str:
-    """For a hook: the findings alone, and nothing if there are none."""
+    """Return only the findings, for the hook. The result is empty if there are none."""
     page = TerminalPage(view)
-    _findings(page, scan)
+    _add_findings(page, scan)
     return "\n".join(page.lines)
 
 
 def gauge(share: float, look: str) -> Cell:
-    filled = round(share * _BAR)
-    return f"{percent(share):>4} {'█' * filled}{'·' * (_BAR - filled)}", look
+    """Return a cell that shows a share from 0 to 1 as a percentage and a bar."""
+    filled = round(share * _BAR_WIDTH)
+    return f"{percent(share):>4} {'█' * filled}{'·' * (_BAR_WIDTH - filled)}", look
 
 
-def _files(scan: Scan, files: Sequence[Unit]) -> list[list[Cell]]:
+def _file_rows(scan: Scan, files: Sequence[Unit]) -> list[list[Cell]]:
     labels = [phrases.label_of(scan, unit) for unit in files]
     return [
         [
@@ -59,7 +60,7 @@ def function_row(unit: Unit) -> list[Cell]:
     return [gauge(unit.risk, unit.band), (unit.name, "strong"), (phrases.place(unit), "place"), (why, "prose")]
 
 
-def _touched(scan: Scan, functions: Sequence[Unit]) -> list[list[Cell]]:
+def _touched_rows(scan: Scan, functions: Sequence[Unit]) -> list[list[Cell]]:
     earlier = ranking.units_before_change(scan)
     rows = []
     for unit in functions:
@@ -75,13 +76,13 @@ def _touched(scan: Scan, functions: Sequence[Unit]) -> list[list[Cell]]:
     return rows
 
 
-def _folder(folder: ranking.Folder) -> list[Cell]:
+def _folder_row(folder: ranking.Folder) -> list[Cell]:
     sizes = f"{counted(folder.files, 'file')}, {counted(folder.lines, 'line')}"
     sums = f"{folder.expected_fixes:.1f} expected fixes, {sizes}"
     return [gauge(folder.share, "plain"), (folder.path, "place"), (sums, "prose")]
 
 
-def _findings(page: TerminalPage, scan: Scan) -> None:
+def _add_findings(page: TerminalPage, scan: Scan) -> None:
     if not scan.findings:
         return
     page.flow([("Findings", "strong")], 0, 0)

@@ -1,4 +1,8 @@
-"""Text for a terminal. Rows flow instead of filling a grid, because a path must never be cut or wrapped."""
+"""Lay out and colour text for a terminal.
+
+A row that is too wide continues on the next line instead of being squeezed into a grid, because a path must never be
+cut or wrapped.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,8 +12,8 @@ from rich.cells import cell_len
 
 from codedefect.reports import View, printable
 
-Cell = tuple[str, str]  # text, and the name of its look
-_LOOKS: dict[str, dict[str, Any]] = {
+Cell = tuple[str, str]  # text, and the name of its style; only "prose" may be wrapped between words
+_STYLES: dict[str, dict[str, Any]] = {
     **{name: {"fg": "red"} for name in ("high", "error")},
     **{name: {"fg": "yellow"} for name in ("medium", "warning")},
     **{name: {"fg": "cyan"} for name in ("note", "place")},
@@ -24,12 +28,17 @@ _LOOKS: dict[str, dict[str, Any]] = {
 
 
 class TerminalPage:
+    """Collects the lines of a terminal report, at the width and with the colour setting of a `View`."""
+
     def __init__(self, view: View) -> None:
         self.view = view
         self.lines: list[str] = []
 
     def section(self, title: str, meaning: str, rows: Sequence[Sequence[Cell]]) -> None:
-        """In columns if they fit. If not, each row flows on under its second cell."""
+        """Add a titled table, unless it has no rows.
+
+        The columns are aligned if they fit. If not, each row continues on further lines under its second cell.
+        """
         if not rows:
             return
         self.flow([(title, "strong"), (meaning, "faint")], 0, 0)
@@ -45,19 +54,23 @@ class TerminalPage:
         self.lines.append("")
 
     def verbatim(self, cells: Sequence[Cell]) -> None:
-        """One line, however long."""
+        """Add the cells as one line, without wrapping it."""
         self.lines.append("".join(self._styled(printable(text), look) for text, look in cells).rstrip())
 
     def _styled(self, text: str, look: str) -> str:
-        return style(text, **_LOOKS[look]) if self.view.colour and look in _LOOKS else text
+        return style(text, **_STYLES[look]) if self.view.colour and look in _STYLES else text
 
     def text(self, *closing_lines: str) -> str:
+        """Add the closing lines, and return the whole report."""
         for line in closing_lines:
             self.flow([(line, "prose")], 0, 0)
         return "\n".join(self.lines) + "\n"
 
     def flow(self, cells: Sequence[Cell], indent: int, hang: int, apart: bool = False) -> None:
-        """Only prose breaks between its words. With `apart`, it starts a line of its own."""
+        """Add the cells at `indent`, wrapping at the view's width onto lines indented by `hang`.
+
+        Only a "prose" cell is broken between its words. With `apart`, such a cell starts on a new line.
+        """
         line, used, is_empty = " " * indent, indent, True
         for text, look in cells:
             parts = printable(text).split(" ") if look == "prose" else [printable(text)]

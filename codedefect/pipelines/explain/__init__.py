@@ -1,1 +1,1 @@
-"""Everything that can be said about the risk of one function or file."""
+"""The pipeline of `codedefect explain`, which gathers the evidence behind the risk of one function or file."""

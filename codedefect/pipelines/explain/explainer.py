@@ -1,4 +1,4 @@
-"""Score one file as a scan does, and keep what a scan throws away."""
+"""Build an `Explanation`: score one file as a scan does, but keep the network's intermediate results."""
 
 from contextlib import closing
 
@@ -22,12 +22,15 @@ from codedefect.risk.scores import ablated_fix_counts, risks_from_counts
 from codedefect.workspace.revisions import WORK_TREE
 from codedefect.workspace.selection import find_files
 
-_MIN_TOGETHER, _MAX_PARTNERS = 3, 5
-_WITHOUT_HISTORY = "complexity", "code"
+_MIN_SHARED_CHANGES, _MAX_PARTNERS = 3, 5
+_SIGNALS_WITHOUT_HISTORY = "complexity", "code"
 
 
 def explain(opened: OpenProject, wanted: str) -> Explanation:
-    """The project's one target is a file. `wanted` is a line or a function's name in it, or empty for all of it."""
+    """Explain the risk of a function in the one file that `opened` targets, or of that whole file.
+
+    `wanted` is a line number or a function's name, or is empty for the whole file.
+    """
     (path,) = opened.project.named_files
     selection = find_files(opened.project, opened.config)
     if path in selection.skipped:
@@ -40,7 +43,7 @@ def explain(opened: OpenProject, wanted: str) -> Explanation:
         raise RunError(f"cannot explain {path}: {inference.reason}")
     file = scorer.scored_file(task, inference)
     number = unit_at(list(file.units), wanted)
-    partners = partners_of([path], history.index, _MIN_TOGETHER)[path] if history.index else {}
+    partners = partners_of([path], history.index, _MIN_SHARED_CHANGES)[path] if history.index else {}
     whole = opened.with_targets(opened.project.whole())
     return Explanation(
         unit=file.units[number],
@@ -57,15 +60,25 @@ def explain(opened: OpenProject, wanted: str) -> Explanation:
 
 
 def _effects(inference: Inference, unit: int, model: Model) -> list[Effect]:
+    """Return each signal's effect on the unit's expected fixes, strongest first.
+
+    Without history, only the signals that need none are included.
+    """
     scales = model.scales(inference.features.line_history is not None)
     counts = ablated_fix_counts(inference.features.code, inference.prediction, scales)
     factors, risks = counts[unit, 0] / counts[unit, 1:], risks_from_counts(counts, scales)[unit, 1:]
     effects = map(Effect, SIGNALS, factors.tolist(), risks.tolist())
-    known = (effect for effect in effects if inference.features.line_history or effect.signal in _WITHOUT_HISTORY)
+    known = (
+        effect for effect in effects if inference.features.line_history or effect.signal in _SIGNALS_WITHOUT_HISTORY
+    )
     return sorted(known, key=lambda effect: -effect.factor)
 
 
 def _fixes(inference: Inference, unit: int, index: HistoryIndex) -> list[Change]:
+    """Return the past fixes that touched the unit, newest first.
+
+    For a whole file, that includes the fixes that cannot be traced to any of its current lines.
+    """
     trace, graph = inference.features.line_history, inference.features.code.graph
     assert trace
     if unit:

@@ -1,4 +1,4 @@
-"""A function's or file's metrics beside the rest of its repository."""
+"""Compare a function's or file's metrics with those of the other functions or files in its repository."""
 
 import hashlib
 import zlib
@@ -19,11 +19,15 @@ from codedefect.workspace.selection import find_files
 
 _COMPARED_METRICS = "lines", "cyclomatic", "cognitive", "nesting", "parameters", "halstead_volume"
 MAX_FILES = 60
-"""A larger repository is sampled, by a hash of each path, so that an answer takes no longer there."""
+"""The most files to compare with. A larger repository is sampled by a hash of each path, to bound the run time."""
 _Peers = dict[str, dict[str, list[float]]]  # for files and for functions, each metric's values
 
 
 def percentiles(unit: Unit, opened: OpenProject) -> Percentiles:
+    """Return, for each compared metric, the share of functions (or files) with a lower value than `unit`.
+
+    The measurements are cached under a hash of the sampled files.
+    """
     selection = find_files(opened.project, opened.config)
     sample = sorted(selection.entries, key=lambda entry: zlib.crc32(entry.path.encode()))[:MAX_FILES]
     tasks, key = list(map(Task, sample)), hashlib.sha256()
@@ -48,8 +52,8 @@ def percentiles(unit: Unit, opened: OpenProject) -> Percentiles:
 def _measure(tasks: list[Task], opened: OpenProject) -> _Peers:
     from codedefect.workers.measurer import Measurer
 
-    start = partial(Measurer, opened.root, _COMPARED_METRICS)
-    files = partition_outcomes(tasks, run_tasks(tasks, start, opened.jobs))[0].values()
+    factory = partial(Measurer, opened.root, _COMPARED_METRICS)
+    files = partition_outcomes(tasks, run_tasks(tasks, factory, opened.jobs))[0].values()
     return {
         level: {
             name: [value for file in files for value in file.metrics.get(name, [])[part] if value is not None]

@@ -1,4 +1,4 @@
-"""What `codedefect explain` returns. Lines count from 1."""
+"""The records that hold the result of `codedefect explain`. Line numbers start at 1."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,21 +10,25 @@ from codedefect.records.unit import Signal, Unit
 
 
 class Effect(NamedTuple):
+    """How much one signal, such as past fixes or complexity, raises or lowers a unit's risk."""
+
     signal: Signal
-    factor: float  # on the fixes expected to touch it, against an ordinary value of the signal
-    risk_without: float
+    factor: float  # the unit's expected fixes, divided by those expected if the signal had an ordinary value
+    risk_without: float  # the risk if the signal had an ordinary value
 
 
 class Percentiles(NamedTuple):
-    shares: dict[str, float]  # by metric, the share of the other functions or files that have less
-    among: int
+    """Where a unit's metrics stand among the repository's functions, or among its files."""
+
+    shares: dict[str, float]  # by metric, the share of the compared functions or files with a lower value
+    among: int  # how many were compared
     is_sample: bool
 
 
 class Link(NamedTuple):
     """An edge of the graph, in the direction in which the network passed its message."""
 
-    source: int  # lines
+    source: int  # a line number, as is `target`
     target: int
     kind: str
     share: float  # of the target's attention
@@ -32,13 +36,15 @@ class Link(NamedTuple):
 
 @dataclass(frozen=True)
 class Explanation:
+    """The evidence behind one unit's risk."""
+
     unit: Unit
     file: ScoredFile
     source: str
     history: HistoryState
     effects: list[Effect]  # the strongest first; without history, only those that need none
-    fixes: list[Change]  # that touched its lines, newest first
+    fixes: list[Change]  # the fixes that touched the unit's lines, newest first
     percentiles: Percentiles
-    statements: list[tuple[int, float]]  # lines, and their shares of the attention in their pool
+    statements: list[tuple[int, float]]  # a line, and its share of the attention in its function, class or file
     links: list[Link]
-    partners: dict[str, Partner]  # the closest first
+    partners: dict[str, Partner]  # by path, the files that change together with this one, most often first

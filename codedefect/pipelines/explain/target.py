@@ -1,4 +1,4 @@
-"""Which function or file the user means."""
+"""Resolve the line number or function name given to `codedefect explain` to a unit of the file."""
 
 from collections.abc import Sequence
 from difflib import get_close_matches
@@ -6,11 +6,15 @@ from difflib import get_close_matches
 from codedefect.base.errors import RunError
 from codedefect.records.unit import Unit
 
-_MAX_NAMED = 5
+_MAX_LISTED_CHOICES = 5
 
 
 def unit_at(units: Sequence[Unit], wanted: str) -> int:
-    """A line means the innermost function around it, or else the file. A name may leave out its qualifiers."""
+    """Return the index of the unit that `wanted` refers to. An empty string means the file, at index 0.
+
+    A line number means the innermost function around that line, or else the file. A name may leave out its qualifiers,
+    such as the class. Raises `RunError` unless exactly one unit matches.
+    """
     file = units[0]
     if not wanted:
         return 0
@@ -25,8 +29,10 @@ def unit_at(units: Sequence[Unit], wanted: str) -> int:
     if len(found) == 1:
         return found[0]
     if choices := found or [number for number, unit in enumerate(units) if f".{name}." in f".{unit.name}"]:
-        listed = ", ".join(f"{units[number].name} at {units[number].name_line}" for number in choices[:_MAX_NAMED])
-        more = ", and more" if len(choices) > _MAX_NAMED else ""
+        listed = ", ".join(
+            f"{units[number].name} at {units[number].name_line}" for number in choices[:_MAX_LISTED_CHOICES]
+        )
+        more = ", and more" if len(choices) > _MAX_LISTED_CHOICES else ""
         raise RunError(f"{wanted} is not one function of {file.path}; give the line of one: {listed}{more}")
     names = {part for unit in units[1:] for part in (unit.name, unit.name.rpartition(".")[2])}
     hint = "".join(f"; did you mean {close}?" for close in get_close_matches(name, sorted(names), 1))
