@@ -1,4 +1,4 @@
-"""`codedefect-train`."""
+"""The `codedefect-train` command line. Commands import torch only when they run, so `--help` works without it."""
 
 import shlex
 from collections.abc import Mapping, Sequence
@@ -79,12 +79,12 @@ def hag_sdp(
     require_pattern(given.get("fix_pattern", ""), "--fix-pattern")
     mining = MiningSettings(**{name: value for name, value in given.items() if hasattr(MiningSettings, name)})
     settings = Settings(**{name: value for name, value in given.items() if hasattr(Settings, name)})
-    chosen = choose_device(device)
+    torch_device = choose_device(device)
     listed = [repository for path in repositories for repository in read_corpus(path, ("train", "dev"))]
     (output / HAG_SDP).mkdir(parents=True, exist_ok=True)
     stored = mine_all(listed, clones, cache, mining, jobs or usable_cores(), say)
-    command = _command(HAG_SDP, repositories, output, given)
-    train_and_export(stored, mining, settings, chosen, output / HAG_SDP, command, say)
+    command = _retrain_command(HAG_SDP, repositories, output, given)
+    train_and_export(stored, mining, settings, torch_device, output / HAG_SDP, command, say)
     say(f"wrote {output / HAG_SDP}; scan with --weights {output}")
 
 
@@ -113,12 +113,12 @@ def hdhgn(
         from .hdhgn.pipeline import adjusted, plan_for_folder, plan_for_purposes, train_and_export
         from .steps import choose_device
     given = {name: value for name, value in given.items() if value is not None}
-    chosen, jobs = choose_device(device), jobs or usable_cores()
+    torch_device, jobs = choose_device(device), jobs or usable_cores()
     plan = plan_for_folder(source, jobs, say) if source.is_dir() else plan_for_purposes(source, clones, test, jobs, say)
     plan = replace(plan, settings=adjusted(plan.settings, given))
     (output / HDHGN).mkdir(parents=True, exist_ok=True)
-    command = _command(HDHGN, [source], output, given) + " --test" * test
-    train_and_export(plan, chosen, output / HDHGN, command, say)
+    command = _retrain_command(HDHGN, [source], output, given) + " --test" * test
+    train_and_export(plan, torch_device, output / HDHGN, command, say)
     say(f"wrote {output / HDHGN}; classify with --weights {output}")
 
 
@@ -136,8 +136,8 @@ def hdhgn_paper(only: str, clones: Path, cache: Path, device: str | None) -> Non
     write(reproduce(only, clones, cache, choose_device(device), say))
 
 
-def _command(network: str, sources: Sequence[Path], output: Path, given: Mapping[str, Any]) -> str:
-    """For a model card, so without this machine's paths."""
+def _retrain_command(network: str, sources: Sequence[Path], output: Path, given: Mapping[str, Any]) -> str:
+    """Return the command line that repeats this run, for the model card. Paths are cut to their last component."""
     flags = [part for name, value in given.items() for part in (f"--{name.replace('_', '-')}", str(value))]
     names = [path.resolve().name for path in sources]
     return shlex.join(["codedefect-train", network, *names, "--output", output.resolve().name, *flags])

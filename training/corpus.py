@@ -1,4 +1,4 @@
-"""The list of repositories to learn from, and where their clones are."""
+"""Read the list of repositories to train on, and find or create their clones."""
 
 import csv
 import subprocess
@@ -16,6 +16,8 @@ SPLITS = ("train", "dev", "test")
 
 @dataclass(frozen=True)
 class Repository:
+    """One repository of the corpus, with its split and the commit to count back from."""
+
     name: str  # a folder, a URL, or owner/name on GitHub
     split: str
     head: str
@@ -24,11 +26,12 @@ class Repository:
 
     @property
     def title(self) -> str:
-        """For messages and the model card, so without a machine's paths or a URL's password."""
+        """The name shown in messages and the model card. It holds no absolute path and no password from a URL."""
         return self.slug.replace("+", "/")
 
     @property
     def slug(self) -> str:
+        """The last two components of the path or URL as `owner+name`, which names the clone and the cache file."""
         parts = (
             (self.folder.as_posix() if self.folder else self.name.rpartition("@")[2])
             .replace(":", "/")
@@ -39,7 +42,11 @@ class Repository:
 
 
 def read_corpus(path: Path, splits: Collection[str]) -> list[Repository]:
-    """A clone, a file with one repository a line, or a table with `repo` and perhaps `split`, `head` and `language`."""
+    """Return the repositories at `path` that are in one of `splits` and in a supported language.
+
+    `path` is a file with one repository on each line, or a tab-separated table with a `repo` column and optional
+    `split`, `head` and `language` columns. It may also be a clone, which is always returned, in the `train` split.
+    """
     if path.is_dir():
         return [Repository(str(path), "train", "HEAD", path.resolve())]
     lines = [line for line in to_utf8(path.read_bytes()).decode().split("\n") if line.strip() and line[0] != "#"]
@@ -61,7 +68,7 @@ def read_corpus(path: Path, splits: Collection[str]) -> list[Repository]:
 
 
 def clone_of(repository: Repository, clones: Path) -> Path:
-    """The repository's own folder, or `clones/owner+name`, which is cloned if it is not there."""
+    """Return the repository's own folder, or else `clones/owner+name`, cloning it there if it is missing."""
     if repository.folder:
         return repository.folder
     folder = clones / repository.slug

@@ -1,4 +1,4 @@
-"""What the commands of `codedefect-train` share."""
+"""Options and setup that the commands of `codedefect-train` share."""
 
 import contextlib
 import os
@@ -28,11 +28,13 @@ jobs_option = click.option("--jobs", type=COUNT, help="Processes to read with.  
 
 
 def runs_option(name: str) -> Callable[[Command], Command]:
+    """Return an option called `name` for the folder that caches the results of experiments."""
     return click.option(name, type=FOLDER, default=CACHE / "runs", help="Keeps finished runs, so the rest can resume.")
 
 
 @contextlib.contextmanager
 def needing_the_extra(extra: str = "train") -> Iterator[None]:
+    """Turn a failed import inside the block into an error that says which optional extra to install."""
     try:
         yield
     except ModuleNotFoundError as error:
@@ -40,9 +42,10 @@ def needing_the_extra(extra: str = "train") -> Iterator[None]:
 
 
 def keep_scratch_files_in(folder: Path) -> None:
-    """Call before importing torch. It, torch_geometric and matplotlib leave files in the temporary and home folders.
+    """Redirect temporary files to a subfolder of `folder`, which is removed when the command ends.
 
-    They go to a subfolder of `folder` instead, which is removed when the command ends.
+    Otherwise torch, torch_geometric and matplotlib leave files in the temporary and home folders. Call this before
+    importing torch.
     """
     folder.mkdir(parents=True, exist_ok=True)
     context = click.get_current_context()

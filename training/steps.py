@@ -1,4 +1,4 @@
-"""What both training loops share: where they run, and how the learning rate goes."""
+"""Device selection and the learning rate schedule, which all training loops share."""
 
 import math
 
@@ -6,10 +6,11 @@ import torch
 
 from codedefect.base.errors import RunError
 
-_WARM_UP = 0.05  # of all steps
+_WARM_UP = 0.05  # as a fraction of all steps
 
 
 def choose_device(name: str | None) -> torch.device:
+    """Return the named device, after checking that it works. The default is CUDA if available, else the CPU."""
     try:
         return torch.zeros(1, device=name or ("cuda" if torch.cuda.is_available() else "cpu")).device
     except (RuntimeError, AssertionError) as error:
@@ -17,7 +18,7 @@ def choose_device(name: str | None) -> torch.device:
 
 
 def rate_factor(progress: float) -> float:
-    """Up in a straight line, and down along a cosine."""
+    """Return the learning rate multiplier at `progress` (0 to 1): linear warm-up, then cosine decay."""
     if progress < _WARM_UP:
         return progress / _WARM_UP
     return (1 + math.cos(math.pi * (progress - _WARM_UP) / (1 - _WARM_UP))) / 2

@@ -1,7 +1,7 @@
-"""Sums over neighbours, for both networks.
+"""Scatter, gather and softmax primitives for both networks, written so that they export to fast ONNX.
 
-Every sum goes through `sum_by`, and every softmax takes bounded scores and so needs no maximum. An exported network
-then holds only `ScatterND`, which onnxruntime runs eight times as fast as `ScatterElements`.
+Every scatter sum goes through `sum_by`, and every softmax clamps its scores instead of subtracting their maximum. An
+exported network then uses only `ScatterND`, which onnxruntime runs eight times as fast as `ScatterElements`.
 """
 
 from torch import Tensor, nn
@@ -9,20 +9,24 @@ from torch_geometric.nn.aggr import Aggregation
 
 
 def sum_by(values: Tensor, index: Tensor, size: int) -> Tensor:
+    """Sum the rows of `values` into `size` rows, adding row `i` to row `index[i]` (a scatter sum)."""
     return values.new_zeros(size, *values.shape[1:]).index_add(0, index, values)
 
 
 def rows(values: Tensor, index: Tensor) -> Tensor:
-    """`values[index]`, with a much faster gradient."""
+    """Return `values[index]`, with a much faster backward pass than plain indexing has."""
     return values.index_select(0, index)
 
 
 def unnormalised(scores: Tensor, largest: float = 8.0) -> Tensor:
+    """Return the numerators of a softmax: `exp(scores)`, with the scores clamped so that it cannot overflow."""
     return scores.clamp(-largest, largest).exp()
 
 
 class Sum(Aggregation):  # type: ignore[misc]
+    """A sum aggregation for torch_geometric that uses `sum_by`."""
+
     def forward(self, x: Tensor, index: Tensor, ptr: Tensor | None = None, dim_size: int = 0, dim: int = 0) -> Tensor:
         return sum_by(x, index, dim_size)
 
-    __call__ = nn.Module.__call__  # without checks of the index, which cannot be exported
+    __call__ = nn.Module.__call__  # skips Aggregation's index checks, which cannot be exported

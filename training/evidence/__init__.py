@@ -1,1 +1,1 @@
-"""Experiments that say what HAG-SDP is worth. They need the extra `evidence`, and nothing shipped comes from them."""
+"""Experiments that evaluate HAG-SDP. They need the `evidence` extra, and produce nothing that is shipped."""

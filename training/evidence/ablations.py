@@ -1,4 +1,4 @@
-"""What each part of HAG-SDP adds, and how it fares beside LightGBM. Finished runs are kept, so the rest can resume."""
+"""The ablation study of HAG-SDP, with LightGBM as a baseline. Results are cached, so that it can resume."""
 
 import hashlib
 import json
@@ -27,7 +27,7 @@ from ..hag_sdp.predictions import predict
 from . import trees
 
 EVERY = 6
-"""Each run learns from one snapshot in so many."""
+"""Each run trains on every nth snapshot."""
 _WHOLE = Settings(epochs=3)
 _SEEDS = 3
 NO_HISTORY = "No history"
@@ -46,7 +46,7 @@ VARIANTS = {
 
 
 class _Trees(nn.Module):
-    """Answers as the network does."""
+    """Wraps a LightGBM model so that it returns log rates and log reaches, as the network does."""
 
     def __init__(self, booster: lightgbm.Booster) -> None:
         super().__init__()
@@ -60,11 +60,14 @@ class _Trees(nn.Module):
 
 @dataclass
 class Study:
+    """Runs the ablations on the mined snapshots in `stored`, and caches each result in the folder `kept`."""
+
     stored: Mapping[Repository, Path]
     kept: Path
     report: Callable[[str], None]
 
     def table(self) -> str:
+        """Return a Markdown table of the full model's metrics, and of each variant's difference from them."""
         whole = np.mean([self._network("Whole", replace(_WHOLE, seed=seed)) for seed in range(_SEEDS)], 0)
         others = {f"Whole, seed {seed}": self._network("Whole", replace(_WHOLE, seed=seed)) for seed in range(_SEEDS)}
         others |= {name: self._network(name, settings) for name, settings in VARIANTS.items()}
@@ -73,10 +76,10 @@ class Study:
         return table(("", *FIGURES), [("Whole, mean of the seeds", *(f"{x:.3f}" for x in whole.mean(0))), *rows]) + "\n"
 
     def save_trees(self, path: Path) -> None:
-        """Grown on all snapshots, as the shipped network is."""
+        """Train LightGBM on all training snapshots, as the shipped network is trained, and save it to `path`."""
         parts = [trees.sample(snapshots) for each in self._paths("train") if _has_fixes(snapshots := load(each))]
-        before = np.cumsum([0, *(part.snapshot[-1] + 1 for part in parts)])
-        parts = [part._replace(snapshot=part.snapshot + count) for part, count in zip(parts, before, strict=False)]
+        offsets = np.cumsum([0, *(part.snapshot[-1] + 1 for part in parts)])
+        parts = [part._replace(snapshot=part.snapshot + count) for part, count in zip(parts, offsets, strict=False)]
         trees.grow(trees.Sample(*map(np.concatenate, zip(*parts, strict=True))), self._best_trees()).save_model(path)
 
     def _paths(self, split: str) -> list[Path]:
@@ -84,7 +87,7 @@ class Study:
 
     @cached_property
     def _train(self) -> list[Snapshot]:
-        """Copies, which let go of the arrays that all snapshots of a repository share."""
+        """The training snapshots. They are copied so that the arrays shared with unused snapshots can be freed."""
         return [deepcopy(snapshot) for path in self._paths("train") for snapshot in load(path)[::EVERY]]
 
     @cached_property
@@ -102,10 +105,10 @@ class Study:
                 train, validation = ([each.without_history() for each in part] for part in (train, validation))
             return self._figures(fit(train, validation, settings, torch.device("cpu"), self.report), name != NO_HISTORY)
 
-        return self._once(f"{name} {settings}", run)
+        return self._cached(f"{name} {settings}", run)
 
     def _trees(self, settings: Mapping[str, float]) -> Floats:
-        return self._once(f"LightGBM {settings}", lambda: self._figures(_Trees(trees.grow(self._sample, settings))))
+        return self._cached(f"LightGBM {settings}", lambda: self._figures(_Trees(trees.grow(self._sample, settings))))
 
     def _best_trees(self) -> Mapping[str, float]:
         return max(trees.GRID, key=lambda settings: self._trees(settings)[:, FIGURES.index("caught@20%")].mean())
@@ -115,7 +118,8 @@ class Study:
             ([predict(model, each, with_history) for each in group] for group in self._dev), by_network
         )
 
-    def _once(self, title: str, run: Callable[[], Floats]) -> Floats:
+    def _cached(self, title: str, run: Callable[[], Floats]) -> Floats:
+        """Return the cached result for `title`, calling `run` to compute it if there is none."""
         key = repr((title, EVERY, [path.name for path in self.stored.values()]))
         path = self.kept / f"ablation-{hashlib.sha256(key.encode()).hexdigest()[:16]}.json"
         if not path.exists():
@@ -128,6 +132,7 @@ def _has_fixes(snapshots: Sequence[Snapshot]) -> bool:
     return any(snapshot.fixes for snapshot in snapshots)
 
 
-def _difference(of_repositories: Floats) -> str:
-    low, high = interval(of_repositories)
-    return f"{of_repositories.mean():+.3f} ({low:+.3f} to {high:+.3f})"
+def _difference(differences: Floats) -> str:
+    """Format the mean of per-repository differences, with its confidence interval."""
+    low, high = interval(differences)
+    return f"{differences.mean():+.3f} ({low:+.3f} to {high:+.3f})"

@@ -1,4 +1,4 @@
-"""`codedefect-train evidence`."""
+"""The `codedefect-train evidence` commands, which run the experiments that evaluate HAG-SDP."""
 
 from pathlib import Path
 

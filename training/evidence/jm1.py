@@ -1,4 +1,7 @@
-"""The HAG-SDP paper's experiment on NASA's JM1: free of leaks, and with its preparation done before the split."""
+"""Repeat the HAG-SDP paper's experiment on NASA's JM1 defect dataset, with and without data leakage.
+
+The leaking version filters, scales and oversamples the data before splitting it into folds.
+"""
 
 import csv
 import io
@@ -44,6 +47,7 @@ _Modules = tuple[Floats, Mask]
 
 
 def experiment(path: Path, report: Callable[[str], None]) -> str:
+    """Cross-validate all models on the JM1 CSV file at `path`, and return a Markdown table for each version."""
     modules, tables = _read(path), []
     for title, leaks in ("Free of leaks", False), ("Leaking", True):
         figures: dict[str, list[list[float]]] = {name: [] for name in (*MODELS, SIZE)}
@@ -59,7 +63,7 @@ def experiment(path: Path, report: Callable[[str], None]) -> str:
 
 
 def _read(path: Path) -> _Modules:
-    """Without duplicates, and without the rows that have gaps."""
+    """Return the modules' metrics and labels, without duplicate rows or rows that have missing values."""
     rows = csv.DictReader(io.StringIO(to_utf8(path.read_bytes()).decode()), restval="")
     if missing := [name for name in (*METRICS, _LABEL) if name not in (rows.fieldnames or ())]:
         raise RunError(f"{path} is not JM1 as PROMISE has it: there is no column {missing[0]}")
@@ -68,8 +72,11 @@ def _read(path: Path) -> _Modules:
     return numbers[:, :-1], numbers[:, -1] > 0
 
 
-def _prepared(values: Floats, labels: Mask) -> tuple[_Modules, MinMaxScaler]:
-    """The paper's steps: the IQR filter, scaling and SMOTE. A metric that is mostly one value has no fences."""
+def _preprocess(values: Floats, labels: Mask) -> tuple[_Modules, MinMaxScaler]:
+    """Apply the paper's preprocessing (IQR outlier filter, scaling and SMOTE), and return the data and the scaler.
+
+    A metric whose interquartile range is zero is not filtered.
+    """
     low, high = np.quantile(values, [0.25, 0.75], 0)
     is_inside = ((abs(values - (low + high) / 2) <= 2 * (high - low)) | (low == high)).all(1)
     scaler = MinMaxScaler(clip=True).fit(values[is_inside])
@@ -77,38 +84,43 @@ def _prepared(values: Floats, labels: Mask) -> tuple[_Modules, MinMaxScaler]:
 
 
 def _folds(modules: _Modules, leaks: bool) -> Iterator[tuple[_Modules, _Modules]]:
-    """Free of leaks, the preparation sees the training folds alone, and every other module is tested as it is."""
-    values, labels = _prepared(*modules)[0] if leaks else modules
+    """Yield the training and test set of each fold.
+
+    Without `leaks`, preprocessing is fitted on the training set alone, and the test set is only scaled.
+    """
+    values, labels = _preprocess(*modules)[0] if leaks else modules
     for train, test in RepeatedStratifiedKFold(n_splits=FOLDS, n_repeats=REPEATS, random_state=0).split(values, labels):
         if leaks:
             yield (values[train], labels[train]), (values[test], labels[test])
         else:
-            prepared, scaler = _prepared(values[train], labels[train])
+            prepared, scaler = _preprocess(values[train], labels[train])
             yield prepared, (scaler.transform(values[test]), labels[test])
 
 
 def _margins(model: Any, values: Floats) -> Any:
-    """Above 0 means defective."""
+    """Return a model's decision scores, where a score above 0 means defective."""
     return (
         model.decision_function(values) if isinstance(model, SVC | Learner) else model.predict_proba(values)[:, 1] - 0.5
     )
 
 
 def _figures(margins: Floats, truth: Mask) -> list[float]:
-    said = margins > 0
-    precision, recall, f1, _ = metrics.precision_recall_fscore_support(truth, said, average="binary", zero_division=0)
-    mcc, auc = metrics.matthews_corrcoef(truth, said), metrics.roc_auc_score(truth, margins)
-    return [metrics.accuracy_score(truth, said), precision, recall, f1, mcc, auc]
+    predicted = margins > 0
+    precision, recall, f1, _ = metrics.precision_recall_fscore_support(
+        truth, predicted, average="binary", zero_division=0
+    )
+    mcc, auc = metrics.matthews_corrcoef(truth, predicted), metrics.roc_auc_score(truth, margins)
+    return [metrics.accuracy_score(truth, predicted), precision, recall, f1, mcc, auc]
 
 
 def _table(title: str, figures: Mapping[str, Floats]) -> str:
-    """The tests are of the folds' AUCs, each model's against HAG-SDP's."""
+    """Format the mean metrics, with significance tests of each model's per-fold AUCs against HAG-SDP's."""
     ours, rows = figures[OURS][:, -1], []
-    for name, of_folds in figures.items():
-        theirs = of_folds[:, -1]
+    for name, per_fold in figures.items():
+        theirs = per_fold[:, -1]
         delta = np.sign(ours[:, None] - theirs).mean()
         tests = ("", "") if name == OURS else (f"{wilcoxon(ours, theirs).pvalue:.2g}", f"{delta:+.2f}")
-        rows.append((name, *(f"{mean:.3f}" for mean in of_folds.mean(0)), *tests))
-    friedman = friedmanchisquare(*(of_folds[:, -1] for of_folds in figures.values()))
-    heads = title, *_FIGURES, "Wilcoxon's p", "Cliff's delta"
-    return f"{table(heads, rows)}\n\nFriedman's test: χ² = {friedman.statistic:.1f}, p = {friedman.pvalue:.1g}."
+        rows.append((name, *(f"{mean:.3f}" for mean in per_fold.mean(0)), *tests))
+    friedman = friedmanchisquare(*(per_fold[:, -1] for per_fold in figures.values()))
+    headers = title, *_FIGURES, "Wilcoxon's p", "Cliff's delta"
+    return f"{table(headers, rows)}\n\nFriedman's test: χ² = {friedman.statistic:.1f}, p = {friedman.pvalue:.1g}."

@@ -1,8 +1,8 @@
-"""The networks of the JM1 experiment, which read a module's 21 metrics.
+"""The neural networks of the JM1 experiment, which classify a module from its 21 code metrics.
 
-JM1 has no source, so all modules have one graph and differ in its values. The module holds four groups, and each group
-its metrics, by syntactic edges. A data edge leads from a metric to each that is computed from it, and control-flow
-edges join McCabe's numbers. There is nothing for a call edge to stand for.
+JM1 has no source code, so all modules share one graph and differ only in its node values. Syntax edges join the module
+to four groups, and each group to its metrics. A data edge leads from a metric to each metric computed from it, and
+control-flow edges join the McCabe metrics. There are no call edges.
 """
 
 from collections.abc import Callable
@@ -45,17 +45,17 @@ _LINKS = [
     *((one, other, EdgeType.NEXT) for one, other in combinations(_GROUPS["flow"], 2)),
 ]
 _SHAPE = Shape(width=16)
-_EPOCHS, _BATCH, _RATE = 8, 128, 1e-2
+_EPOCHS, _BATCH, _LEARNING_RATE = 8, 128, 1e-2
 
 
 def _edges() -> Tensor:
-    """Rows of source, target and type, for each edge and then its reverse."""
+    """Return a [3, edges] tensor of sources, targets and types, with all edges followed by their reverses."""
     edges = torch.tensor([(_NODES.index(source), _NODES.index(target), kind) for source, target, kind in _LINKS]).T
     return torch.cat([edges, edges[[1, 0, 2]] + torch.tensor([[0], [0], [EdgeType.COUNT]])], 1)
 
 
 class _Embed(nn.Module):
-    """[modules, metrics] to [modules, nodes, width]"""
+    """Embeds metric values, from [modules, metrics] to [modules, nodes, width]."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -66,7 +66,7 @@ class _Embed(nn.Module):
 
 
 class Hierarchical(nn.Module):
-    """HAG-SDP's own attention layers and pools."""
+    """A network made of HAG-SDP's attention layers and pooling, over the graph of metrics."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -91,12 +91,12 @@ class Hierarchical(nn.Module):
 
 
 class Plain(nn.Module):
-    """Two graph convolutions over the same graph, and a mean."""
+    """A baseline GNN: two graph convolutions over the graph of metrics, followed by mean pooling."""
 
     def __init__(self) -> None:
         super().__init__()
-        joined = torch.eye(len(_NODES)).index_put(tuple(_edges()[:2]), torch.tensor(1.0))
-        self.spread = joined / (joined.sum(0) * joined.sum(1, keepdim=True)).sqrt()
+        adjacency = torch.eye(len(_NODES)).index_put(tuple(_edges()[:2]), torch.tensor(1.0))
+        self.spread = adjacency / (adjacency.sum(0) * adjacency.sum(1, keepdim=True)).sqrt()
         self.embed = _Embed()
         self.layers = nn.ModuleList(nn.Linear(_SHAPE.width, _SHAPE.width) for _ in range(_SHAPE.layers))
         self.read_out = nn.Sequential(nn.Linear(_SHAPE.width, 32), nn.ReLU(), nn.Linear(32, 1))
@@ -119,7 +119,7 @@ def convolutional() -> nn.Module:
 
 
 class Learner:
-    """One of these networks, behind the two methods that the experiment calls."""
+    """Wraps a network in scikit-learn's `fit` and `decision_function` interface."""
 
     def __init__(self, build: Callable[[], nn.Module]) -> None:
         torch.manual_seed(0)
@@ -130,7 +130,7 @@ class Learner:
         optimiser = torch.optim.AdamW(self.network.parameters(), fused=True)
         batches = [chosen for _ in range(_EPOCHS) for chosen in torch.randperm(len(x)).split(_BATCH)]
         for step, chosen in enumerate(batches):
-            optimiser.param_groups[0]["lr"] = _RATE * rate_factor((step + 0.5) / len(batches))
+            optimiser.param_groups[0]["lr"] = _LEARNING_RATE * rate_factor((step + 0.5) / len(batches))
             optimiser.zero_grad()
             binary_cross_entropy_with_logits(self.network(x[chosen])[:, 0], y[chosen], weight[chosen]).backward()
             nn.utils.clip_grad_norm_(self.network.parameters(), 1.0, foreach=True)

@@ -1,1 +1,1 @@
-"""HAG-SDP: mine labels from history, train the network that scores risk, calibrate it and export it."""
+"""Train HAG-SDP, the graph network that predicts bug fixes: mine labels from git, then fit, calibrate and export."""

@@ -1,4 +1,4 @@
-"""What one step of training sees: files drawn from a snapshot or two, as tensors."""
+"""Sample files from snapshots, and collate them into the tensors for one step of HAG-SDP's training."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from .dataset import Example, Snapshot, batch, snapshot_weight
 
 
 class Group(NamedTuple):
-    """Files of one snapshot, to be ranked against each other: all that got a fix, and a sample of the rest."""
+    """Files of one snapshot that the loss ranks against each other: all that got a fix, and a sample of the rest."""
 
     examples: list[Example]
     stands_for: list[float]  # how many of the snapshot's files each represents
@@ -19,6 +19,7 @@ class Group(NamedTuple):
 
     @property
     def size(self) -> int:
+        """The number of nodes in all of the group's files."""
         return sum(example.size for example in self.examples)
 
     @property
@@ -27,15 +28,19 @@ class Group(NamedTuple):
 
 
 def draw(
-    snapshots: Sequence[Snapshot], clean_share: float, hidden_history: float, chance: np.random.Generator
+    snapshots: Sequence[Snapshot], clean_share: float, hidden_history: float, rng: np.random.Generator
 ) -> list[Group]:
-    """A group for each snapshot that has a fix, in random order."""
+    """Sample one epoch's data: a group for each snapshot that has a fix, in random order.
+
+    `clean_share` scales the probability of keeping a file without a fix. `hidden_history` is the probability that a
+    group's history features are set to zero.
+    """
     groups = []
-    for snapshot in (snapshots[index] for index in chance.permutation(len(snapshots)) if snapshots[index].fixes):
-        group, is_hidden = Group([], [], snapshot.fixes), chance.random() < hidden_history
+    for snapshot in (snapshots[index] for index in rng.permutation(len(snapshots)) if snapshots[index].fixes):
+        group, is_hidden = Group([], [], snapshot.fixes), rng.random() < hidden_history
         for example in snapshot.examples:
             share = 1 if example.is_fixed else min(1, clean_share * example.weight**0.5)
-            if chance.random() < share:
+            if rng.random() < share:
                 group.examples.append(example.without_history() if is_hidden else example)
                 group.stands_for.append(example.weight / share)
         groups.append(group)
@@ -43,6 +48,7 @@ def draw(
 
 
 def in_batches(sizes: Sequence[int], nodes: int) -> Iterator[slice]:
+    """Split `sizes` into consecutive slices. Each but the last sums to at least `nodes`."""
     start = filled = 0
     for stop, size in enumerate(sizes, 1):
         filled += size
@@ -52,11 +58,12 @@ def in_batches(sizes: Sequence[int], nodes: int) -> Iterator[slice]:
 
 
 def tensors(examples: Sequence[Example], device: torch.device) -> dict[str, Tensor]:
+    """Collate files into one batch of tensors on `device`."""
     return {name: torch.from_numpy(array).to(device) for name, array in batch(examples).items()}
 
 
 def group_tensors(groups: Sequence[Group], device: torch.device) -> dict[str, Tensor]:
-    """With each file's `group` and `weight`."""
+    """Collate groups into one batch, adding each file's `group` index and its `weight` in the loss."""
     graph = tensors([example for group in groups for example in group.examples], device)
     graph["group"] = torch.tensor(
         [number for number, group in enumerate(groups) for _ in group.examples], device=device

@@ -1,4 +1,8 @@
-"""From rates relative to a repository to fixes within 12 months, and from those to the chance of meeting one."""
+"""Calibrate a trained HAG-SDP, in two steps.
+
+The network predicts fix rates relative to a repository's mean. `Calibrated` turns them into absolute rates within 12
+months. `fit_scales` then fits the curves from expected fixes to risk, the probability of at least one fix.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -19,16 +23,16 @@ BANDS = {"file": {"high": 0.95, "medium": 0.5}, "function": {"high": 0.6, "mediu
 
 
 class Calibrated(nn.Module):
-    """The network with absolute rates: fixes per line within 12 months."""
+    """Wraps the network so that it predicts absolute rates, in fixes per line within 12 months."""
 
     slopes: Tensor
     keeps_fixes: Tensor
 
     def __init__(self, network: HagSdp, snapshots: Sequence[Predictions]) -> None:
-        """`snapshots` holds the bare network's views, both with and without history."""
+        """Fit the calibration to `snapshots`, the uncalibrated predictions both with and without history."""
         super().__init__()
         self.network = network
-        self.intercept, slopes = _base_rate(snapshots)
+        self.intercept, slopes = _fit_base_rate(snapshots)
         self.recurrence = _recurrence(snapshots)
         self.register_buffer("slopes", torch.tensor(slopes, dtype=torch.float32))
         self.register_buffer("keeps_fixes", kept(["fixes"]).T)
@@ -45,74 +49,80 @@ class Calibrated(nn.Module):
 
 
 def risks(units: Predictions, scales: Scales) -> Floats:
-    of_files = scales.file.risk(units.touches)
-    return np.where(units.is_file, of_files, np.minimum(scales.function.risk(units.touches), of_files[units.file]))
+    """Return each unit's probability of getting a fix. A function's is capped at its file's."""
+    file_risks = scales.file.risk(units.touches)
+    return np.where(units.is_file, file_risks, np.minimum(scales.function.risk(units.touches), file_risks[units.file]))
 
 
 def fit_scales(snapshots: Sequence[Predictions]) -> Scales:
-    """`snapshots` holds the calibrated network's views."""
+    """Fit the risk curves for files and for functions to `snapshots`, the calibrated network's predictions."""
     columns = [(units.touches, units.fixes > 0, units.weight, units.lines, units.is_file) for units in snapshots]
     touches, is_fixed, weight, lines, is_file = map(np.concatenate, zip(*columns, strict=True))
 
-    def scale(level: str, of: Mask) -> Scale:
-        ordinary = round(np.exp(np.average(np.log(lines[of]), weights=(weight * lines)[of])))
-        return Scale(*_curve(touches[of], is_fixed[of], weight[of]), ordinary, **BANDS[level])
+    def scale(level: str, mask: Mask) -> Scale:
+        typical_lines = round(np.exp(np.average(np.log(lines[mask]), weights=(weight * lines)[mask])))
+        return Scale(*_fit_risk_curve(touches[mask], is_fixed[mask], weight[mask]), typical_lines, **BANDS[level])
 
     return Scales(scale("file", is_file), scale("function", ~is_file))
 
 
 def _recurrence(snapshots: Sequence[Predictions]) -> float:
-    """The fixes that a function got in the next year for each recent one, among those with more than one recent fix.
+    """Return the ratio of next year's fixes to recent fixes, among functions with more than one recent fix.
 
-    `Calibrated` expects at least this many for each recent fix beyond the first. The network mostly says so itself. The
-    floor is for what it has not seen, such as a tiny repository in which one function is fixed every week.
+    `Calibrated` uses it as a floor: it expects at least this many fixes for each recent fix beyond the first. The
+    network usually predicts that much anyway. The floor covers cases unlike the training data, such as a tiny
+    repository in which one function is fixed every week.
     """
     columns = [(units.recent_fixes, units.fixes, units.weight, units.is_file) for units in snapshots]
-    recent, following, weight, is_file = map(np.concatenate, zip(*columns, strict=True))
+    recent, next_year, weight, is_file = map(np.concatenate, zip(*columns, strict=True))
     weight = weight * (~is_file & (recent > 1))
-    return round(float(weight @ following / (weight @ recent)), 3) if weight.any() else 0.0
+    return round(float(weight @ next_year / (weight @ recent)), 3) if weight.any() else 0.0
 
 
-def _base_rate(snapshots: Sequence[Predictions]) -> tuple[float, Floats]:
-    """A Poisson regression of each snapshot's fixes on its repository's past. Without history, only the intercept."""
+def _fit_base_rate(snapshots: Sequence[Predictions]) -> tuple[float, Floats]:
+    """Return the intercept and slopes of a Poisson regression of each snapshot's fixes on repository features.
+
+    Without history the features are zero, so only the intercept applies.
+    """
     size = len(REPOSITORY_FEATURES)
     features = _tensor([units.context[:size] for units in snapshots])
     expected = _tensor([(units.weight * units.expected)[units.is_file].sum() for units in snapshots])
     fixes = _tensor([units.fixes[units.is_file].sum() for units in snapshots])
     start = torch.log(fixes.sum() / expected.sum())
 
-    def loss(free: Tensor) -> Tensor:
-        log_mean = start + free[0] + features @ free[1:] + expected.log()
-        return (log_mean.exp() - fixes * log_mean).sum() + 20 * free[1:].square().sum()
+    def loss(parameters: Tensor) -> Tensor:
+        log_mean = start + parameters[0] + features @ parameters[1:] + expected.log()
+        return (log_mean.exp() - fixes * log_mean).sum() + 20 * parameters[1:].square().sum()
 
-    free = _minimise(loss, 1 + size)
-    return float(start + free[0]), np.pad(free[1:].numpy(), (0, len(CONTEXT_FEATURES) - size))
+    parameters = _minimise(loss, 1 + size)
+    return float(start + parameters[0]), np.pad(parameters[1:].numpy(), (0, len(CONTEXT_FEATURES) - size))
 
 
-def _curve(expected: Floats, is_fixed: Mask, weight: Floats) -> tuple[float, float]:
-    """The factor and power in `1 - exp(-factor * expected ** power)` that fit best."""
+def _fit_risk_curve(expected: Floats, is_fixed: Mask, weight: Floats) -> tuple[float, float]:
+    """Return the factor and power with which `1 - exp(-factor * expected ** power)` best predicts `is_fixed`."""
     log_expected, weights, fixed = _tensor(expected).log(), _tensor(weight), torch.from_numpy(is_fixed)
 
-    def loss(free: Tensor) -> Tensor:
-        events = (free[0] + free[1].exp() * log_expected).clamp(max=10).exp()
-        return free.square().sum() - (weights * torch.where(fixed, log_chance(events), -events)).sum()
+    def loss(parameters: Tensor) -> Tensor:
+        events = (parameters[0] + parameters[1].exp() * log_expected).clamp(max=10).exp()
+        return parameters.square().sum() - (weights * torch.where(fixed, log_chance(events), -events)).sum()
 
     factor, power = _minimise(loss, 2).exp().tolist()
     return round(factor, 4), round(power, 4)
 
 
 def _minimise(loss: Callable[[Tensor], Tensor], size: int) -> Tensor:
-    free = torch.zeros(size, dtype=torch.float64, requires_grad=True)
-    optimiser = torch.optim.LBFGS([free], max_iter=200, line_search_fn="strong_wolfe")
+    """Return the vector of `size` parameters that minimises `loss`, by L-BFGS from zero."""
+    parameters = torch.zeros(size, dtype=torch.float64, requires_grad=True)
+    optimiser = torch.optim.LBFGS([parameters], max_iter=200, line_search_fn="strong_wolfe")
 
     def step() -> Tensor:
         optimiser.zero_grad()
-        value = loss(free)
+        value = loss(parameters)
         value.backward()
         return value
 
     optimiser.step(step)
-    return free.detach()
+    return parameters.detach()
 
 
 def _tensor(values: object) -> Tensor:

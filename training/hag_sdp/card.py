@@ -1,4 +1,4 @@
-"""The model card: what the weights learnt from, how they fare beside the baselines, and where they fall short."""
+"""Write HAG-SDP's model card: the training data, the results beside the baselines, and the limitations."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from .dataset import Snapshot
 from .evaluate import BASELINES, FIGURES, by_network, grade, reliability
 from .predictions import Predictions
 
-_TEXT = """\
+_TEMPLATE = """\
 # HAG-SDP
 
 A graph attention network with {parameters:,} parameters. It gives each statement its expected bug fixes per line within
@@ -57,6 +57,8 @@ how many such functions got, for each recent fix, in the training snapshots.
 
 @dataclass(frozen=True)
 class Evidence:
+    """The snapshots and validation predictions that the card reports on, by repository."""
+
     train: Mapping[str, Sequence[Snapshot]]
     validation: Mapping[str, Sequence[Snapshot]]
     with_history: Mapping[str, Sequence[Predictions]]  # of the validation snapshots
@@ -64,13 +66,14 @@ class Evidence:
 
 
 def model_card(evidence: Evidence, scales: Scales, recurrence: float, parameters: int, command: str) -> str:
+    """Return the model card as Markdown."""
     grades = {
         "This network": grade(evidence.with_history, by_network),
         "This network, without history": grade(evidence.without_history, by_network),
         **{name.capitalize(): grade(evidence.with_history, ranking) for name, ranking in BASELINES.items()},
     }
-    is_apart = evidence.train.keys().isdisjoint(evidence.validation)
-    return _TEXT.format(
+    is_disjoint = evidence.train.keys().isdisjoint(evidence.validation)
+    return _TEMPLATE.format(
         parameters=parameters,
         data=table(
             ("Split", "Repositories", "Snapshots", "Files", "Fixes, summed over snapshots"),
@@ -78,7 +81,7 @@ def model_card(evidence: Evidence, scales: Scales, recurrence: float, parameters
         ),
         names=", ".join(evidence.train),
         validation=f"come from other repositories ({', '.join(evidence.validation)})"
-        if is_apart
+        if is_disjoint
         else "are the newest of each repository",
         ranking=table(
             ("Ranking", *FIGURES), [(name, *(f"{x:.3f}" for x in row.values())) for name, row in grades.items()]
@@ -100,5 +103,5 @@ def _reliability(evidence: Evidence, scales: Scales) -> Iterable[Sequence[str]]:
     columns = [(risks(units, scales), units.fixes > 0, units.weight, units.is_file) for units in snapshots]
     risk, is_fixed, weight, is_file = map(np.concatenate, zip(*columns, strict=True))
     for level, chosen in ("Files", is_file), ("Functions", ~is_file):
-        for given, got, count in reliability(risk[chosen], is_fixed[chosen], weight[chosen]):
-            yield level, f"{given:.3f}", f"{got:.3f}", f"{count:,}"
+        for mean_risk, fixed_share, count in reliability(risk[chosen], is_fixed[chosen], weight[chosen]):
+            yield level, f"{mean_risk:.3f}", f"{fixed_share:.3f}", f"{count:,}"

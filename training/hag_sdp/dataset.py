@@ -1,4 +1,7 @@
-"""Labelled snapshots: their shape in memory and on disk, and how files are joined into batches."""
+"""The training data of HAG-SDP: its form in memory and on disk, and how files are collated into a batch.
+
+A snapshot is a repository at a past commit, labelled with the next year's bug fixes. Each of its examples is one file.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,8 +13,8 @@ import numpy as np
 from codedefect.base.arrays import Floats
 from codedefect.risk.inputs import Inputs
 
-# Each array of indices, and the array that it points into.
-_POINTERS = {
+# Maps each array of indices to an array that it indexes, whose length gives the offset in a batch.
+_INDEX_TARGETS = {
     "holder": "kind",
     "token_node": "kind",
     "edge_index": "kind",
@@ -19,12 +22,16 @@ _POINTERS = {
     "file_unit": "unit_static",
     "file": "context",
 }
-_HISTORY = ("node_history", "unit_history", "unit_fixes", "context")
+_HISTORY_INPUTS = ("node_history", "unit_history", "unit_fixes", "context")
 
 
 @dataclass(frozen=True)
 class Example:
-    """One file: the network's inputs, each node's `fixes`, and the file's `weight`, all packed small."""
+    """One labelled file, stored in compact dtypes.
+
+    `arrays` holds the network's inputs, each node's share of the next year's `fixes`, and the file's sampling `weight`.
+    `edge_index` is stored as [edges, 2], so that all arrays concatenate along their first axis.
+    """
 
     arrays: Inputs
 
@@ -39,10 +46,12 @@ class Example:
 
     @property
     def size(self) -> int:
+        """The number of nodes in the file's graph."""
         return len(self.arrays["kind"])
 
     @property
     def weight(self) -> float:
+        """How many of the snapshot's files this one represents, given that files without a fix are subsampled."""
         return float(self.arrays["weight"][0])
 
     @property
@@ -50,11 +59,14 @@ class Example:
         return bool(self.arrays["fixes"].any())
 
     def without_history(self) -> "Example":
-        return Example(self.arrays | {name: np.zeros_like(self.arrays[name]) for name in _HISTORY})
+        """Return a copy with all history features set to zero."""
+        return Example(self.arrays | {name: np.zeros_like(self.arrays[name]) for name in _HISTORY_INPUTS})
 
 
 @dataclass(frozen=True)
 class Snapshot:
+    """A sample of a repository's files at a past commit, labelled with the next year's bug fixes."""
+
     commit: str
     time: int
     examples: list[Example]
@@ -68,17 +80,17 @@ class Snapshot:
 
 
 def snapshot_weight(fixes: int) -> float:
-    """Keeps busy repositories from drowning the rest."""
+    """Return the loss weight of a snapshot with this many fixes. It keeps busy repositories from dominating."""
     return float((1 + fixes / 50) ** -0.5)
 
 
 def batch(examples: Sequence[Example]) -> Inputs:
-    """The files side by side as one graph, in the types that the network takes."""
+    """Collate files into one graph of disconnected parts, in the dtypes that the network takes."""
     joined: Inputs = {}
     for name, first in examples[0].arrays.items():
         parts = [example.arrays[name] for example in examples]
         joined[name] = np.concatenate(parts, dtype=np.float32 if first.dtype.kind == "f" else np.int64)
-        if target := _POINTERS.get(name):
+        if target := _INDEX_TARGETS.get(name):
             sizes = np.array([len(example.arrays[target]) for example in examples])
             joined[name].T[...] += np.repeat(sizes.cumsum() - sizes, list(map(len, parts)))
     joined["edge_index"] = joined["edge_index"].T.copy()
@@ -86,7 +98,7 @@ def batch(examples: Sequence[Example]) -> Inputs:
 
 
 def save(snapshots: Sequence[Snapshot], path: Path) -> None:
-    """Plain arrays, so that loading runs no code. The file appears whole or not at all."""
+    """Write snapshots to `path` atomically. The file holds plain arrays and no pickles, so loading it runs no code."""
     examples = [example for snapshot in snapshots for example in snapshot.examples]
     arrays = {
         "commits": np.array([snapshot.commit for snapshot in snapshots]),

@@ -1,4 +1,4 @@
-"""What HAG-SDP makes of a file's graph, by the paper's equations 3 to 7. It knows the text and no history."""
+"""The graph encoder of HAG-SDP (the paper's equations 3 to 7). It embeds a file's code and uses no history."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -16,15 +16,19 @@ from .layers import AttentionPool, EdgeAttention, Shape, Standardise
 
 
 class Encoded(NamedTuple):
-    code: Tensor  # [nodes, read-out width]
-    hidden: Tensor  # [nodes, width]
-    # Neither is normalised.
-    node_attention: Tensor  # [nodes, 1], in the pool of its function, class or file
+    """The encoder's node vectors and attention weights."""
+
+    code: Tensor  # [nodes, read-out width], the input to the read-out
+    hidden: Tensor  # [nodes, width], after message passing and before pooling
+    # Both kinds of attention weights are unnormalised.
+    node_attention: Tensor  # [nodes, 1], each node's weight in the pool of its function, class or file
     edge_attention: Tensor  # [edges and then their reverses, heads], in the last layer
 
 
 class Encoder(nn.Module):
-    slot: Tensor
+    """Embeds nodes and their tokens, passes messages along edges, and pools up the hierarchy to the file."""
+
+    slot: Tensor  # maps a token's hash bucket to its row in `embed_token`
 
     def __init__(self, shape: Shape) -> None:
         super().__init__()
@@ -48,7 +52,7 @@ class Encoder(nn.Module):
         nn.init.normal_(self.embed_kind.weight, std=0.1)
 
     def choose_tokens(self, commonness: Tensor) -> None:
-        """The commonest get an embedding each. The rest share one."""
+        """Give each of the most common tokens its own embedding. All other tokens share one."""
         common = commonness.argsort(descending=True, stable=True)[: self.shape.vocabulary]
         self.slot[common] = torch.arange(1, len(common) + 1, device=self.slot.device)
 
@@ -79,6 +83,6 @@ class Encoder(nn.Module):
             methods = self.pool_blocks(x, holder, size)
             pooled = self.pool_methods(x + methods, holder, size)
             context = self.pool_file(x + pooled, file, graph["context"].size(0))
-            # A block has no children, so it also reads the pool that it is part of.
+            # A block has no children to pool, so each node also gets the pooled vector of its container.
             joined = torch.cat([x, pooled, rows(pooled, holder), rows(context, file)], 1)
         return Encoded(self.join(joined), x, self.pool_blocks.attention(x), attention)

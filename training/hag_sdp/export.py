@@ -1,4 +1,4 @@
-"""Write a trained HAG-SDP as a scan reads it."""
+"""Export a trained and calibrated HAG-SDP to the ONNX file and manifest that a scan loads."""
 
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -29,23 +29,27 @@ _AXES = {
 
 
 class Exported(nn.Module):
-    """What `codedefect.risk.model.Model.predict` runs."""
+    """The module exported to ONNX. Its outputs are the fields of `codedefect.risk.model.Prediction`, in order."""
 
     def __init__(self, model: Calibrated) -> None:
         super().__init__()
         self.model = model
 
     def forward(self, graph: Mapping[str, Tensor]) -> tuple[Tensor, ...]:
-        rate, reach, encoded = self.model(graph, 1 + len(SIGNALS))
-        expected = sum_by(rate.exp() * graph["exposure"][:, None], graph["unit"], reach.size(0))
-        return rate[:, 0].exp(), expected, reach.exp(), encoded.node_attention[:, 0], encoded.edge_attention
+        log_rate, log_reach, encoded = self.model(graph, 1 + len(SIGNALS))
+        expected = sum_by(log_rate.exp() * graph["exposure"][:, None], graph["unit"], log_reach.size(0))
+        return log_rate[:, 0].exp(), expected, log_reach.exp(), encoded.node_attention[:, 0], encoded.edge_attention
 
 
 def export(model: Calibrated, scales: Mapping[str, Scales], about: Mapping[str, Any], folder: Path) -> None:
+    """Write the weights to `folder`. `about` holds the training settings, which the manifest records."""
     graph = analyse(_SAMPLE, PYTHON).graph
     network = to_onnx(
         Exported(model), network_inputs(graph, features_without_history(graph)), _AXES, Prediction._fields
     )
-    curves = {sight: {of: asdict(scale) for of, scale in both._asdict().items()} for sight, both in scales.items()}
+    curves = {
+        history_mode: {level: asdict(scale) for level, scale in both._asdict().items()}
+        for history_mode, both in scales.items()
+    }
     fields = {**curves, "recurrence": model.recurrence, **input_versions(), "training": about}
     write_weights(HAG_SDP, network, fields, folder)

@@ -1,4 +1,4 @@
-"""The training loop: AdamW with warm-up, cosine annealing, gradient clipping and early stopping."""
+"""The training loop of HAG-SDP: AdamW with warm-up, cosine annealing, gradient clipping and early stopping."""
 
 import copy
 import math
@@ -23,6 +23,8 @@ from .network import HagSdp
 
 @dataclass(frozen=True)
 class Settings:
+    """The hyperparameters of a training run."""
+
     seed: int = 0
     epochs: int = 5
     patience: int = 3
@@ -31,11 +33,11 @@ class Settings:
     weight_decay: float = 0.05
     clip: float = 1.0
     averaged_share: float = 0.15
-    """The weights that are kept are a running average over about this share of all steps."""
+    """The final weights are an exponential moving average over roughly this fraction of all steps."""
     hidden_history: float = 0.15
     """The share of snapshots shown without their history, so that one network also serves clones that have none."""
     clean_share: float = 0.35
-    """About the share of files without a fix that each epoch draws."""
+    """Roughly the fraction of the stored files without a fix that each epoch samples."""
     shape: Shape = field(default_factory=Shape)
     loss: LossWeights = field(default_factory=LossWeights)
 
@@ -47,21 +49,21 @@ def fit(
     device: torch.device,
     report: Callable[[str], None],
 ) -> HagSdp:
-    """The network as it was after the epoch with the lowest loss on `validation`."""
+    """Train a network, and return its averaged weights from the epoch with the lowest loss on `validation`."""
     torch.manual_seed(settings.seed)
-    chance = np.random.default_rng(settings.seed)
+    rng = np.random.default_rng(settings.seed)
 
-    def epoch_of(
-        snapshots: Sequence[Snapshot], hidden_history: float, chance: np.random.Generator
+    def draw_batches(
+        snapshots: Sequence[Snapshot], hidden_history: float, rng: np.random.Generator
     ) -> list[list[Group]]:
-        groups = draw(snapshots, settings.clean_share, hidden_history, chance)
+        groups = draw(snapshots, settings.clean_share, hidden_history, rng)
         return [groups[part] for part in in_batches([group.size for group in groups], settings.batch_nodes)]
 
-    held_out = epoch_of(validation, 0, np.random.default_rng(0))
-    batches = epoch_of(train, settings.hidden_history, chance)
+    held_out = draw_batches(validation, 0, np.random.default_rng(0))
+    batches = draw_batches(train, settings.hidden_history, rng)
     network = HagSdp(settings.shape).to(device)
     sample = batches[:60]
-    network.adapt(group_tensors([group for groups in sample for group in groups], device), _commonness(train))
+    network.adapt(group_tensors([group for groups in sample for group in groups], device), _token_frequencies(train))
     decay = max(0, 1 - 1 / (settings.averaged_share * settings.epochs * len(batches)))
     averaged = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(decay)).eval()
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=settings.weight_decay, fused=True)
@@ -72,7 +74,7 @@ def fit(
 
     best, best_loss, best_epoch = network, math.inf, 0
     for epoch in range(settings.epochs):
-        fixes_per_batch = _fixes(batches) / len(batches)
+        fixes_per_batch = _weighted_fixes(batches) / len(batches)
         for step, groups in enumerate(batches):
             for part in optimiser.param_groups:
                 part["lr"] = settings.learning_rate * rate_factor(
@@ -85,22 +87,26 @@ def fit(
             optimiser.step()
             averaged.update_parameters(network)
         with torch.no_grad():
-            loss = sum(map(validation_loss, held_out)) / _fixes(held_out)
+            loss = sum(map(validation_loss, held_out)) / _weighted_fixes(held_out)
         report(f"epoch {epoch + 1}/{settings.epochs}: validation loss {loss:.4f}")
         if loss < best_loss:
             best, best_loss, best_epoch = copy.deepcopy(cast(HagSdp, averaged.module)), loss, epoch
         elif epoch - best_epoch >= settings.patience:
             break
-        batches = epoch_of(train, settings.hidden_history, chance)
+        batches = draw_batches(train, settings.hidden_history, rng)
     best.eval().settle([group_tensors(groups, device) for groups in sample])
     return best
 
 
-def _fixes(batches: Sequence[Sequence[Group]]) -> float:
+def _weighted_fixes(batches: Sequence[Sequence[Group]]) -> float:
+    """Return the number of fixes in the batches, weighted as in the loss."""
     return sum(group.weight * group.fixes for groups in batches for group in groups)
 
 
-def _commonness(snapshots: Sequence[Snapshot]) -> Tensor:
-    """Of each token. A quantile over snapshots, so that a word which only a few projects use is not common."""
+def _token_frequencies(snapshots: Sequence[Snapshot]) -> Tensor:
+    """Return how common each token bucket is, as the upper quartile of its relative frequency over snapshots.
+
+    A quantile is used so that a word which only a few projects use does not count as common.
+    """
     tokens = (np.concatenate([example.arrays["token"] for example in snapshot.examples]) for snapshot in snapshots)
     return torch.from_numpy(np.quantile([np.bincount(each, minlength=BUCKETS) / len(each) for each in tokens], 0.75, 0))

@@ -1,4 +1,4 @@
-"""The parts that HAG-SDP is built of."""
+"""The hyperparameters and layers of HAG-SDP. Equation numbers refer to its paper, which docs/model.md cites."""
 
 from dataclasses import dataclass
 
@@ -12,6 +12,8 @@ from ..sums import Sum, rows, sum_by, unnormalised
 
 @dataclass(frozen=True)
 class Shape:
+    """The hyperparameters of the architecture."""
+
     width: int = 32
     layers: int = 2
     heads: int = 4
@@ -21,7 +23,10 @@ class Shape:
     read_out_width: int = 64
     dropout: float = 0.1
     noise: float = 0.2
-    """Added in training to the file's standardised numbers, and half to the unit's, which would else give it away."""
+    """The standard deviation of the noise that training adds to standardised file features.
+
+    Unit features get half as much. Without noise, the network could recognise a file by its exact feature values.
+    """
     # Ablations turn these off.
     hierarchy: bool = True
     attention: bool = True
@@ -30,7 +35,7 @@ class Shape:
 
 
 class EdgeAttention(MessagePassing):  # type: ignore[misc]
-    """Equations 5 and 6: multi-head attention over a node's neighbours that also reads the edges between them."""
+    """Multi-head graph attention whose scores also depend on edge features (equations 5 and 6)."""
 
     def __init__(self, shape: Shape) -> None:
         if shape.width % shape.heads:
@@ -43,13 +48,13 @@ class EdgeAttention(MessagePassing):  # type: ignore[misc]
         self.score_source = nn.Linear(shape.width, shape.heads, bias=False)
         self.score_target = nn.Linear(shape.width, shape.heads, bias=False)
         self.head_weight = nn.Parameter(torch.zeros(shape.heads, 1))  # alpha
-        self.mix = nn.Linear(shape.width, shape.width)  # the W_k, side by side
+        self.mix = nn.Linear(shape.width, shape.width)  # the heads' matrices W_k, concatenated
         self.norm = nn.LayerNorm(shape.width)
 
     def forward(self, x: Tensor, edge_index: Tensor, edge_attr: Tensor) -> tuple[Tensor, Tensor]:
-        """`x` is [nodes, width], `edge_index` is [2, edges] and `edge_attr` is [edges, edge width].
+        """Return the updated `x`, and the unnormalised attention weights as [edges, heads].
 
-        Returns the new `x`, and the attention before it is normalised, as [edges, heads].
+        `x` is [nodes, width], `edge_index` is [2, edges] and `edge_attr` is [edges, edge width].
         """
         source, target, heads = edge_index[0], edge_index[1], self.shape.heads
         scores = rows(self.score_source(x), source) + rows(self.score_target(x), target)
@@ -66,7 +71,7 @@ class EdgeAttention(MessagePassing):  # type: ignore[misc]
 
 
 class AttentionPool(nn.Module):
-    """Equation 7: each parent gets a weighted mean of its children."""
+    """Attention pooling (equation 7): each parent gets a weighted mean of its children's vectors."""
 
     def __init__(self, width: int, attends: bool) -> None:
         super().__init__()
@@ -82,7 +87,7 @@ class AttentionPool(nn.Module):
 
 
 class Standardise(nn.Module):
-    """Centres features by their means in training, so that no score depends on the rest of its batch."""
+    """Standardises features with fixed statistics from training, so that no score depends on the rest of its batch."""
 
     mean: Tensor
     spread: Tensor
@@ -94,7 +99,7 @@ class Standardise(nn.Module):
         self.register_buffer("spread", torch.ones(size))
 
     def fit(self, sample: Tensor, shares: Tensor) -> None:
-        """The rows' `shares` add up to 1."""
+        """Set the mean and standard deviation from `sample`, weighting its rows by `shares`, which sum to 1."""
         self.mean.copy_(shares @ sample)
         self.spread.copy_((shares @ (sample - self.mean).square()).sqrt().clamp(min=0.25))
 

@@ -1,4 +1,4 @@
-"""The compound loss (the paper's equations 9 and 10), with a Poisson term for the statements."""
+"""The loss of HAG-SDP: the paper's compound loss (equations 9 and 10), plus a Poisson term for statements."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -13,70 +13,83 @@ from .network import Output
 
 @dataclass(frozen=True)
 class LossWeights:
+    """The weights of the loss terms, and the parameters of the focal loss."""
+
     cross_entropy: float = 1.0
     focal: float = 0.5
     structure: float = 0.01
     poisson: float = 4.0
-    level: float = 0.2
+    level: float = 0.2  # of the penalty that keeps each snapshot's mean rate near 1
     focal_alpha: float = 0.75
     focal_gamma: float = 2.0
 
 
 def by_unit(values: Tensor, graph: Mapping[str, Tensor]) -> Tensor:
-    """Sum over each function's nodes, and over all of each file's."""
+    """Sum node values for each unit. A file's sum covers all its nodes, including those in its functions."""
     files = graph["file_unit"]
     sums = sum_by(values, graph["unit"], graph["unit_static"].size(0))
     return sums.index_copy(0, files, sum_by(values, graph["file"], files.size(0)))
 
 
 def unit_files(graph: Mapping[str, Tensor]) -> Tensor:
+    """Return the index of each unit's file in the batch."""
     units = torch.arange(graph["unit_static"].size(0), device=graph["unit"].device)
     return torch.bucketize(units, graph["file_unit"], right=True) - 1
 
 
 def log_chance(expected: Tensor) -> Tensor:
-    """Of at least one event: log(1 - exp(-expected))."""
+    """Return the log probability of at least one Poisson event: `log(1 - exp(-expected))`."""
     return torch.log(-torch.expm1(-expected.clamp(min=1e-9)))
 
 
 def compound_loss(output: Output, graph: Mapping[str, Tensor], weights: LossWeights, fixes: float) -> Tensor:
-    """`fixes` is how many a batch has on average."""
+    """Return the training loss of a batch. `fixes`, the mean number of fixes per batch, normalises `fix_loss`."""
     return fix_loss(output, graph, weights) / fixes + weights.structure * structure_loss(
         output.encoded.hidden, graph["edge_index"]
     )
 
 
 def _poisson(log_rate: Tensor, graph: Mapping[str, Tensor]) -> tuple[Tensor, Tensor, Tensor]:
-    """Each node's expected fixes once its group's are scaled to add up to the real number, and two losses.
+    """Return each node's expected fixes, the Poisson loss, and a penalty on each group's mean rate.
 
-    By the first, the network learns to rank within a repository and gains nothing by recognising one. The second holds
-    its own mean rate near 1, for calibration to build on.
+    Expected fixes are rescaled so that each group's total equals its observed total. The Poisson loss therefore teaches
+    the network to rank within a repository, and gives no reward for recognising one. The penalty keeps the unscaled
+    mean rate near 1, which calibration relies on.
     """
     group, weight = rows(graph["group"], graph["file"]), rows(graph["weight"], graph["file"])
     exposure, fixes = weight * graph["exposure"], weight * graph["fixes"]
-    lines, expected, real = (sum_by(x, group, int(group[-1]) + 1) for x in (exposure, exposure * log_rate.exp(), fixes))
-    scaled = log_rate + rows((real / expected).log(), group)
-    return scaled.exp() * graph["exposure"], -(fixes * scaled).sum(), (real * (expected / lines).log().square()).sum()
+    lines, expected, observed = (
+        sum_by(x, group, int(group[-1]) + 1) for x in (exposure, exposure * log_rate.exp(), fixes)
+    )
+    scaled = log_rate + rows((observed / expected).log(), group)
+    return (
+        scaled.exp() * graph["exposure"],
+        -(fixes * scaled).sum(),
+        (observed * (expected / lines).log().square()).sum(),
+    )
 
 
 def fix_loss(output: Output, graph: Mapping[str, Tensor], weights: LossWeights) -> Tensor:
-    """Poisson for statements, and cross-entropy and focal loss for functions and files, summed over the batch."""
+    """Return the supervised loss, summed over the batch.
+
+    It is a Poisson loss for statements, and cross-entropy and focal loss for functions and files.
+    """
     weight, fixes = graph["weight"], graph["fixes"]
     rate, poisson, level = _poisson(output.log_rate[:, 0], graph)
     expected = by_unit(rate, graph) * output.log_reach[:, 0].exp()
     is_fixed = by_unit(fixes, graph) > 0
-    log_right = torch.where(is_fixed, log_chance(expected), -expected)  # log p_t
+    log_p_true = torch.where(is_fixed, log_chance(expected), -expected)  # log p_t
     alpha = torch.where(is_fixed, weights.focal_alpha, 1 - weights.focal_alpha)
-    focal = -alpha * (1 - log_right.exp()) ** weights.focal_gamma * log_right
-    of_units = (rows(weight, unit_files(graph)) * (weights.focal * focal - weights.cross_entropy * log_right)).sum()
-    return of_units + weights.poisson * poisson + weights.level * level
+    focal = -alpha * (1 - log_p_true.exp()) ** weights.focal_gamma * log_p_true
+    unit_loss = (rows(weight, unit_files(graph)) * (weights.focal * focal - weights.cross_entropy * log_p_true)).sum()
+    return unit_loss + weights.poisson * poisson + weights.level * level
 
 
 def structure_loss(hidden: Tensor, edge_index: Tensor, sample: int = 2048) -> Tensor:
-    """Edge reconstruction: the two ends of an edge should look more alike than two nodes that merely stand nearby."""
+    """Return the edge reconstruction loss: an edge's source should resemble its target more than a nearby node."""
     if not edge_index.size(1):
         return hidden.new_zeros(())
     source, target = edge_index[:, torch.randint(edge_index.size(1), (sample,), device=hidden.device)]
-    stranger = (target + torch.randint_like(target, 5, 50)) % hidden.size(0)
-    margin = (rows(hidden, source) * (rows(hidden, target) - rows(hidden, stranger))).sum(1)
+    negative = (target + torch.randint_like(target, 5, 50)) % hidden.size(0)
+    margin = (rows(hidden, source) * (rows(hidden, target) - rows(hidden, negative))).sum(1)
     return softplus(-margin / hidden.size(1) ** 0.5).mean()

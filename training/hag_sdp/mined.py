@@ -1,4 +1,4 @@
-"""Mine many repositories at once into a cache, so that an interrupted run carries on where it stopped."""
+"""Mine snapshots from many repositories in parallel. Results are cached, so an interrupted run can resume."""
 
 import hashlib
 import json
@@ -29,7 +29,10 @@ def mine_all(
     jobs: int,
     report: Callable[[str], None],
 ) -> dict[Repository, Path]:
-    """Where each repository's snapshots are stored. One that cannot be mined is reported and left out."""
+    """Mine each repository that is not cached yet, and return the paths of the files that hold their snapshots.
+
+    A repository that cannot be mined is reported and left out.
+    """
     for title, count in Counter(repository.title for repository in repositories).items():
         if count > 1:
             raise RunError(f"{count} repositories go by the name {title}; list each once, under a name of its own")

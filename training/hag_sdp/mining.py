@@ -1,4 +1,4 @@
-"""Turn a repository into labelled snapshots: its files as they stood at past commits, and the fixes that followed."""
+"""Turn a repository into snapshots: its files at past commits, labelled with the next year's bug fixes."""
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
@@ -32,11 +32,11 @@ from codedefect.workspace.selection import find_files
 
 from .dataset import Example, Snapshot
 
-_CUT_EVERY = 8
-"""One snapshot in so many sees only the last stretch of its history, as a shallow clone would."""
+_SHALLOW_EVERY = 8
+"""Every nth snapshot gets features from recent history only, to imitate a shallow clone."""
 _MAX_CACHED_VALUES = 6000
 _LIZARD_EVERY = 12
-"""One file in so many is read by lizard, so that the network also serves the languages that have no grammar."""
+"""One file in n is parsed by lizard, so that the network also works for languages without a tree-sitter grammar."""
 
 
 @dataclass(frozen=True)
@@ -44,31 +44,35 @@ class MiningSettings:
     months_apart: int = 6
     snapshots: int = 26  # at most
     clean_files: int = 70
-    """How many files without a fix are drawn from a snapshot. Each stands for its share of those left out."""
+    """How many files without a fix are sampled from a snapshot. They are weighted up to represent all such files."""
     fix_pattern: str | None = None
 
 
 def mine(clone: Path, head: str, settings: MiningSettings) -> Iterator[Snapshot]:
-    """Newest first. The newest is a year before the head, so that every label has had its year."""
+    """Yield a repository's snapshots, newest first.
+
+    The newest is at least a year older than `head`, so that every snapshot has a full year of fixes as labels.
+    """
     miner = _Miner(clone, head, settings)
     try:
-        for number, base in enumerate(_bases(miner.labeler.commits, settings)):
-            if snapshot := miner.snapshot(base, cut=number % _CUT_EVERY == _CUT_EVERY - 1):
+        for number, base in enumerate(_snapshot_commits(miner.labeler.commits, settings)):
+            if snapshot := miner.snapshot(base, cut=number % _SHALLOW_EVERY == _SHALLOW_EVERY - 1):
                 yield snapshot
     finally:
         miner.extractor.reader.close()
 
 
-def _bases(commits: Sequence[Commit], settings: MiningSettings) -> Iterator[Commit]:
-    due, count = commits[0].time - YEAR, 0
+def _snapshot_commits(commits: Sequence[Commit], settings: MiningSettings) -> Iterator[Commit]:
+    """Yield the main-line commits at which to take snapshots, newest first."""
+    latest_time, count = commits[0].time - YEAR, 0
     for commit in main_line(commits):
-        if commit.time <= due and count < settings.snapshots:
+        if commit.time <= latest_time and count < settings.snapshots:
             yield commit
-            count, due = count + 1, commit.time - settings.months_apart * YEAR // 12
+            count, latest_time = count + 1, commit.time - settings.months_apart * YEAR // 12
 
 
 class _Miner:
-    """Chooses and reads files exactly as a scan of each snapshot's commit would, and adds the labels."""
+    """Builds snapshots. It selects and reads files exactly as a scan at that commit would, and adds the labels."""
 
     def __init__(self, clone: Path, head: str, settings: MiningSettings) -> None:
         self.clone = clone
@@ -76,22 +80,27 @@ class _Miner:
         self.is_fix = lru_cache(None)(fix_test(settings.fix_pattern))
         self.given_commits = read_commits(clone, head)
         commits = with_repaired_dates(self.given_commits)
-        since = min((base.time for base in _bases(commits, settings)), default=commits[0].time) - MAX_LOOKBACK
+        since = (
+            min((base.time for base in _snapshot_commits(commits, settings)), default=commits[0].time) - MAX_LOOKBACK
+        )
         self.labeler = FixLabeler(clone, commits, since, self.is_fix, Cache())
         self.extractor = _TrainingExtractor(FileReader(clone), _MemoryCache(), diffs_in_memory=20_000)
 
     def snapshot(self, base: Commit, cut: bool) -> Snapshot | None:
-        """With `cut`, the features see only a recent part of the history, as they would in a shallow clone."""
-        chance = random.Random(base.hash)
-        lookback = chance.randrange(MIN_SHALLOW_SPAN, 500 * DAY) if cut else MAX_LOOKBACK
-        # Dates are repaired again from the snapshot's ancestors alone, so that no later commit has a say.
+        """Return the snapshot at the commit `base`, or None if it has no files.
+
+        With `cut`, the features use only a recent part of the history, as they would in a shallow clone.
+        """
+        rng = random.Random(base.hash)
+        lookback = rng.randrange(MIN_SHALLOW_SPAN, 500 * DAY) if cut else MAX_LOOKBACK
+        # Dates are repaired again from the snapshot's ancestors alone, so that no later commit affects them.
         commits = within_lookback(with_repaired_dates(ancestry(self.given_commits, base.hash)), lookback)
         index = build_index(self.clone, commits, self.labeler.files, self.is_fix)
         entries = find_files(Project(self.clone), Config(), Revision(index.tree, base.hash)).entries
 
         fixes = _fixes_by_node(label_files(self.labeler, base, entries, self.extractor))
         clean = [entry.path for entry in entries if entry.path not in fixes]
-        drawn = chance.sample(clean, min(len(clean), self.settings.clean_files))
+        drawn = rng.sample(clean, min(len(clean), self.settings.clean_files))
         weights = dict.fromkeys(fixes, 1.0) | {path: len(clean) / len(drawn) for path in drawn}
 
         tasks = [Task(entry, index.history_of(entry.path)) for entry in entries if entry.path in weights]
@@ -107,7 +116,7 @@ class _Miner:
 
 
 def _fixes_by_node(labels: Labels) -> dict[str, Floats]:
-    """For each file that got a fix, the sum of the fixes' shares on each of its nodes."""
+    """Return each node's summed shares of fixes, by path, for the files that got a fix."""
     sums: dict[str, Floats] = {}
     for fix in labels.fixes:
         for (path, node), share in fix.items():
@@ -116,7 +125,7 @@ def _fixes_by_node(labels: Labels) -> dict[str, Floats]:
 
 
 class _TrainingExtractor(FeatureExtractor):
-    """Has some files read by lizard, as if their language had no grammar."""
+    """A feature extractor that parses some files with lizard, as if their language had no grammar."""
 
     def read(self, entry: FileEntry) -> SourceFile | Skipped:
         source = super().read(entry)
@@ -126,7 +135,7 @@ class _TrainingExtractor(FeatureExtractor):
 
 
 class _MemoryCache(Cache):
-    """Keeps the most recently written values in memory. Neighbouring snapshots share most of their files."""
+    """An in-memory cache of the most recently written values. Consecutive snapshots share most of their files."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -1,6 +1,8 @@
-"""HAG-SDP, the hierarchical attention graph network: the encoded graph, history and metrics in one read-out.
+"""HAG-SDP, the hierarchical attention graph network that predicts a rate of bug fixes for each node of a file's graph.
 
-The read-out (equations 8 and 9) is small, so a scan can run it again without each signal, to learn its reasons.
+A read-out MLP (the paper's equations 8 and 9) combines the encoded graph with history features and code metrics. The
+inputs are grouped into signals, such as past fixes or complexity. The read-out is small, so a scan can explain a score
+by running it again with each signal masked.
 """
 
 from collections.abc import Mapping, Sequence
@@ -20,22 +22,23 @@ from .encoder import Encoded, Encoder
 from .layers import Shape, Standardise
 
 LEVELS = HISTORY_FEATURES, UNIT_FEATURES + HISTORY_FEATURES, UNIT_FEATURES + HISTORY_FEATURES + CONTEXT_FEATURES
-"""The names of the numbers that the read-out has of a node, of its unit and of its file."""
+"""The names of the read-out's features at each level: the node, its unit (function or file), and its file."""
 
 
 class Output(NamedTuple):
-    """Each fix counts 1, shared over the lines that it touches, so that rates add up over functions and files.
+    """The network's predictions.
 
-    The first variant is the code as it is. Each further one has one of SIGNALS taken away.
+    Each fix counts as 1, divided among the lines that it touches, so that rates add up over functions and files.
+    Variant 0 uses all inputs. Each further variant has one of SIGNALS masked.
     """
 
-    log_rate: Tensor  # [nodes, variants], of fixes per line, relative to the repository's mean
-    log_reach: Tensor  # [units, variants], of how many fixes touch it for each one that its shares add up to
+    log_rate: Tensor  # [nodes, variants], log of fixes per line, relative to the repository's mean
+    log_reach: Tensor  # [units, variants], log of (fixes that touch the unit / its summed shares of fixes)
     encoded: Encoded
 
 
 def signal_of(feature: str) -> Signal | None:
-    """None for what a whole repository or language has in common."""
+    """Return the signal that a feature belongs to, or None if it describes a whole repository or language."""
     if feature in HISTORY_FEATURES:
         return "fixes" if "fix" in feature else "changes"
     if feature in PLACE_FEATURES:
@@ -44,18 +47,18 @@ def signal_of(feature: str) -> Signal | None:
 
 
 def kept(signals: Sequence[Signal | None]) -> Tensor:
-    """[variants, len(signals)]: 0 where a variant lacks the signal."""
+    """Return a [variants, len(signals)] mask that is 0 where the variant masks the signal, and 1 elsewhere."""
     return torch.tensor([[float(signal != without) for signal in signals] for without in ("", *SIGNALS)])
 
 
 def numbers(graph: Mapping[str, Tensor]) -> list[Tensor]:
-    """As LEVELS names them."""
+    """Return the feature matrices of the nodes, units and files, with the columns that LEVELS names."""
     unit = torch.cat([graph["unit_static"], graph["unit_history"]], 1)
     return [graph["node_history"], unit, torch.cat([rows(unit, graph["file_unit"]), graph["context"]], 1)]
 
 
 class Level(nn.Module):
-    """Embeds the numbers of nodes, units or files. A signal is taken away by setting its numbers to their means."""
+    """Embeds the features of nodes, units or files. A signal is masked by setting its features to their means."""
 
     kept: Tensor
 
@@ -66,13 +69,13 @@ class Level(nn.Module):
         self.register_buffer("kept", kept(list(map(signal_of, features)))[:, None])
 
     def forward(self, x: Tensor, variants: int) -> Tensor:
-        """[rows, variants, width]"""
+        """Return the embeddings of the rows of `x` as [rows, variants, width]."""
         weight = (self.embed.weight * self.kept[:variants]).flatten(0, 1)
         return linear(self.standardise(x), weight).reshape(x.size(0), variants, -1)
 
 
 class HagSdp(nn.Module):
-    """Takes the arrays of `codedefect.risk.inputs`, for one file or several side by side."""
+    """The uncalibrated network. It takes the arrays of `codedefect.risk.inputs`, for one file or a batch of files."""
 
     mean_code: Tensor
     keeps_code: Tensor
@@ -91,8 +94,8 @@ class HagSdp(nn.Module):
         self.register_buffer("shift", torch.zeros(1 + len(SIGNALS)))
 
     def adapt(self, sample: Mapping[str, Tensor], commonness: Tensor) -> None:
-        """Before training: scale the numbers, and choose the tokens."""
-        shares = _lines(sample) / _lines(sample).sum()
+        """Fit the feature standardisation to `sample`, and choose the token vocabulary. Call this before training."""
+        shares = _weighted_lines(sample) / _weighted_lines(sample).sum()
         self.encoder.standardise.fit(sample["node_static"], shares)
         self.encoder.choose_tokens(commonness)
         for level, values, row in zip(self.levels, numbers(sample), _rows_of_nodes(sample), strict=True):
@@ -100,31 +103,38 @@ class HagSdp(nn.Module):
 
     @torch.no_grad()
     def settle(self, samples: Sequence[Mapping[str, Tensor]]) -> None:
-        """After training: note what ordinary code looks like.
+        """Compute the mean code vector, which replaces the "code" signal when it is masked. Call this after training.
 
-        Most fixes go to a few statements, so the mean one has less than the mean rate. A shift makes up for that, or
-        nearly all code would look worse than ordinary.
+        Most fixes go to a few statements, so the rate predicted from the mean vector is below the mean rate. A shift of
+        the log rate corrects for that. Without it, nearly all code would look riskier than average.
         """
-        lines = torch.cat(list(map(_lines, samples))).sum()
-        self.mean_code.copy_(torch.stack([_lines(each) @ self.encoder(each).code for each in samples]).sum(0) / lines)
-        rates = torch.stack([_lines(each) @ self(each, len(self.shift)).log_rate.exp() for each in samples]).sum(0)
+        lines = torch.cat(list(map(_weighted_lines, samples))).sum()
+        self.mean_code.copy_(
+            torch.stack([_weighted_lines(each) @ self.encoder(each).code for each in samples]).sum(0) / lines
+        )
+        rates = torch.stack(
+            [_weighted_lines(each) @ self(each, len(self.shift)).log_rate.exp() for each in samples]
+        ).sum(0)
         self.shift += (rates[0] / rates).log() * ~self.keeps_code[:, 0]
 
     def forward(self, graph: Mapping[str, Tensor], variants: int = 1) -> Output:
         encoded: Encoded = self.encoder(graph)
-        of_node, of_unit, of_file = (level(x, variants) for level, x in zip(self.levels, numbers(graph), strict=True))
+        node_embedding, unit_embedding, file_embedding = (
+            level(x, variants) for level, x in zip(self.levels, numbers(graph), strict=True)
+        )
         code = torch.where(self.keeps_code[:variants], encoded.code[:, None], self.mean_code)
         unit, holder = graph["unit"], graph["holder"]
-        scores = self.read_out(code + of_node + rows(of_unit, unit) + rows(of_file, graph["file"]))
-        heads_unit = (unit != rows(unit, holder)) | (holder == torch.arange(unit.size(0), device=unit.device))
-        log_reach = sum_by(scores[..., 1] * heads_unit[:, None], unit, graph["unit_static"].size(0))
+        scores = self.read_out(code + node_embedding + rows(unit_embedding, unit) + rows(file_embedding, graph["file"]))
+        is_unit_root = (unit != rows(unit, holder)) | (holder == torch.arange(unit.size(0), device=unit.device))
+        log_reach = sum_by(scores[..., 1] * is_unit_root[:, None], unit, graph["unit_static"].size(0))
         return Output(scores[..., 0] + self.shift[:variants], log_reach, encoded)
 
 
 def _rows_of_nodes(graph: Mapping[str, Tensor]) -> list[Tensor]:
+    """Return each node's row in each of the three matrices of `numbers`."""
     return [torch.arange(len(graph["unit"]), device=graph["unit"].device), graph["unit"], graph["file"]]
 
 
-def _lines(sample: Mapping[str, Tensor]) -> Tensor:
-    """That each node stands for. Means are over lines of code."""
+def _weighted_lines(sample: Mapping[str, Tensor]) -> Tensor:
+    """Return each node's lines of code times its file's weight, for taking means over lines of code."""
     return sample["exposure"] * rows(sample["weight"], sample["file"])

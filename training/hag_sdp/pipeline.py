@@ -1,4 +1,4 @@
-"""From mined snapshots to a weights folder: split, fit, calibrate, export, and write the card."""
+"""Turn mined snapshots into HAG-SDP's weights folder: split, train, calibrate, export, and write the model card."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
@@ -22,9 +22,10 @@ Split = dict[str, list[Snapshot]]
 
 
 def split(stored: Mapping[Repository, Path]) -> tuple[Split, Split]:
-    """Validate on the `dev` repositories. Without any, on each repository's newest snapshot.
+    """Load the snapshots, and return the training and validation sets, each by repository.
 
-    Training then ends a year before that one, so that no fix labels both.
+    The `dev` repositories are the validation set. If there are none, each repository's newest snapshot is held out.
+    Training snapshots must then be at least a year older than it, so that no fix is a label in both sets.
     """
     train: Split = {}
     validation: Split = {}
@@ -33,9 +34,11 @@ def split(stored: Mapping[Repository, Path]) -> tuple[Split, Split]:
             (validation if repository.split == "dev" else train)[repository.title] = snapshots
     if not validation:
         validation = {name: snapshots[:1] for name, snapshots in train.items()}
-        train = {name: [past for past in group if past.time <= group[0].time - YEAR] for name, group in train.items()}
+        train = {
+            name: [older for older in group if older.time <= group[0].time - YEAR] for name, group in train.items()
+        }
     for name, part in ("train", train), ("validate", validation):
-        if not any(snapshot.fixes for snapshot in _all(part)):
+        if not any(snapshot.fixes for snapshot in _all_snapshots(part)):
             raise RunError(
                 f"found no bug fix to {name} on; a repository needs over two years of history, "
                 "and --fix-pattern says how its fixes are worded"
@@ -53,14 +56,16 @@ def train_and_export(
     report: Callable[[str], None],
 ) -> None:
     train, validation = split(stored)
-    network = fit(_all(train), _all(validation), settings, device, report)
+    network = fit(_all_snapshots(train), _all_snapshots(validation), settings, device, report)
     report("calibrating")
     # Neighbouring snapshots share half their fixes, so calibration takes every other one.
-    views = [predict(network, snapshot, history) for snapshot in _all(train)[::2] for history in (True, False)]
-    model = Calibrated(network, views).eval()
+    uncalibrated = [
+        predict(network, snapshot, history) for snapshot in _all_snapshots(train)[::2] for history in (True, False)
+    ]
+    model = Calibrated(network, uncalibrated).eval()
     scales = {
-        sight: fit_scales([predict(model, snapshot, history) for snapshot in _all(train)[::2]])
-        for sight, history in (("with_history", True), ("without_history", False))
+        history_mode: fit_scales([predict(model, snapshot, history) for snapshot in _all_snapshots(train)[::2]])
+        for history_mode, history in (("with_history", True), ("without_history", False))
     }
     with_history, without_history = (
         {name: [predict(model, snapshot, history) for snapshot in group] for name, group in validation.items()}
@@ -73,5 +78,5 @@ def train_and_export(
     (folder / "README.md").write_text(card, encoding="utf-8")
 
 
-def _all(part: Mapping[str, Sequence[Snapshot]]) -> list[Snapshot]:
+def _all_snapshots(part: Mapping[str, Sequence[Snapshot]]) -> list[Snapshot]:
     return [snapshot for snapshots in part.values() for snapshot in snapshots]

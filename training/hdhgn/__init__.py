@@ -1,1 +1,1 @@
-"""HDHGN: the network that classifies code, its examples, and the experiments of its paper."""
+"""Train HDHGN, the hypergraph network that classifies source files, and reproduce the experiments of its paper."""

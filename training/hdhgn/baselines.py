@@ -1,4 +1,4 @@
-"""What HDHGN is compared with: GCN and GIN over the tree's plain edges, and linear models over counts."""
+"""The baselines for HDHGN: GCN and GIN over the syntax tree's ordinary edges, and linear models over counts."""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -31,7 +31,7 @@ CONVOLUTIONS: dict[str, Callable[[int], nn.Module]] = {"GCN": lambda width: GCNC
 
 
 class PairwiseNetwork(nn.Module):
-    """HDHGN with only its convolution replaced."""
+    """HDHGN with its hypergraph convolution replaced by one of CONVOLUTIONS, over parent-child edges."""
 
     def __init__(self, name: str, vocabulary: Vocabulary, classes: int, shape: Shape) -> None:
         super().__init__()
@@ -51,11 +51,12 @@ class PairwiseNetwork(nn.Module):
 
 
 def tokens(graph: Hypergraph) -> Ints:
+    """Return the values of a graph's nodes, as features for `linear_scores`."""
     return graph.value
 
 
 def nodes_and_edges(graph: Hypergraph) -> Ints:
-    """An edge is a parent's value, a field and a child's value."""
+    """Return the node values, and a hash of (parent's value, field, child's value) for each edge, as features."""
     value = graph.value.astype(np.int64)
     fields = value[graph.head] * 1_000_003 + graph.edge_type
     return np.append(value, fields[graph.tail_edge] * 1_009 + value[1:])
@@ -68,11 +69,14 @@ def linear_scores(
     asked: Sequence[Example],
     classes: int,
 ) -> Floats:
-    """[asked, classes], by a linear SVM over TF-IDF, with the penalty that does best on `validation`."""
+    """Train a linear SVM on TF-IDF features, and return its scores for `asked` as [examples, classes].
+
+    The penalty `C` is the one that does best on `validation`.
+    """
     seen, held_out, unseen = ([features(example.graph) for example in part] for part in (train, validation, asked))
     known = np.unique(np.concatenate(seen))
-    weigh = TfidfTransformer(sublinear_tf=True).fit(counts(seen, known))
-    seen, held_out, unseen = (weigh.transform(counts(part, known)) for part in (seen, held_out, unseen))
+    tfidf = TfidfTransformer(sublinear_tf=True).fit(counts(seen, known))
+    seen, held_out, unseen = (tfidf.transform(counts(part, known)) for part in (seen, held_out, unseen))
     models = (LinearSVC(C=C, tol=0.1, random_state=0).fit(seen, [each.label for each in train]) for C in _PENALTIES)
     best = max(models, key=lambda model: model.score(held_out, [example.label for example in validation]))
     margins = best.decision_function(unseen)

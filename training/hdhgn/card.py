@@ -1,4 +1,4 @@
-"""The model card: what the weights learnt from, how they fare beside the baselines, and where they fall short."""
+"""Write HDHGN's model card: the training data, the accuracy beside the baselines, and the limitations."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,7 +12,7 @@ from codedefect.reports.markdown import table
 from .examples import Example
 from .repositories import CLASSES, HIDDEN_IN_TRAINING
 
-_TEXT = """\
+_TEMPLATE = """\
 # HDHGN
 
 A hypergraph attention network with {parameters:,} learnt parameters. It gives a source file one of {classes} classes,
@@ -37,11 +37,11 @@ Validation also chose the network's epoch and the linear model's penalty.
 
     {command}
 """
-_OF_FOLDERS = (
+_FOLDER_SECTIONS = (
     "Each subfolder is a class. Files with the same graph count once, and each class is split 6:2:2.",
     "Every file gets one of the classes, however ill it fits.",
 )
-_OF_PURPOSES = (
+_PURPOSE_SECTIONS = (
     """\
 {sizes}
 
@@ -64,21 +64,21 @@ def model_card(
     parameters: int,
     command: str,
 ) -> str:
-    """Each model's `scores` are for the validation examples and then those of the test."""
+    """Return the model card as Markdown. Each model's `scores` cover the validation and then the test examples."""
     train, validation, test = (np.array([example.label for example in part], int) for part in parts.values())
     labels = np.append(validation, test)
     shares = np.bincount(train, minlength=len(naming.classes)) / len(train)
     scores = {**scores, "Always the commonest": np.tile(shares, (len(labels), 1))}
     rows = [
         (name, f"{len(chosen):,}", *(_accuracy(each[chosen, :classes], labels[chosen]) for each in scores.values()))
-        for name, chosen, classes in _questions(naming, labels, len(validation))
+        for name, chosen, classes in _evaluation_subsets(naming, labels, len(validation))
         if len(chosen)
     ]
-    data, limits = _OF_PURPOSES if naming.classes == CLASSES else _OF_FOLDERS
+    data, limits = _PURPOSE_SECTIONS if naming.classes == CLASSES else _FOLDER_SECTIONS
     counts = (f"{count:,} {naming.classes[label] or 'other'}" for label, count in Counter(train).most_common())
     origins = len({example.origin for example in parts["train"]})
     sizes = f"Trained on {len(train):,} files of {origins} repositories: {', '.join(counts)}."
-    return _TEXT.format(
+    return _TEMPLATE.format(
         parameters=parameters,
         classes=sum(map(bool, naming.classes)),
         data=data.format(sizes=sizes, hidden=HIDDEN_IN_TRAINING),
@@ -88,8 +88,11 @@ def model_card(
     )
 
 
-def _questions(naming: Naming, labels: Ints, validation: int) -> Iterator[tuple[str, Ints, int]]:
-    """A name, the examples, and how many of the classes may be chosen. The class of other code is the last."""
+def _evaluation_subsets(naming: Naming, labels: Ints, validation: int) -> Iterator[tuple[str, Ints, int]]:
+    """Yield (title, example indices, number of classes allowed) for each row of the accuracy table.
+
+    The class for code with no known purpose comes last, so allowing one class fewer excludes it.
+    """
     named = sum(map(bool, naming.classes))
     for split, chosen in zip(("Validation", "Test"), np.split(np.arange(len(labels)), [validation]), strict=True):
         yield split, chosen[labels[chosen] < named], named
@@ -98,5 +101,6 @@ def _questions(naming: Naming, labels: Ints, validation: int) -> Iterator[tuple[
 
 
 def _accuracy(scores: Floats, labels: Ints) -> str:
+    """Format the accuracy, followed by the balanced accuracy in brackets."""
     is_right = scores.argmax(1) == labels
     return f"{is_right.mean():.1%} ({np.mean([is_right[labels == label].mean() for label in np.unique(labels)]):.1%})"

@@ -1,4 +1,7 @@
-"""Two public sets of contest programs, in the manner of the paper's Python800 and Java250, but not those sets."""
+"""Load two public datasets of programming contest solutions, labelled by the problem that they solve.
+
+They resemble the HDHGN paper's Python800 and Java250, but are different datasets.
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -20,8 +23,10 @@ MIN_PROGRAMS = 20
 
 @dataclass(frozen=True)
 class Contest:
+    """A dataset of solutions: the repository that holds it, where its programs are, and their parser."""
+
     repository: Repository
-    paths: str  # matches those of the programs; its group names the problem
+    paths: str  # a regular expression for the programs' paths, whose group captures the problem's name
     front_end: Callable[[bytes], Tree | None]
 
 
@@ -45,14 +50,21 @@ class Program(NamedTuple):
 
 
 def read_programs(contest: Contest, clones: Path) -> list[Program]:
-    """Programs with the same tree count once, and not at all if they stand under two problems."""
+    """Return the programs of all problems that have at least MIN_PROGRAMS of them.
+
+    Programs with identical trees count once, and are dropped if they appear under more than one problem.
+    """
     clone = clone_of(contest.repository, clones)
-    twins: dict[bytes, list[Program]] = defaultdict(list)
+    programs_by_tree: dict[bytes, list[Program]] = defaultdict(list)
     with closing(BlobReader(clone)) as blobs:
         for path, blob in tree_blobs(clone, resolve_head(contest.repository, clone)).items():
             match = re.fullmatch(contest.paths, path)
             if match and (tree := contest.front_end(to_utf8(blobs.read(blob) or b""))):
-                twins[b"".join(column.tobytes() for column in tree)].append(Program(match[1], tree))
-    programs = [same[0] for same in twins.values() if len({program.problem for program in same}) == 1]
+                programs_by_tree[b"".join(column.tobytes() for column in tree)].append(Program(match[1], tree))
+    programs = [
+        duplicates[0]
+        for duplicates in programs_by_tree.values()
+        if len({program.problem for program in duplicates}) == 1
+    ]
     sizes = Counter(program.problem for program in programs)
     return [program for program in programs if sizes[program.problem] >= MIN_PROGRAMS]

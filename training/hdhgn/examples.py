@@ -1,4 +1,4 @@
-"""Labelled hypergraphs, their vocabulary, and batches of them."""
+"""HDHGN's labelled examples, and the functions that build their vocabulary, batch them and split them."""
 
 import zlib
 from collections import defaultdict
@@ -18,31 +18,39 @@ Inputs = dict[str, Ints]
 
 
 class Example(NamedTuple):
+    """The hypergraph of one source file, with the index of its class."""
+
     graph: Hypergraph
     label: int
-    origin: str  # a word counts once for each origin that uses it
+    origin: str  # its repository or file; the vocabulary counts an identifier once for each origin
 
 
 def vocabulary_of(examples: Sequence[Example], least_origins: int, most_identifiers: int = 10_000) -> Vocabulary:
-    """The identifiers that most origins use, and all kinds and fields."""
+    """Return a vocabulary of all node kinds, all fields, and the identifiers used by the most origins.
+
+    An identifier must occur in at least `least_origins` origins.
+    """
     used = defaultdict(list)
     for graph, _, origin in examples:
         used[origin].append(graph.value[graph.is_identifier])
-    codes, origins = np.unique(np.concatenate([_joined(each)[1:] for each in used.values()]), return_counts=True)
+    codes, origins = np.unique(
+        np.concatenate([_distinct_codes(each)[1:] for each in used.values()]), return_counts=True
+    )
     order = np.argsort(-origins, kind="stable")[:most_identifiers]
     return Vocabulary(
-        kinds=_joined(graph.value[~graph.is_identifier] for graph, _, _ in examples),
-        identifiers=_joined([codes[order[origins[order] >= least_origins]]]),
-        fields=_joined(graph.edge_type for graph, _, _ in examples),
+        kinds=_distinct_codes(graph.value[~graph.is_identifier] for graph, _, _ in examples),
+        identifiers=_distinct_codes([codes[order[origins[order] >= least_origins]]]),
+        fields=_distinct_codes(graph.edge_type for graph, _, _ in examples),
     )
 
 
-def _joined(codes: Iterable[Ints]) -> Ints:
+def _distinct_codes(codes: Iterable[Ints]) -> Ints:
+    """Return the sorted distinct values of `codes`, together with 0, which stands for an unknown value."""
     return distinct(np.concatenate([np.zeros(1, np.int64), *codes]))
 
 
 def counts(documents: Sequence[Ints], known: Ints) -> csr_array:
-    """[documents, known], how often each has each of the known codes, which are in order."""
+    """Return a sparse [documents, known] matrix of how often each code occurs. `known` must be sorted."""
     codes = np.concatenate(documents)
     row = np.arange(len(documents), dtype=np.int32).repeat(list(map(len, documents)))
     column = known.searchsorted(codes).clip(0, len(known) - 1).astype(np.int32)
@@ -51,6 +59,7 @@ def counts(documents: Sequence[Ints], known: Ints) -> csr_array:
 
 
 def batch(graphs: Sequence[Inputs], device: torch.device) -> dict[str, Tensor]:
+    """Collate graphs into one, adding each node's `graph` index and each graph's number of `nodes`."""
     nodes, edges = (np.array([len(graph[name]) for graph in graphs]) for name in ("value", "head"))
     joined = {name: np.concatenate([graph[name] for graph in graphs]) for name in graphs[0]}
     first_node, first_edge = nodes.cumsum() - nodes, edges.cumsum() - edges
@@ -62,12 +71,17 @@ def batch(graphs: Sequence[Inputs], device: torch.device) -> dict[str, Tensor]:
 
 
 def split_622(examples: Sequence[Example]) -> list[list[Example]]:
-    """Training, validation and test, class by class. A hash of each graph decides, so no seed or order does."""
+    """Split the examples 6:2:2 into training, validation and test sets, stratified by class.
+
+    Examples are assigned in the order of their graphs' hashes, so the split depends on no seed or input order.
+    """
     by_label = defaultdict(list)
     for example in examples:
         by_label[example.label].append(example)
     parts: list[list[Example]] = [[], [], []]
-    for same in by_label.values():
-        for number, example in enumerate(sorted(same, key=lambda each: zlib.crc32(each.graph.value.tobytes()))):
+    for class_examples in by_label.values():
+        for number, example in enumerate(
+            sorted(class_examples, key=lambda each: zlib.crc32(each.graph.value.tobytes()))
+        ):
             parts[(0, 1, 0, 2, 0)[number % 5]].append(example)
     return parts

@@ -1,4 +1,4 @@
-"""Write a trained HDHGN as `codedefect classify` reads it."""
+"""Export a trained HDHGN to the ONNX file and manifest that `codedefect classify` loads."""
 
 import copy
 from collections.abc import Mapping
@@ -23,7 +23,7 @@ _AXES = {"nodes": ("value",), "tails": ("tail", "tail_edge"), "hyperedges": ("he
 
 
 class Exported(nn.Module):
-    """What `codedefect classify` runs: from one graph to each class's chance and each node's weight."""
+    """The module exported to ONNX. It maps one graph to class probabilities and each node's attention weight."""
 
     def __init__(self, network: nn.Module) -> None:
         super().__init__()
@@ -32,8 +32,8 @@ class Exported(nn.Module):
         self.network = folded
 
     def forward(self, graph: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
-        alone = torch.zeros_like(graph["value"])
-        logits, attention = self.network({**graph, "graph": alone, "nodes": (alone + 1).sum()[None]})
+        graph_index = torch.zeros_like(graph["value"])
+        logits, attention = self.network({**graph, "graph": graph_index, "nodes": (graph_index + 1).sum()[None]})
         return logits[0].softmax(0), attention
 
 
@@ -45,6 +45,7 @@ def export(
     about: Mapping[str, Any],
     folder: Path,
 ) -> None:
+    """Write the weights to `folder`. `about` holds the training settings, which the manifest records."""
     sample = vocabulary.inputs(hypergraph(read_tree(_SAMPLE, PYTHON).tree))
     fields = {
         **asdict(naming),

@@ -22,6 +22,8 @@ Report = Callable[[str], None]
 
 @dataclass(frozen=True)
 class Settings:
+    """The hyperparameters of a training run."""
+
     seed: int = 0
     epochs: int = 8
     batch_graphs: int = 32
@@ -29,12 +31,14 @@ class Settings:
     weight_decay: float = 0.1
     label_smoothing: float = 0.1
     identifier_dropout: float = 0.03
-    """The share of identifiers that training shows as unknown."""
+    """The fraction of identifiers that training replaces with the unknown token."""
     shape: Shape = field(default_factory=Shape)
 
 
 @dataclass(frozen=True)
 class Task:
+    """A classification problem: the number of classes, the vocabulary, and the training and validation examples."""
+
     classes: int
     vocabulary: Vocabulary
     train: Sequence[Example]
@@ -42,9 +46,9 @@ class Task:
 
 
 def fit(task: Task, settings: Settings, device: torch.device, report: Report, build: Build = Hdhgn) -> nn.Module:
-    """The network as it was after the epoch with the best accuracy on the validation examples."""
+    """Train a network, and return it as it was after the epoch with the best validation accuracy."""
     torch.manual_seed(settings.seed)
-    chance = np.random.default_rng(settings.seed)
+    rng = np.random.default_rng(settings.seed)
     network = build(task.vocabulary, task.classes, settings.shape).to(device)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=settings.weight_decay, fused=True)
     graphs = [task.vocabulary.inputs(example.graph) for example in task.train]
@@ -53,7 +57,7 @@ def fit(task: Task, settings: Settings, device: torch.device, report: Report, bu
     best, best_accuracy = network, -1.0
     for epoch in range(settings.epochs):
         network.train()
-        for number, chosen in enumerate(np.array_split(chance.permutation(len(graphs)), steps)):
+        for number, chosen in enumerate(np.array_split(rng.permutation(len(graphs)), steps)):
             inputs = batch([graphs[index] for index in chosen], device)
             value = inputs["value"]
             value[(value > unknown) & (torch.rand(len(value), device=device) < settings.identifier_dropout)] = unknown
@@ -73,7 +77,7 @@ def fit(task: Task, settings: Settings, device: torch.device, report: Report, bu
 
 @torch.no_grad()
 def chances(network: nn.Module, vocabulary: Vocabulary, examples: Sequence[Example]) -> Floats:
-    """[examples, classes]"""
+    """Return the predicted class probabilities as [examples, classes]."""
     network.eval()
     device = next(network.parameters()).device
     parts = (examples[start : start + 16] for start in range(0, len(examples), 16))

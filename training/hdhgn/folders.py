@@ -1,4 +1,4 @@
-"""Examples from a folder that has a subfolder for each class, as Project CodeNet's benchmarks do."""
+"""Read HDHGN examples from a folder with a subfolder for each class, the layout of Project CodeNet's benchmarks."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -36,17 +36,22 @@ class _Reader(Worker[Hypergraph]):
 
 
 def read_folder(folder: Path, most_nodes: int, jobs: int, report: Report) -> tuple[list[str], list[Example]]:
-    """The classes, and the examples. Files with the same graph count once, and not at all if two classes have it."""
+    """Return the class names and the examples in `folder`.
+
+    Files with identical graphs count once, and are dropped if they appear in more than one class.
+    """
     paths = sorted(path.relative_to(folder).as_posix() for path in folder.glob("[!.]*/**/*") if path.is_file())
     tasks = [Task(entry) for entry in map(entry_for, paths) if entry]
     graphs, skipped = partition_outcomes(tasks, run_tasks(tasks, partial(_Reader, folder, most_nodes), jobs))
     skipped |= {path: "not source code" for path in paths if not entry_for(path)}
-    twins = defaultdict(list)
+    paths_by_graph = defaultdict(list)
     for path, graph in graphs.items():
-        twins[b"".join(column.tobytes() for column in graph)].append(path)
-    for same in twins.values():
-        is_clear = len(set(map(_class_of, same))) == 1
-        skipped |= dict.fromkeys(same[1:], "duplicate") if is_clear else dict.fromkeys(same, "in two classes")
+        paths_by_graph[b"".join(column.tobytes() for column in graph)].append(path)
+    for duplicates in paths_by_graph.values():
+        has_one_class = len(set(map(_class_of, duplicates))) == 1
+        skipped |= (
+            dict.fromkeys(duplicates[1:], "duplicate") if has_one_class else dict.fromkeys(duplicates, "in two classes")
+        )
     for line in left_out(sorted_skips(skipped)):
         report(line)
     kept = [path for path in graphs if path not in skipped]

@@ -1,4 +1,4 @@
-"""The paper's front ends: Python's own `ast`, and javalang. Each gives None for a program that it refuses."""
+"""Parse programs into trees with the parsers that the HDHGN paper uses: Python's `ast` module, and javalang."""
 
 import ast
 import warnings
@@ -12,6 +12,7 @@ from codedefect.classify.hypergraph import Tree, text_hash
 
 
 def python_tree(source: bytes) -> Tree | None:
+    """Return the syntax tree of a Python program, or None if it does not parse."""
     try:
         with warnings.catch_warnings(action="ignore"):
             return _tree(ast.parse(source), ast.AST, _python_fields)
@@ -20,6 +21,7 @@ def python_tree(source: bytes) -> Tree | None:
 
 
 def java_tree(source: bytes) -> Tree | None:
+    """Return the syntax tree of a Java program, or None if it does not parse."""
     try:
         root = javalang.parse.parse(source.decode())
     except (javalang.parser.JavaParserBaseException, javalang.tokenizer.LexerError, RecursionError):
@@ -28,7 +30,7 @@ def java_tree(source: bytes) -> Tree | None:
 
 
 def _python_fields(node: ast.AST) -> Iterable[tuple[str, Any]]:
-    """Without `Load` and `Store`, which are a fifth of all nodes and say nothing that the fields do not."""
+    """Return a node's fields except `ctx`. `Load` and `Store` are a fifth of all nodes, and the fields imply them."""
     return ((name, value) for name, value in ast.iter_fields(node) if name != "ctx")
 
 
@@ -37,17 +39,17 @@ def _java_fields(node: Any) -> Iterable[tuple[str, Any]]:
 
 
 def _tree(root: Any, node_class: type, fields_of: Callable[[Any], Iterable[tuple[str, Any]]]) -> Tree:
-    """Whatever a field holds that is no node is an identifier."""
+    """Flatten a parser's tree in pre-order. Any field value that is not a `node_class` becomes an identifier leaf."""
     rows: list[tuple[int, int, int, bool]] = []
-    waiting: list[tuple[int, str, Any]] = [(0, "", root)]
-    while waiting:
-        parent, field, item = waiting.pop()
+    stack: list[tuple[int, str, Any]] = [(0, "", root)]
+    while stack:
+        parent, field, item = stack.pop()
         if isinstance(item, list | set):
-            waiting += [(parent, field, each) for each in reversed(sorted(item) if isinstance(item, set) else item)]
+            stack += [(parent, field, each) for each in reversed(sorted(item) if isinstance(item, set) else item)]
         elif item is not None and item != "":
             is_node = isinstance(item, node_class)
             if is_node:
-                waiting += reversed([(len(rows), name, value) for name, value in fields_of(item)])
+                stack += reversed([(len(rows), name, value) for name, value in fields_of(item)])
             text = type(item).__name__ if is_node else str(item)
             rows.append((parent, text_hash(field.encode()), text_hash(text.encode(errors="replace")), not is_node))
     parents, fields, values, is_identifier = np.array(rows, np.int64).T

@@ -1,6 +1,6 @@
-"""Fixed embeddings of identifiers, from the files that they occur in together (latent semantic analysis).
+"""Frozen identifier embeddings for HDHGN, from latent semantic analysis of which identifiers share files.
 
-Embeddings that are learnt from labels memorise the training repositories. These carry over better to new ones.
+Embeddings learnt from the labels memorise the training repositories. These generalise better to new ones.
 """
 
 from collections.abc import Sequence
@@ -20,10 +20,12 @@ _WIDTH = 192
 
 
 def with_meanings(train: Sequence[Example], vocabulary: Vocabulary, classes: int, shape: Shape) -> nn.Module:
-    found = counts([graph.value[graph.is_identifier] for graph, _, _ in train], vocabulary.identifiers)
-    analysis = TruncatedSVD(min(_WIDTH + 1, *found.shape), random_state=0)
-    vectors = analysis.fit(TfidfTransformer(sublinear_tf=True).fit_transform(found)).components_[1:].T
-    # The first component is only how common a word is. The rest are scaled alike, but a rare word stays faint.
+    """Return an untrained HDHGN whose identifier embeddings are computed from `train` and frozen."""
+    term_counts = counts([graph.value[graph.is_identifier] for graph, _, _ in train], vocabulary.identifiers)
+    svd = TruncatedSVD(min(_WIDTH + 1, *term_counts.shape), random_state=0)
+    vectors = svd.fit(TfidfTransformer(sublinear_tf=True).fit_transform(term_counts)).components_[1:].T
+    # The first component is dropped because it only reflects a word's frequency. Vectors are scaled to about the
+    # same length, except that those of rare words stay short.
     lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
     vectors *= vectors.shape[1] ** 0.5 / (lengths + np.median(lengths) / 2)
 
@@ -32,6 +34,6 @@ def with_meanings(train: Sequence[Example], vocabulary: Vocabulary, classes: int
     network.embed.project_identifier = nn.Linear(vectors.shape[1], shape.width)
     network.embed.kinds.weight.data *= 0.3
     for name, parameter in network.named_parameters():
-        if name.endswith("mean_scale"):  # a file's mean word is its subject, so GraphNorm starts by keeping it
+        if name.endswith("mean_scale"):  # the mean embedding holds a file's topic, so do not subtract it at first
             nn.init.zeros_(parameter)
     return network

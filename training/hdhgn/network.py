@@ -1,6 +1,7 @@
-"""HDHGN, the heterogeneous directed hypergraph network, by the paper's equations 1 to 15.
+"""HDHGN, the heterogeneous directed hypergraph network that classifies syntax trees (its paper's equations 1 to 15).
 
-For short training it adds a residual connection around each layer, and batch normalisation before the last MLP.
+A hyperedge joins the children in one field of a node (its tails) to that node (its head). So that it trains in few
+epochs, this version adds a residual connection around each layer, and batch normalisation before the last MLP.
 """
 
 from collections.abc import Mapping
@@ -21,6 +22,8 @@ _LARGEST_SCORE = 20.0
 
 @dataclass(frozen=True)
 class Shape:
+    """The hyperparameters of the architecture."""
+
     width: int = 64
     layers: int = 2
     heads: int = 8
@@ -33,18 +36,21 @@ class Shape:
 
 class Output(NamedTuple):
     logits: Tensor  # [graphs, classes]
-    attention: Tensor  # [nodes], each node's share of its graph's vector, as a mean over the heads
+    attention: Tensor  # [nodes], each node's weight in its graph's pooled vector, averaged over the attention heads
 
 
 class Hyperedges(NamedTuple):
-    tail: Tensor  # [tails], a node
+    tail: Tensor  # [tails], the index of the tail node
     tail_edge: Tensor  # [tails], the hyperedge that it is a tail of
-    head: Tensor  # [hyperedges], a node
+    head: Tensor  # [hyperedges], the index of the head node
     type: Tensor  # [hyperedges]
 
 
-def _keep_scale(*layers: nn.Linear) -> None:
-    """A message passes five of these in a row, and by torch's default would start too faint to learn from."""
+def _init_orthogonal(*layers: nn.Linear) -> None:
+    """Initialise layers orthogonally, which preserves the scale of their inputs.
+
+    A message passes through five of them in a row, and torch's default would shrink it too much to learn from.
+    """
     for layer in layers:
         nn.init.orthogonal_(layer.weight)
         if layer.bias is not None:
@@ -52,7 +58,7 @@ def _keep_scale(*layers: nn.Linear) -> None:
 
 
 class Embed(nn.Module):
-    """Equations 1 and 2: a table and a projection for each type of node."""
+    """Embeds nodes (equations 1 and 2). Node kinds and identifiers each have their own table and projection."""
 
     def __init__(self, vocabulary: Vocabulary, shape: Shape) -> None:
         super().__init__()
@@ -62,9 +68,10 @@ class Embed(nn.Module):
         self.project_identifier = nn.Linear(shape.width, shape.width) if shape.heterogeneous else self.project_kind
         nn.init.normal_(self.kinds.weight, std=0.9)
         nn.init.normal_(self.identifiers.weight, std=0.3)
-        _keep_scale(self.project_kind, self.project_identifier)
+        _init_orthogonal(self.project_kind, self.project_identifier)
 
     def table(self) -> Tensor:
+        """Return the projected embeddings of all node kinds, followed by those of all identifiers."""
         return torch.cat([self.project_kind(self.kinds.weight), self.project_identifier(self.identifiers.weight)])
 
     def forward(self, value: Tensor) -> Tensor:
@@ -72,9 +79,9 @@ class Embed(nn.Module):
 
 
 class Attention(MessagePassing):  # type: ignore[misc]
-    """Either stage: each target attends to messages that were projected as a tail's or as a head's.
+    """Multi-head attention over messages, which are projected differently for a hyperedge's tails and its head.
 
-    From nodes to hyperedges these are equations 4 to 6, and back to the nodes 9 to 11.
+    It serves both stages of a layer: nodes to hyperedges (equations 4 to 6), and back to nodes (equations 9 to 11).
     """
 
     of_head: Tensor
@@ -86,14 +93,18 @@ class Attention(MessagePassing):  # type: ignore[misc]
         self.as_tail = nn.Linear(shape.width, shape.width)
         self.as_head = nn.Linear(shape.width, shape.width) if shape.directed else self.as_tail
         self.query, self.key, self.value = (nn.Linear(shape.width, shape.width, bias=False) for _ in range(3))
-        _keep_scale(self.as_tail, self.as_head, self.query, self.key, self.value)
-        # Sums within heads, and spreads over them, are much faster as products with this [heads, width] matrix.
+        _init_orthogonal(self.as_tail, self.as_head, self.query, self.key, self.value)
+        # Summing within attention heads and broadcasting over them are much faster as products with this
+        # [heads, width] indicator matrix.
         self.register_buffer("of_head", torch.eye(shape.heads).repeat_interleave(shape.width // shape.heads, 1))
 
     def forward(self, tails: Tensor, heads: Tensor, queries: Tensor, target: Tensor, size: int) -> Tensor:
-        """The rows of `tails` and then `heads` go to `target` with `queries`. The result is [size, width]."""
+        """Return the attention-weighted sum of the messages to each target, as [size, width].
+
+        The messages are the rows of `tails` followed by those of `heads`. `target` and `queries` have a row for each.
+        """
         key, value = (
-            torch.cat([_through(self.as_tail, then, tails), _through(self.as_head, then, heads)])
+            torch.cat([_apply_composed(self.as_tail, then, tails), _apply_composed(self.as_head, then, heads)])
             for then in (self.key, self.value)
         )
         attention = unnormalised(
@@ -107,13 +118,13 @@ class Attention(MessagePassing):  # type: ignore[misc]
         return value * (attention @ self.of_head)
 
 
-def _through(first: nn.Linear, then: nn.Linear, x: Tensor) -> Tensor:
-    """`then(first(x))` in one product over the many rows of `x`."""
+def _apply_composed(first: nn.Linear, then: nn.Linear, x: Tensor) -> Tensor:
+    """Return `then(first(x))`. The weights are multiplied first, so the many rows of `x` need only one product."""
     return linear(x, then.weight @ first.weight, then.weight @ first.bias)
 
 
 class Norm(GraphNorm):  # type: ignore[misc]
-    """GraphNorm, with its means taken through `sum_by`."""
+    """GraphNorm, with its means computed by `sum_by` so that it exports to fast ONNX."""
 
     def forward(self, x: Tensor, graph: Tensor, nodes: Tensor) -> Tensor:
         centred = x - rows(sum_by(x, graph, nodes.size(0)) / nodes * self.mean_scale, graph)
@@ -122,7 +133,7 @@ class Norm(GraphNorm):  # type: ignore[misc]
 
 
 class HdhgConv(nn.Module):
-    """Equations 4 to 12."""
+    """One hypergraph convolution (equations 4 to 12): messages go from nodes to hyperedges, and back to nodes."""
 
     def __init__(self, shape: Shape) -> None:
         super().__init__()
@@ -131,10 +142,10 @@ class HdhgConv(nn.Module):
         self.update_received = nn.Linear(shape.width, shape.width, bias=False)
         self.update_own = nn.Linear(shape.width, shape.width)
         self.norm = Norm(shape.width)
-        _keep_scale(self.project_type, self.update_received)
+        _init_orthogonal(self.project_type, self.update_received)
 
     def forward(self, x: Tensor, types: Tensor, edges: Hyperedges, graph: Tensor, nodes: Tensor) -> Tensor:
-        """`x` is [nodes, width] and `types` is [edge types, width]."""
+        """Return the new node vectors. `x` is [nodes, width] and `types` is [edge types, width]."""
         count = edges.head.size(0)
         edge = torch.cat([edges.tail_edge, torch.arange(count, device=x.device)])
         queries = rows(self.to_edges.query(types), rows(edges.type, edge))
@@ -148,7 +159,10 @@ class HdhgConv(nn.Module):
 
 
 class ReadOut(nn.Module):
-    """Equations 13 to 15, less the last softmax. Each head of the pooling takes a mean of whole vectors."""
+    """Attention pooling and the classifier MLP (equations 13 to 15), without the final softmax.
+
+    Each attention head takes a weighted mean of the whole node vectors, not of a slice of them.
+    """
 
     def __init__(self, classes: int, shape: Shape) -> None:
         super().__init__()
@@ -170,7 +184,7 @@ class ReadOut(nn.Module):
 
 
 class Hdhgn(nn.Module):
-    """Takes `Vocabulary.inputs` of graphs side by side, with each node's `graph` and each graph's count of `nodes`."""
+    """The classifier. It takes `Vocabulary.inputs` of one or more graphs, collated as by `examples.batch`."""
 
     def __init__(self, vocabulary: Vocabulary, classes: int, shape: Shape) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""From a folder of classes, or a list of repositories, to a weights folder with its model card."""
+"""Train HDHGN on a folder of classes or a list of repositories, and write its weights folder and model card."""
 
 import math
 import multiprocessing
@@ -27,22 +27,27 @@ from .network import Hdhgn, Shape
 from .repositories import CLASSES, read_repository
 
 MAX_NODES = 400
-_PURPOSES = Settings(epochs=5, identifier_dropout=0.3, shape=Shape(width=48, layers=1, heads=4))
+_PURPOSE_SETTINGS = Settings(epochs=5, identifier_dropout=0.3, shape=Shape(width=48, layers=1, heads=4))
 _PURPOSE_NAMING = Naming(CLASSES, threshold=0.55, least_words=10)
 _MIN_STEPS = 200
 
 
 @dataclass(frozen=True)
 class Plan:
+    """Everything that a training run needs: the classes, the settings, the examples and the network's constructor."""
+
     naming: Naming
     settings: Settings
-    least_origins: int  # of an identifier with an embedding of its own
+    least_origins: int  # how many origins must use an identifier for it to get its own embedding
     parts: Mapping[str, Sequence[Example]]  # by split; `test` may be empty
     build: Build = Hdhgn
 
 
 def plan_for_folder(folder: Path, jobs: int, report: Report) -> Plan:
-    """Every file is of some class, so there is no threshold."""
+    """Plan training on a folder with a subfolder for each class.
+
+    Every file belongs to some class, so the plan sets no confidence threshold.
+    """
     classes, examples = read_folder(folder, MAX_NODES, jobs, report)
     parts = dict(zip(SPLITS, split_622(examples), strict=True))
     steps = math.ceil(len(parts["train"]) / Settings.batch_graphs)
@@ -51,6 +56,7 @@ def plan_for_folder(folder: Path, jobs: int, report: Report) -> Plan:
 
 
 def plan_for_purposes(corpus: Path, clones: Path, with_test: bool, jobs: int, report: Report) -> Plan:
+    """Plan training on the repositories that `corpus` lists, with their files weakly labelled by purpose."""
     repositories = read_corpus(corpus, SPLITS if with_test else SPLITS[:2])
     parts: dict[str, list[Example]] = {split: [] for split in SPLITS}
     with ProcessPoolExecutor(capped_processes(jobs), multiprocessing.get_context("spawn")) as pool:
@@ -61,15 +67,16 @@ def plan_for_purposes(corpus: Path, clones: Path, with_test: bool, jobs: int, re
     if len({example.label for example in parts["train"]}) < 2 or not parts["dev"]:
         raise RunError(f"{corpus} needs `train` repositories with two or more purposes, and `dev` ones to validate on")
     origins = len({example.origin for example in parts["train"]})
-    return Plan(_PURPOSE_NAMING, _PURPOSES, min(3, origins), parts, partial(with_meanings, parts["train"]))
+    return Plan(_PURPOSE_NAMING, _PURPOSE_SETTINGS, min(3, origins), parts, partial(with_meanings, parts["train"]))
 
 
 def adjusted(settings: Settings, given: Mapping[str, Any]) -> Settings:
-    of_shape = {name: value for name, value in given.items() if hasattr(Shape, name)}
-    shape = replace(settings.shape, **of_shape)
+    """Return `settings` with the command-line options in `given` applied to it and to its `shape`."""
+    shape_options = {name: value for name, value in given.items() if hasattr(Shape, name)}
+    shape = replace(settings.shape, **shape_options)
     if shape.width % shape.heads:
         raise RunError(f"--width must be a multiple of the {shape.heads} heads")
-    return replace(settings, shape=shape, **{name: value for name, value in given.items() if name not in of_shape})
+    return replace(settings, shape=shape, **{name: value for name, value in given.items() if name not in shape_options})
 
 
 def train_and_export(plan: Plan, device: torch.device, folder: Path, command: str, report: Report) -> None:

@@ -1,4 +1,4 @@
-"""Examples of purposes from repositories, with weak labels."""
+"""Sample source files from repositories, and weakly label them by purpose as training examples for HDHGN."""
 
 import random
 from collections import Counter
@@ -24,24 +24,25 @@ from .weak_labels import OTHER, purposes, weak_label
 
 CLASSES = [*purposes(), OTHER]
 HIDDEN_IN_TRAINING = 0.5
-"""The share of training files shown without the words that gave their label. Validation and test never show them."""
+"""The fraction of training files stripped of the words behind their label. All validation and test files are."""
 _MAX_FILES, _MAX_TESTS = 600, 8
-_MAX_OF_A_CLASS = 100
-"""So that no one repository says what a class is."""
+_MAX_PER_CLASS = 100
+"""The most examples of one class from one repository, so that no single repository defines a class."""
 
 
 def read_repository(repository: Repository, clones: Path, most_nodes: int) -> list[Example]:
-    chance = random.Random(repository.title)
+    """Return weakly labelled examples from a random sample of the repository's files."""
+    rng = random.Random(repository.title)
     examples = []
     counts: Counter[str] = Counter()
-    for path, is_test, source in _sample(repository, clone_of(repository, clones), chance):
+    for path, is_test, source in _sample(repository, clone_of(repository, clones), rng):
         syntax = source.syntax
-        at = np.flatnonzero(syntax.having(Role.IMPORT))
-        imports = b"\n".join(syntax.source[syntax.start[each] : syntax.end[each]] for each in at).split(b"\n")
+        import_nodes = np.flatnonzero(syntax.having(Role.IMPORT))
+        imports = b"\n".join(syntax.source[syntax.start[each] : syntax.end[each]] for each in import_nodes).split(b"\n")
         label = weak_label(repository.title, path, imports, is_test)
-        if label and source.tree.is_identifier.any() and counts[label.purpose] < _MAX_OF_A_CLASS:
+        if label and source.tree.is_identifier.any() and counts[label.purpose] < _MAX_PER_CLASS:
             counts[label.purpose] += 1
-            is_hidden = repository.split != "train" or chance.random() < HIDDEN_IN_TRAINING
+            is_hidden = repository.split != "train" or rng.random() < HIDDEN_IN_TRAINING
             tree = without(source.tree, label.giveaways) if is_hidden else source.tree
             examples.append(
                 Example(capped_hypergraph(tree, most_nodes), CLASSES.index(label.purpose), repository.title)
@@ -50,14 +51,18 @@ def read_repository(repository: Repository, clones: Path, most_nodes: int) -> li
 
 
 def without(tree: Tree, words: set[bytes]) -> Tree:
-    """Their nodes go altogether, since a gap would give the label away too. They are leaves."""
+    """Return `tree` without the identifier leaves that match `words` or their plurals.
+
+    The nodes are removed rather than masked, because a placeholder would leak the label too.
+    """
     codes = [code for word in words for code in subword_hashes(b"%s %ss" % (word, word))]
     return subtree(tree, np.flatnonzero(~(tree.is_identifier & np.isin(tree.value, codes))))
 
 
-def _sample(repository: Repository, clone: Path, chance: random.Random) -> Iterator[tuple[str, bool, ParsedTree]]:
+def _sample(repository: Repository, clone: Path, rng: random.Random) -> Iterator[tuple[str, bool, ParsedTree]]:
+    """Yield (path, whether it is a test, parsed tree) for a random sample of the product files and the test files."""
     tree = tree_blobs(clone, resolve_head(repository, clone))
-    shuffled = (entry_for(path, tree[path], wanted=frozenset()) for path in chance.sample(sorted(tree), len(tree)))
+    shuffled = (entry_for(path, tree[path], wanted=frozenset()) for path in rng.sample(sorted(tree), len(tree)))
     entries = [entry for entry in shuffled if entry and entry.language.grammar]
     kinds = commit_kinds(clone, tree)
     products = [entry for entry in entries if not kinds.of(entry.path)]

@@ -1,4 +1,4 @@
-"""The paper's Tables I to III, on the sets in `contests`. Each finished run is kept, so that the rest can resume."""
+"""Reproduce the HDHGN paper's Tables I to III on the datasets in `contests`. Results are cached, so it can resume."""
 
 import hashlib
 import json
@@ -31,15 +31,17 @@ _LARGER = {
     "HDHGN, four layers, trained longer": Settings(epochs=13, identifier_dropout=0.05, shape=Shape(layers=4)),
     "HDHGN, two layers, trained longer": Settings(epochs=20, learning_rate=3e-3, identifier_dropout=0.08),
 }
-_ABLATED_EVERY = 3  # problems
+_ABLATED_EVERY = 3  # the ablations use every nth problem
 
 
 @dataclass(frozen=True)
 class Run:
+    """One experiment: a model trained on a dataset with the given settings."""
+
     contest: str
     model: str
     settings: Settings
-    every: int = 1  # it takes one problem in so many
+    every: int = 1  # the run uses every nth problem
 
     @property
     def title(self) -> str:
@@ -47,6 +49,7 @@ class Run:
 
 
 def runs() -> Iterator[Run]:
+    """Yield every run that the three tables need."""
     for contest, settings in _SETTINGS.items():
         yield from (Run(contest, HDHGN, replace(settings, seed=seed)) for seed in range(3))
         yield from (Run(contest, model, settings) for model in (*CONVOLUTIONS, LINEAR))
@@ -59,7 +62,7 @@ def runs() -> Iterator[Run]:
 
 
 def reproduce(only: str, clones: Path, kept: Path, device: torch.device, report: Report) -> str:
-    """Does the runs that have `only` in their titles. The tables hold all that are done."""
+    """Do the unfinished runs whose titles contain `only`, and return the tables of all runs cached in `kept`."""
     results = {}
     kept.mkdir(parents=True, exist_ok=True)
     for run in runs():
@@ -78,7 +81,7 @@ def _prefixed(report: Report, title: str, message: str) -> None:
 
 @cache
 def _examples(contest: str, clones: Path) -> tuple[list[Example], dict[str, float]]:
-    """With the set's figures for Table I, which are of whole programs."""
+    """Return a dataset's examples, and its statistics for Table I, which are taken before graphs are capped in size."""
     programs = read_programs(CONTESTS[contest], clones)
     labels = {problem: label for label, problem in enumerate(sorted({problem for problem, _ in programs}))}
     whole = [hypergraph(tree) for _, tree in programs]
