@@ -1,1 +1,4 @@
-"""From one file's text to its functions, metrics and graph. Nothing here knows git, the config or the networks."""
+"""Turn one file's text into its functions, metrics and graph.
+
+Nothing in this package depends on git, the configuration or the neural networks.
+"""

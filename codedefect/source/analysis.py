@@ -1,4 +1,4 @@
-"""Everything that a file's text alone says: its functions, their metrics, and its graph."""
+"""Analyse a file from its text alone: find its functions, measure them and build its graph."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,9 +21,11 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Analysis:
+    """The outline, metrics and graph of one file, or of a batch of joined files. The graph is built on first use."""
+
     outline: Outline
     metrics: Metrics
-    unknown: frozenset[str] = frozenset()  # metrics that the network reads a stand-in for, and no report shows
+    unknown: frozenset[str] = frozenset()  # metrics with placeholder values: the network reads them, reports do not
 
     @cached_property
     def graph(self) -> "Graph":
@@ -32,7 +34,7 @@ class Analysis:
         return build_graph(self.outline, self.metrics)
 
     def spans(self) -> tuple[Ints, Ints]:
-        """Each unit's first and last line, from 1 in its own file."""
+        """Return each unit's first and last line, counted from 1 within its own file."""
         outline = self.outline
         starts, ends = outline.nodes.first_line[outline.units], outline.nodes.last_line[outline.units]
         starts[outline.files] = outline.lines.starts
@@ -42,6 +44,10 @@ class Analysis:
 
 
 def analyse(source: bytes, language: Language, with_tests: bool = False) -> Analysis:
+    """Analyse one file with tree-sitter, or with lizard if the language has no grammar.
+
+    Raises `Unscannable` if the file cannot be parsed, or has no code outside inline tests.
+    """
     if language.grammar:
         analysis = analyse_syntax(parse(source, language, with_tests))
     else:

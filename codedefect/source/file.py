@@ -1,6 +1,6 @@
-"""The records of one source file: an entry before it is read, and a source file after.
+"""The two records of a source file: `FileEntry` before it is read, and `SourceFile` after.
 
-A file's language is worked out here, once. Everything later takes it from these records.
+A file's language is determined here, once. All later steps take it from these records.
 """
 
 from typing import NamedTuple
@@ -16,12 +16,12 @@ from codedefect.source.languages import Language, language_in, language_of
 class FileEntry(NamedTuple):
     """A file that was selected for reading."""
 
-    path: str  # from the project's root
-    language: Language  # by its suffix
+    path: str  # relative to the project's root
+    language: Language  # judged by the suffix alone
     blob: str | None = None  # git's id for its content; None for the file in the work tree
     kinds: Kinds = frozenset()  # what its path says it is, such as a test
-    wanted: Kinds = ALL_KINDS  # it is left out if its text shows it to be of any other kind
-    with_inline_tests: bool = False  # whether tests within product code, as Rust has them, count
+    wanted: Kinds = ALL_KINDS  # the file is skipped if its text shows it to be of a kind not listed here
+    with_inline_tests: bool = False  # whether to analyse tests that are embedded in product code, as in Rust
 
 
 class SourceFile(NamedTuple):
@@ -40,13 +40,13 @@ class SourceFile(NamedTuple):
 
 
 def entry_for(path: str, blob: str | None = None, wanted: Kinds = ALL_KINDS) -> FileEntry | None:
-    """An entry for a file outside any project's selection. None if its language is not supported."""
+    """Return an entry for a path without applying a project's file selection, or None for an unsupported language."""
     language = language_of(path)
     return FileEntry(path, language, blob, wanted=wanted) if language else None
 
 
 def source_file(entry: FileEntry, raw: bytes) -> SourceFile:
-    """Decode a file's bytes. Raises `Unscannable` if it is no text, is too large, or is of an unwanted kind."""
+    """Decode a file's bytes. Raises `Unscannable` if it is not text, is too large, or is of an unwanted kind."""
     text = decode_source(raw)
     for kind in kinds_in_text(entry.path, entry.kinds, entry.language, text):
         if kind not in entry.wanted:

@@ -1,4 +1,4 @@
-"""Inline `codedefect: ignore[ID, ID]` comments."""
+"""Find the `codedefect: ignore[ID, ID]` comments that suppress rules, and the units that they apply to."""
 
 import re
 
@@ -11,21 +11,25 @@ _IGNORE = re.compile(rb"codedefect: *ignore *\[([^\]\n]{1,500})\]")
 
 
 def ignored_rules(outline: Outline) -> dict[int, list[str]]:
-    """By unit. A comment is about the function that it stands in or just above, and about the file."""
+    """Return the ids of the ignored rules, keyed by unit.
+
+    A comment applies to the function that it is in or directly above, and also to the file as a unit.
+    """
     syntax = outline.syntax
     found: dict[int, list[str]] = {}
     if b"codedefect:" not in syntax.source:
         return found
-    line = done = 0
+    line = counted_to = 0
     for comment in np.flatnonzero(syntax.having(Role.COMMENT)):
         for match in _IGNORE.finditer(syntax.source, syntax.start[comment], syntax.end[comment]):
-            line, done = line + syntax.source.count(b"\n", done, match.start()), match.start()
-            for unit in {int(outline.files[outline.file_of[outline.owner[comment]]]), _unit_meant(outline, line)}:
+            line, counted_to = line + syntax.source.count(b"\n", counted_to, match.start()), match.start()
+            for unit in {int(outline.files[outline.file_of[outline.owner[comment]]]), _target_unit(outline, line)}:
                 found.setdefault(unit, []).extend(match[1].decode().replace(",", " ").split())
     return found
 
 
-def _unit_meant(outline: Outline, line: int) -> int:
+def _target_unit(outline: Outline, line: int) -> int:
+    """Return the unit for a comment on this line: the function that starts next, or else the unit around it."""
     nodes, lines = outline.nodes, outline.lines
     stop = np.append(lines.starts, len(lines.owner))[lines.starts.searchsorted(line, "right")]
     node = lines.owner[line + lines.is_code[line:stop].argmax()]

@@ -1,7 +1,7 @@
-"""Decide what a file is: product code, a test, someone else's code, or a program's output.
+"""Classify a file as product code, a test, vendored code, or generated or minified code.
 
-Scans, hooks, history and training all ask here. A file that is wrongly left out passes the gate unread, so a name that
-product code could also have needs a second piece of evidence: the files around it, or its own text.
+Scans, hooks, history and training all use this classification. A file that is wrongly excluded is never checked, so a
+name that product code could also have needs a second piece of evidence: the files around it, or its own text.
 """
 
 import re
@@ -19,12 +19,13 @@ ALL_KINDS = frozenset({TEST, LIKELY_TEST, VENDORED, GENERATED, MINIFIED})
 TESTS = frozenset({TEST, LIKELY_TEST})
 
 Kinds = frozenset[str]
-"""Empty for product code."""
+"""The kinds that a file has. The set is empty for product code."""
 Attributes = Mapping[str, Mapping[str, bool]]
 """By path, the kinds that `.gitattributes` says a file is or is not."""
 
 _TEST_LEVELS = "unit|integration|e2e|functional|acceptance|regression|smoke|system"
-_CLEAR_FOLDERS = {
+# Folder names that decide the kind of their files wherever they are, except as `_may_ship` allows.
+_UNAMBIGUOUS_FOLDERS = {
     VENDORED: re.compile(
         r"_vendor(ed)?|vendored|_third_?party|node_modules|bower_components|(site|dist)-packages"
         r"|\.(venv|tox|nox|eggs|yarn)"
@@ -41,7 +42,7 @@ _SOURCE_SET = re.compile(r"tests?\b.*|test[A-Z].*|.*[a-z]Test")
 _JVM_FOLDERS = frozenset({"java", "kotlin", "groovy", "scala"})
 _JVM_PRODUCT = re.compile(rf"(^|/)src/main/({'|'.join(_JVM_FOLDERS)})/")
 _ASSET_FOLDERS = frozenset({"static", "_static", "assets", "public", "wwwroot", "www", "webapp", "js", "javascripts"})
-_VENDORING_MANIFEST = re.compile(  # of the tools whose users keep copies of libraries beside it
+_VENDORING_MANIFEST = re.compile(  # manifests of tools whose users often keep vendored libraries next to them
     r"go\.mod|composer\.json|Gemfile|Cargo\.toml|Podfile|Cartfile|CMakeLists\.txt|meson\.build|configure\.ac"
 )
 _MANIFEST = re.compile(
@@ -49,11 +50,16 @@ _MANIFEST = re.compile(
 )
 _WEB_ROUTE = re.compile(r"(page|route)\.[jt]sx?|\+page\.svelte")
 _PYTHON_PACKAGE = frozenset({"__init__.py", "models.py", "views.py"})
+# The name of a licence file, but not of a source file such as `license.py`.
 _LICENCE = re.compile(r"(?i)(un)?(licen[cs]e|copying|copyright)s?([-_.](?!py$|[jt]s$|go$|rb$)[\w.-]+)?")
 
 
 class FileKinds:
-    """What paths say about the files of one revision. `names_in` lists one of its folders, and "" is the root."""
+    """Classifies the files of one revision by their paths, without reading them.
+
+    `names_in` lists the names in one of the revision's folders, where "" is the root. `of(path)` returns a file's
+    kinds.
+    """
 
     def __init__(self, names_in: Callable[[str], Collection[str]], attributes: Attributes) -> None:
         self._names_in = cache(names_in)
@@ -62,11 +68,11 @@ class FileKinds:
         self.of_folder = cache(self._of_folder)
 
     def is_product(self, path: str) -> bool:
-        """Without reading the file, so a likely test counts as a test."""
+        """Return whether the path is product code in a supported language. A likely test counts as a test."""
         return not self.of(path) and language_of(path) is not None
 
     def denied(self, path: str) -> Kinds:
-        """The kinds that `.gitattributes` says the file is not."""
+        """Return the kinds that `.gitattributes` says the file is not. "Not generated" also means "not minified"."""
         denied = {kind for kind, is_set in self._attributes.get(path, {}).items() if not is_set}
         return frozenset(denied | {MINIFIED} if GENERATED in denied else denied)
 
@@ -81,34 +87,35 @@ class FileKinds:
         return kinds
 
     def _of_folder(self, folder: str, language: Language | None) -> Kinds:
-        """The kinds that a folder gives to all files of that language below it."""
+        """Return the kinds that all files of this language inherit from the folder and its ancestors."""
         if not folder:
             return frozenset()
         parent = folder.rpartition("/")[0]
         return self.of_folder(parent, language).union(self._own_kinds(folder, language))
 
     def _own_kinds(self, folder: str, language: Language | None) -> Iterator[str]:
+        """Yield the kinds that this folder implies, leaving aside those inherited from its ancestors."""
         parent, _, name = folder.rpartition("/")
-        for kind, pattern in _CLEAR_FOLDERS.items():
+        for kind, pattern in _UNAMBIGUOUS_FOLDERS.items():
             if pattern.fullmatch(name):
                 yield LIKELY_TEST if kind == TEST and self._may_ship(folder) else kind
-        usual = language.project_folders.get(name) if language else None
+        conventional_kind = language.project_folders.get(name) if language else None
         if language and name in language.vendored_folders:
             yield VENDORED
-        elif usual == VENDORED or _VENDOR_FOLDER.fullmatch(name):
+        elif conventional_kind == VENDORED or _VENDOR_FOLDER.fullmatch(name):
             if self._holds_libraries(folder):
                 yield VENDORED
-        elif usual and self._is_project_root(parent):
-            yield usual
+        elif conventional_kind and self._is_project_root(parent):
+            yield conventional_kind
         elif self._is_test_module(folder):
             yield TEST
-        elif usual == TEST or _LIKELY_TEST_FOLDER.fullmatch(name):
+        elif conventional_kind == TEST or _LIKELY_TEST_FOLDER.fullmatch(name):
             yield LIKELY_TEST
         elif name == "venv" and not {"pyvenv.cfg", "bin", "Scripts"}.isdisjoint(self._names_in(folder)):
             yield VENDORED
 
     def _may_ship(self, folder: str) -> bool:
-        """Whether a folder with a test's name may be part of the product, as `django/test` is."""
+        """Return whether a folder that is named like a test folder may be product code, as `django/test` is."""
         parent, _, name = folder.rpartition("/")
         if _JVM_PRODUCT.search(folder):
             return True
@@ -118,7 +125,7 @@ class FileKinds:
         return is_subpackage and not any(map(_is_named_like_a_test, self._names_in(folder)))
 
     def _is_test_module(self, folder: str) -> bool:
-        """Build tools keep tests in folders such as `src/androidTest/java` and `CoreTests/CoreTests.csproj`."""
+        """Return whether this is a test module, as in `src/androidTest/java` or `CoreTests/CoreTests.csproj`."""
         parent, _, name = folder.rpartition("/")
         if f"/{parent}".endswith("/src") and _SOURCE_SET.fullmatch(name):
             return not _JVM_FOLDERS.isdisjoint(self._names_in(folder))
@@ -128,7 +135,11 @@ class FileKinds:
         return not folder or any(map(_MANIFEST.fullmatch, self._names_in(folder)))
 
     def _holds_libraries(self, folder: str) -> bool:
-        """A shop has a package called `vendor` too. Copied libraries bring licences, or lie where tools put them."""
+        """Return whether a folder with a name like `vendor` really holds copied libraries.
+
+        A web shop can have its own package called `vendor`, so the folder must be where tools put libraries, or contain
+        a licence file.
+        """
         parent, names = folder.rpartition("/")[0], self._names_in(folder)
         has_manifest = any(map(_VENDORING_MANIFEST.fullmatch, self._names_in(parent)))
         is_usual_place = not parent or has_manifest or parent.rpartition("/")[2] in _ASSET_FOLDERS
@@ -139,7 +150,7 @@ class FileKinds:
 
 
 def kinds_in_text(path: str, by_path: Kinds, language: Language, source: bytes) -> Iterator[str]:
-    """The kinds that only a file's text reveals."""
+    """Yield the kinds that only a file's text reveals. `by_path` holds the kinds that its path suggests."""
     if LIKELY_TEST in by_path and all(re.search(sign, source, re.MULTILINE) for sign in language.test_signs):
         yield TEST
     if is_minified(source):

@@ -1,4 +1,8 @@
-"""Lines, complexity, nesting, parameters, Halstead and maintainability, for the file and for each function."""
+"""Compute static metrics for a file and each of its functions.
+
+They are line counts, cyclomatic and cognitive complexity, nesting, parameters, Halstead's measures and the
+maintainability index.
+"""
 
 from functools import partial
 from typing import Any
@@ -19,26 +23,28 @@ _BREAKS_FLOW = Role.IF | Role.LOOP | Role.SWITCH | Role.CATCH | Role.TERNARY
 
 
 def decisions(outline: Outline) -> Ints:
-    """How many ways each node adds to McCabe's number."""
+    """Return how much each node adds to McCabe's cyclomatic complexity. A default case adds nothing."""
     counts = outline.count(Role.DECISION)
     counts[list(outline.defaults)] -= 1
     return counts
 
 
 def unit_sums(outline: Outline, units: Ints, amounts: Ints | Mask | None = None) -> Ints:
-    """Everything counts towards its file too."""
+    """Sum `amounts` by unit, or count the entries of `units` if it is None. A file's sum includes its functions'."""
     sums = np.bincount(units, amounts, len(outline.units)).astype(np.int64)
     sums[outline.files] = np.add.reduceat(sums, outline.files)
     return sums
 
 
 def measure(outline: Outline) -> Metrics:
+    """Return the metrics of each unit, that is, of each file and function in the outline."""
     nodes, tokens, lines = outline.nodes, outline.tokens, outline.lines
     size, files = len(outline.units), outline.files
     total = partial(unit_sums, outline)
     file_of = files.searchsorted(np.arange(size), "right") - 1
 
-    def words(chosen: Mask) -> tuple[Ints, Ints]:
+    def count_tokens(chosen: Mask) -> tuple[Ints, Ints]:
+        """Return the number of distinct tokens, and of all tokens, among the chosen ones in each unit."""
         units, used = token_unit[chosen], tokens.word[chosen]
         different = count_distinct(units, used, size)
         different[files] = count_distinct(file_of[units], used, len(files))
@@ -48,16 +54,17 @@ def measure(outline: Outline) -> Metrics:
     code, comment = total(line_unit, lines.is_code), total(line_unit, lines.is_comment)
     blank = total(line_unit, ~lines.is_test) - code - comment
     token_unit = nodes.unit[tokens.node]
-    is_guest = token_unit != line_unit[tokens.line]  # on a line that another function has too
-    of_files = code[files]
-    code = np.maximum(code + count_distinct(token_unit[is_guest], tokens.line[is_guest], size), 1)
-    code[files] = of_files
+    # A line that several functions share counts for each of them, but only once for the file.
+    on_shared_line = token_unit != line_unit[tokens.line]
+    file_code_lines = code[files]
+    code = np.maximum(code + count_distinct(token_unit[on_shared_line], tokens.line[on_shared_line], size), 1)
+    code[files] = file_code_lines
     cyclomatic = 1 + total(nodes.unit, decisions(outline))
     nesting = np.zeros(size, np.int64)
     np.maximum.at(nesting, nodes.unit, nodes.nesting)
     nesting[files] = np.maximum.reduceat(nesting, files)
     is_operator = ~tokens.is_operand & ((tokens.roles & Role.CLOSER) == 0)
-    counts = halstead(*words(is_operator), *words(tokens.is_operand))
+    counts = halstead(*count_tokens(is_operator), *count_tokens(tokens.is_operand))
     return {
         "lines": code,
         "comment_lines": comment,
@@ -72,7 +79,9 @@ def measure(outline: Outline) -> Metrics:
 
 
 def _parameters(outline: Outline) -> Metrics:
+    """Return the number of parameters, and of required parameters, of each unit."""
     syntax, lists = outline.syntax, outline.parameter_lists
+    # Maps each parameter list, and then each parameter, to its unit. Other syntax nodes map to 0.
     unit_of = np.zeros(len(syntax.kind), np.intp)
     unit_of[lists] = np.arange(len(lists))
     unit_of[0] = 0
@@ -83,13 +92,14 @@ def _parameters(outline: Outline) -> Metrics:
     unit_of[at] = units = np.maximum(unit_of[at], unit_of[syntax.parent[at]])
     is_optional = syntax.having(Role.OPTIONAL)
     is_optional[syntax.parent[is_optional]] = True
+    # One declaration can hold several parameters, as Go's `a, b int` does.
     more = unit_of[syntax.parent[syntax.having(Role.ONE_MORE)]]
     counts = (np.bincount(np.append(chosen, more), minlength=len(lists)) for chosen in (units, units[~is_optional[at]]))
     return {name: count * (lists > 0) for name, count in zip(FUNCTION_METRICS, counts, strict=True)}
 
 
 def _cognitive(outline: Outline) -> Ints:
-    """What each node adds to the cognitive complexity of Campbell (2018), less its point for recursion."""
+    """Return what each node adds to cognitive complexity (Campbell, 2018). Recursion is not counted."""
     syntax, nodes = outline.syntax, outline.nodes
     at = np.flatnonzero(syntax.having(_BREAKS_FLOW | Role.LAMBDA | Role.ELSE | Role.GUARD | Role.GOTO))
     roles = syntax.roles[at]
@@ -98,14 +108,17 @@ def _cognitive(outline: Outline) -> Ints:
     ends = np.sort(spans + syntax.size[spans])
 
     def depth(places: Ints) -> Ints:
-        open_ones: Ints = spans.searchsorted(places) - ends.searchsorted(places, "right")
-        return open_ones
+        """Return how many nesting structures enclose each of these syntax nodes."""
+        enclosing: Ints = spans.searchsorted(places) - ends.searchsorted(places, "right")
+        return enclosing
 
     owner = outline.owner[at]
     nesting = depth(at) - depth(nodes.at[outline.units])[nodes.unit[owner]]
+    # An else, a guard or a goto costs one point. Other breaks in the flow cost one plus their nesting depth.
     is_flat = (roles & (Role.ELSE | Role.GUARD | Role.GOTO) != 0) & ((roles & Role.ELSE == 0) | (nodes.at[owner] == at))
     points = is_flat + ((roles & _BREAKS_FLOW != 0) & ~is_else_if) * (1 + nesting)
 
+    # Each run of the same logical operator, and each break or continue with a label, costs one point.
     operators = np.flatnonzero(syntax.having(Role.LOGICAL))
     operator_of = np.zeros(len(syntax.kind), np.intp)
     operator_of[syntax.parent[operators]] = syntax.kind[operators]
@@ -116,6 +129,8 @@ def _cognitive(outline: Outline) -> Ints:
 
 
 def halstead(distinct_operators: Ints, operators: Ints, distinct_operands: Ints, operands: Ints) -> Metrics:
+    """Return Halstead's measures, given the distinct and total counts of operators and operands."""
+
     def bits(count: Ints) -> Floats:
         return np.log2(np.maximum(count, 1))
 
@@ -140,6 +155,9 @@ def halstead(distinct_operators: Ints, operators: Ints, distinct_operands: Ints,
 
 
 def maintainability(volume: Floats, cyclomatic: Ints, code: Ints, comment: Ints) -> Floats:
-    """Radon's index from 0 to 100. Its comment term is a sine, so the share of comments stops where that peaks."""
+    """Return Radon's maintainability index, from 0 to 100.
+
+    Its term for comments is a sine, so the percentage of comments is capped where that term peaks.
+    """
     percent = np.minimum(100 * comment / np.maximum(code, 1), 59)
     return np.array(list(map(mi_compute, volume.tolist(), cyclomatic.tolist(), code.tolist(), percent.tolist())))

@@ -1,4 +1,8 @@
-"""What functions, classes and labels are called, also where they are assigned or passed and not declared."""
+"""Find the names of functions, classes and labels.
+
+An anonymous function or class is named after what it is assigned to. A function that is passed as an argument is named
+after the call, as in `<map callback>`.
+"""
 
 import re
 from collections.abc import Mapping
@@ -11,56 +15,65 @@ from codedefect.source.languages import Role
 from codedefect.source.syntax import Syntax
 
 ANONYMOUS = b"<anonymous>"
-_LONGEST = 200  # bytes
-_NAMED = Role.SCOPE | Role.LABEL | Role.LOOP | Role.BREAK | Role.CONTINUE | Role.GOTO
+_MAX_NAME_BYTES = 200  # bytes
+_CAN_HAVE_NAME = Role.SCOPE | Role.LABEL | Role.LOOP | Role.BREAK | Role.CONTINUE | Role.GOTO
 
 
 @dataclass(frozen=True)
 class Names:
-    """By node. Only a name that stands in the source has a `last`."""
+    """The names of a file's nodes, keyed by node. Only a name that is written in the source has an entry in `last`."""
 
-    own: dict[int, bytes]
-    last: dict[int, int]  # the syntax node that it ends with
+    own: dict[int, bytes]  # the node's name, without those of the scopes around it
+    last: dict[int, int]  # the last syntax node of the name
 
 
 def find_names(syntax: Syntax, at: Ints, owner: Ints) -> Names:
-    """`at` is each node's place in the syntax arrays, and `owner` the node around each of those places."""
+    """Return the names of functions, classes and labels, and the label that each jump refers to.
+
+    `at` gives each node's index in the syntax arrays, and `owner` the innermost node around each syntax node.
+    """
     roles = syntax.roles[at]
     marks = np.flatnonzero(syntax.having(Role.NAME))
-    marks = marks[(roles[owner[marks]] & _NAMED) != 0]
+    marks = marks[(roles[owner[marks]] & _CAN_HAVE_NAME) != 0]
     after, following = marks + syntax.size[marks], np.append(marks[1:], 2 * len(owner))
-    # A mark that holds another is only its declarator. One that another follows at once goes on in it: `operator +`.
-    goes_on = (following == after) & (syntax.parent[marks] == syntax.parent.take(following, mode="clip"))
-    lasts = np.where(goes_on, following, marks)
+    # A NAME that is directly followed by a sibling NAME forms one name with it, as in `operator +`.
+    continues = (following == after) & (syntax.parent[marks] == syntax.parent.take(following, mode="clip"))
+    lasts = np.where(continues, following, marks)
+    # A NAME that contains another is only a declarator, and is skipped. The order is reversed so that the first of a
+    # node's names wins in the dictionary.
     chosen = np.flatnonzero(following >= after)[::-1]
     pairs = zip(marks[chosen].tolist(), lasts[chosen].tolist(), strict=True)
     spans = dict(zip(owner[marks[chosen]].tolist(), pairs, strict=True))
 
-    passed = {}
+    callback_names = {}
     if nameless := [node for node in np.flatnonzero(roles & Role.SCOPE).tolist() if node not in spans]:
         binders, callees = (_by_parent(syntax, role) for role in (Role.BINDER, Role.CALLEE))
         for node in nameless:
-            if binder := _beside(syntax, at[node], binders):
+            if binder := _preceding_sibling(syntax, at[node], binders):
                 spans[node] = binder, binder
             elif roles[node] & Role.FUNCTION:
-                passed[node] = _callback(syntax, _beside(syntax, at[node], callees))
+                callback_names[node] = _callback_name(syntax, _preceding_sibling(syntax, at[node], callees))
 
     first, last = np.array(list(spans.values()), np.intp).reshape(-1, 2).T
     texts = zip(spans, syntax.start[first].tolist(), syntax.end[last].tolist(), strict=True)
-    own = {node: _tidy(syntax, start, end) for node, start, end in texts} | passed
+    own = {node: _clean_name(syntax, start, end) for node, start, end in texts} | callback_names
     for mark in np.flatnonzero(syntax.having(Role.QUALIFIER)).tolist():
         node = int(owner[mark])
-        own[node] = _tidy(syntax, syntax.start[mark], syntax.end[mark]) + b"." + own.get(node, ANONYMOUS)
+        own[node] = _clean_name(syntax, syntax.start[mark], syntax.end[mark]) + b"." + own.get(node, ANONYMOUS)
     return Names(own, dict(zip(spans, (last + syntax.size[last] - 1).tolist(), strict=True)))
 
 
 def _by_parent(syntax: Syntax, role: int) -> dict[int, int]:
+    """Return the syntax nodes that have this role, keyed by their parent."""
     marks = np.flatnonzero(syntax.having(role))
     return dict(zip(syntax.parent[marks].tolist(), marks.tolist(), strict=True))
 
 
-def _beside(syntax: Syntax, at: int, marks: Mapping[int, int]) -> int:
-    """The mark that stands before a function, under the same parent but for wrappers. 0 if there is none."""
+def _preceding_sibling(syntax: Syntax, at: int, marks: Mapping[int, int]) -> int:
+    """Return the syntax node from `marks` that precedes the one at `at` under the same parent, or 0 if none does.
+
+    Wrappers around the syntax node at `at`, such as parentheses, are skipped when looking for the parent.
+    """
     above = syntax.parent[at]
     while above and syntax.roles[above] & Role.WRAPPER:
         above = syntax.parent[above]
@@ -68,31 +81,33 @@ def _beside(syntax: Syntax, at: int, marks: Mapping[int, int]) -> int:
     return mark if mark + syntax.size[mark] <= at else 0
 
 
-def _callback(syntax: Syntax, callee: int) -> bytes:
+def _callback_name(syntax: Syntax, callee: int) -> bytes:
+    """Return the name for an anonymous function that is passed to `callee`, such as `<map callback>`."""
     last = callee + syntax.size[callee] - 1
     if not (callee and syntax.roles[last] & Role.IDENTIFIER):
         return ANONYMOUS
-    return b"<%s callback>" % _tidy(syntax, syntax.start[last], syntax.end[last])
+    return b"<%s callback>" % _clean_name(syntax, syntax.start[last], syntax.end[last])
 
 
-def _tidy(syntax: Syntax, start: int, end: int) -> bytes:
+def _clean_name(syntax: Syntax, start: int, end: int) -> bytes:
+    """Return a byte range of the source as a name: shortened, without `name_noise`, and with `.` for `::`."""
     text = syntax.source[start:end]
     if text.replace(b"_", b"").isalnum():
         return text
-    text = b" ".join(text[:_LONGEST].split())
+    text = b" ".join(text[:_MAX_NAME_BYTES].split())
     return re.sub(syntax.language.name_noise, b"", text).replace(b"::", b".").strip(b". ")
 
 
 def qualified_names(syntax: Syntax, at: Ints, names: Names) -> dict[int, str]:
-    """Of functions and classes, by node. A nameless function around one adds nothing to its name."""
+    """Return the dotted name of each function and class, keyed by node. Anonymous enclosing scopes are left out."""
     scopes = np.flatnonzero(syntax.roles[at] & Role.SCOPE)
     found = {}
-    around = [(len(syntax.kind), "")]  # where each ends, and what it puts before the names within
+    enclosing = [(len(syntax.kind), "")]  # stack of enclosing scopes: (end index, prefix for the names inside)
     for node, start, size in zip(scopes.tolist(), at[scopes].tolist(), syntax.size[at[scopes]].tolist(), strict=True):
-        while around[-1][0] <= start:
-            around.pop()
+        while enclosing[-1][0] <= start:
+            enclosing.pop()
         name = names.own.get(node, b"").decode(errors="replace")
-        found[node] = around[-1][1] + name
+        found[node] = enclosing[-1][1] + name
         if name and name[0] != "<":
-            around.append((start + size, f"{found[node][-4 * _LONGEST :]}."))
+            enclosing.append((start + size, f"{found[node][-4 * _MAX_NAME_BYTES :]}."))
     return found

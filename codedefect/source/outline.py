@@ -1,8 +1,9 @@
-"""The structure that metrics, graphs and history share: a file's nodes, its tokens, and who owns each line.
+"""Build a file's outline: its nodes, its tokens and the owner of each line. Metrics, graphs and history all use it.
 
-A *node* is the file itself (0), a class, a function or a statement. A *unit* is what gets metrics and a risk: the file
-(0) or a function. Everything counts towards the innermost function around it, and towards the file. Where
-files were joined, each further one is a node and a unit too, and its own parent and holder.
+A *node* is the file itself (node 0), a class, a function or a statement, as opposed to a *syntax node* of tree-sitter.
+A *unit* is what gets metrics and a risk: the file (unit 0) or a function. Code counts towards the innermost function
+around it, and towards the file. When several files are joined into one batch, each is a node and a unit, and is its own
+parent and holder.
 """
 
 import re
@@ -17,19 +18,19 @@ from codedefect.source.naming import Names, find_names, qualified_names
 from codedefect.source.syntax import Syntax
 
 _STARTS_UNIT = Role.FUNCTION | Role.FILE
-_HOLDS = Role.SCOPE | Role.FILE
+_IS_HOLDER = Role.SCOPE | Role.FILE
 
 
 @dataclass(frozen=True)
 class Nodes:
-    """In source order, parents first."""
+    """The nodes as parallel arrays, in source order with parents before their children."""
 
     at: Ints  # index in the syntax arrays
     roles: Ints
     parent: Ints
-    holder: Ints  # the nearest function, class or file above it
+    holder: Ints  # the nearest enclosing function, class or file
     unit: Ints
-    nesting: Ints  # control structures open at it, its own included
+    nesting: Ints  # the number of control structures around it in its unit, itself included
     first_line: Ints  # lines count from 0 until they reach a report
     last_line: Ints
 
@@ -39,11 +40,11 @@ class Nodes:
 
 @dataclass(frozen=True)
 class Tokens:
-    """Operators and operands, in source order."""
+    """The operators and operands as parallel arrays, in source order."""
 
-    at: Ints
+    at: Ints  # index in the syntax arrays
     roles: Ints
-    node: Ints
+    node: Ints  # the innermost node around the token
     line: Ints
     is_operand: Mask
     word: Ints  # an operator's kind, or an operand's index in `words`
@@ -52,16 +53,20 @@ class Tokens:
 
 @dataclass(frozen=True)
 class Lines:
-    owner: Ints  # the node whose code or comment stands on the line, or which spans it
+    """The owner and the type of each line, as arrays indexed by line (except `starts`)."""
+
+    owner: Ints  # the node whose code or comment is on the line, or which spans it
     is_code: Mask
     is_comment: Mask  # a comment and no code
     has_comment: Mask
-    starts: Ints  # each file's first
-    is_test: Mask  # left out, and neither code, comment nor blank
+    starts: Ints  # the first line of each file
+    is_test: Mask  # part of a blanked inline test, so counted as neither code, comment nor blank
 
 
 @dataclass(frozen=True)
 class Outline:
+    """The nodes, tokens, lines and names of one file, or of several files joined into one batch."""
+
     syntax: Syntax
     owner: Ints  # for each syntax node, the innermost node around it
     nodes: Nodes
@@ -70,15 +75,15 @@ class Outline:
     names: Names
     units: Ints  # the node of each unit
     files: Ints  # the units that are files
-    defaults: frozenset[int]  # the cases that take everything left
+    defaults: frozenset[int]  # the nodes that are the default case of a switch
 
     def count(self, role: int) -> Ints:
-        """How many syntax nodes with this role each node owns."""
+        """Return, for each node, how many of the syntax nodes that it owns have this role."""
         return np.bincount(self.owner[self.syntax.having(role)], minlength=len(self.nodes))
 
     @cached_property
     def file_of(self) -> Ints:
-        """For each node, the number of its file."""
+        """For each node, the index of its file in the batch."""
         roots: Ints = (self.nodes.parent == np.arange(len(self.nodes))).cumsum()
         return roots - 1
 
@@ -89,20 +94,20 @@ class Outline:
 
     @cached_property
     def unit_names(self) -> list[str]:
-        """Qualified. The file's is empty."""
+        """The qualified name of each unit. A file's name is the empty string."""
         names = qualified_names(self.syntax, self.nodes.at, self.names)
         return [names[node] or "<unnamed>" if node in names else "" for node in self.units.tolist()]
 
     @cached_property
     def name_tokens(self) -> dict[int, int]:
-        """By node, the token that its name ends with."""
+        """The index of the last token of each node's name, keyed by node."""
         tokens = self.tokens.at.searchsorted(list(self.names.last.values()), "right") - 1
         return dict(zip(self.names.last, tokens.tolist(), strict=True))
 
     @cached_property
     def parameter_lists(self) -> Ints:
-        """For each unit, the first after its name, in the syntax arrays. 0 if it has none."""
-        lists = np.flatnonzero(self.syntax.having(Role.PARAMETERS))[::-1]
+        """For each unit, the syntax node of the first parameter list after its name, or 0 if it has none."""
+        lists = np.flatnonzero(self.syntax.having(Role.PARAMETERS))[::-1]  # reversed, so that the first list wins
         name_ends = np.zeros(len(self.nodes), np.intp)
         name_ends[list(self.names.last)] = list(self.names.last.values())
         lists = lists[lists > name_ends[self.owner[lists]]]
@@ -113,17 +118,18 @@ class Outline:
 
 
 def outline(syntax: Syntax) -> Outline:
-    is_comment, is_prose = _comments(syntax)
-    at, roles = _find_nodes(syntax, is_prose)
-    parent, holder, unit, nesting = _relate(at, at + syntax.size[at], roles)
+    """Build the outline of a parsed file, or of a batch of joined files."""
+    comments, in_comment = _comments(syntax)
+    at, roles = _find_nodes(syntax, in_comment)
+    parent, holder, unit, nesting = _hierarchy(at, at + syntax.size[at], roles)
     owner = _innermost(at, at + syntax.size[at], parent, len(syntax.kind))
-    breaks = np.flatnonzero(np.frombuffer(syntax.source, np.uint8) == ord("\n"))
-    tokens = _tokens(syntax, is_prose, owner, breaks)
+    newlines = np.flatnonzero(np.frombuffer(syntax.source, np.uint8) == ord("\n"))
+    tokens = _tokens(syntax, in_comment, owner, newlines)
 
     # A node ends with its last token: the grammars let trailing comments into a block.
     last_token = np.maximum(np.append(0, tokens.at)[tokens.at.searchsorted(at + syntax.size[at])], at)
-    first_line = breaks.searchsorted(syntax.start[at])
-    last_line = np.maximum(breaks.searchsorted(syntax.end[last_token] - 1), first_line)
+    first_line = newlines.searchsorted(syntax.start[at])
+    last_line = np.maximum(newlines.searchsorted(syntax.end[last_token] - 1), first_line)
     nodes = Nodes(at, roles, parent, holder, unit, nesting, first_line, last_line)
 
     cases = np.flatnonzero(roles & Role.CASE).tolist()
@@ -131,12 +137,12 @@ def outline(syntax: Syntax) -> Outline:
     defaults = frozenset(case for case in cases if is_default(syntax.source, syntax.start[at[case]]))
     units = np.append(0, np.flatnonzero(roles & _STARTS_UNIT))
     files = np.flatnonzero(roles[units] & Role.FUNCTION == 0)
-    lines = _lines(syntax, nodes, tokens, is_comment, breaks)
+    lines = _lines(syntax, nodes, tokens, comments, newlines)
     return Outline(syntax, owner, nodes, tokens, lines, find_names(syntax, at, owner), units, files, defaults)
 
 
 def _comments(syntax: Syntax) -> tuple[Ints, Mask]:
-    """The comments and docstring statements, and a mask of all that lies within them."""
+    """Return the syntax nodes that are comments or docstrings, and a mask of them and their descendants."""
     strings = np.flatnonzero(syntax.having(Role.DOCSTRING))
     statements = syntax.parent[strings]
     docstrings = statements[syntax.size[statements] == syntax.size[strings] + 1]
@@ -146,8 +152,9 @@ def _comments(syntax: Syntax) -> tuple[Ints, Mask]:
     return comments, within
 
 
-def _find_nodes(syntax: Syntax, is_prose: Mask) -> tuple[Ints, Ints]:
-    is_node = syntax.having(Role.NODE | Role.FILE) & ~syntax.having(Role.INLINE) & ~is_prose
+def _find_nodes(syntax: Syntax, in_comment: Mask) -> tuple[Ints, Ints]:
+    """Return the index in the syntax arrays, and the roles, of each syntax node that becomes a node."""
+    is_node = syntax.having(Role.NODE | Role.FILE) & ~syntax.having(Role.INLINE) & ~in_comment
     has_body = syntax.having(Role.BODY)
     has_body[syntax.parent[has_body]] = True
     is_node &= has_body | ~syntax.having(Role.NEEDS_BODY)
@@ -155,26 +162,27 @@ def _find_nodes(syntax: Syntax, is_prose: Mask) -> tuple[Ints, Ints]:
     is_node[0] = True
     at = np.flatnonzero(is_node)
     roles = syntax.roles[at]
+    # A function without a body is only a declaration, and counts as a statement.
     roles = np.where(has_body[at] | (roles & Role.FUNCTION == 0), roles, roles & ~Role.FUNCTION | Role.STATEMENT)
     roles[0] = 0
     return at, roles
 
 
-def _relate(at: Ints, after: Ints, roles: Ints) -> Ints:
-    """Rows of parent, holder, unit and nesting."""
+def _hierarchy(at: Ints, after: Ints, roles: Ints) -> Ints:
+    """Return four rows that give each node's parent, holder, unit and nesting depth."""
     ends, role_of = after.tolist(), roles.tolist()
     parents, holders, units, depths = [0], [0], [0], [0]
-    functions = 0
+    last_unit = 0
     for node, start in enumerate(at[1:].tolist(), 1):
         role = role_of[node]
         parent = node if role & Role.FILE else node - 1
         while ends[parent] <= start:
             parent = parents[parent]
         parents.append(parent)
-        holders.append(parent if role_of[parent] & _HOLDS else holders[parent])
+        holders.append(parent if role_of[parent] & _IS_HOLDER else holders[parent])
         if role & _STARTS_UNIT:
-            functions += 1
-            units.append(functions)
+            last_unit += 1
+            units.append(last_unit)
             depths.append(0)
         else:
             units.append(units[parent])
@@ -184,9 +192,10 @@ def _relate(at: Ints, after: Ints, roles: Ints) -> Ints:
 
 
 def _innermost(start: Ints, stop: Ints, parent: Ints, size: int) -> Ints:
-    """For each position, the innermost of the nested spans: a span steps up from its parent and back down.
+    """Return, for each of `size` positions, the index of the innermost of the nested spans that covers it.
 
-    A root must start where its file does, and lasts until the next one.
+    The result is a running sum: each span adds its index minus its parent's at its start, and subtracts that again at
+    its stop. A root must start where its file does, and extends to the next root.
     """
     step = np.arange(len(parent)) - parent
     steps = np.bincount(start, step, size + 1) - np.bincount(stop, step, size + 1)
@@ -195,23 +204,26 @@ def _innermost(start: Ints, stop: Ints, parent: Ints, size: int) -> Ints:
     return steps[:size].cumsum().astype(np.intp)
 
 
-def _tokens(syntax: Syntax, is_prose: Mask, owner: Ints, breaks: Ints) -> Tokens:
+def _tokens(syntax: Syntax, in_comment: Mask, owner: Ints, newlines: Ints) -> Tokens:
+    """Collect the tokens: the tree's leaves outside comments and docstrings, with each string as one token."""
     is_leaf = (syntax.size == 1) & ~syntax.having(Role.NOT_TOKEN | Role.FILE)
     is_leaf[0] = False
-    at = np.flatnonzero((is_leaf | syntax.having(Role.STRING)) & ~is_prose & (syntax.end > syntax.start))
+    at = np.flatnonzero((is_leaf | syntax.having(Role.STRING)) & ~in_comment & (syntax.end > syntax.start))
     word, start = syntax.kind[at], syntax.start[at]
     is_operand = syntax.grammar.named[word]
     source = syntax.source
     index: dict[bytes, int] = {}
     spans = zip(start[is_operand].tolist(), syntax.end[at[is_operand]].tolist(), strict=True)
     word[is_operand] = [index.setdefault(source[begin:end], len(index)) for begin, end in spans]
-    return Tokens(at, syntax.roles[at], owner[at], breaks.searchsorted(start), is_operand, word, list(index))
+    return Tokens(at, syntax.roles[at], owner[at], newlines.searchsorted(start), is_operand, word, list(index))
 
 
-def _lines(syntax: Syntax, nodes: Nodes, tokens: Tokens, comments: Ints, breaks: Ints) -> Lines:
+def _lines(syntax: Syntax, nodes: Nodes, tokens: Tokens, comments: Ints, newlines: Ints) -> Lines:
+    """Classify each line as code, comment or inline test, and find the node that owns it."""
+
     def lines_of(start: Ints, end: Ints) -> Ints:
-        first = breaks.searchsorted(start)
-        return ranges(first, breaks.searchsorted(np.maximum(end - 1, start)) - first + 1).clip(0, size - 1)
+        first = newlines.searchsorted(start)
+        return ranges(first, newlines.searchsorted(np.maximum(end - 1, start)) - first + 1).clip(0, size - 1)
 
     has_text = np.frombuffer(bytes(map(bool, map(bytes.strip, syntax.source.splitlines()))), bool)
     size = len(has_text)
@@ -220,12 +232,12 @@ def _lines(syntax: Syntax, nodes: Nodes, tokens: Tokens, comments: Ints, breaks:
     has_token[tokens.line] = has_token[lines_of(syntax.start[strings], syntax.end[strings])] = True
     has_comment[lines_of(syntax.start[comments], syntax.end[comments])] = True
     for start, end in syntax.tests:
-        is_test[breaks.searchsorted(start) : breaks.searchsorted(end - 1) + 1] = True
+        is_test[newlines.searchsorted(start) : newlines.searchsorted(end - 1) + 1] = True
     is_comment = has_text & has_comment & ~has_token
 
     # Later assignments win: a line goes to the node that spans it, then to the node of its first token, then to that
-    # of its first token that is no bracket (`} else {`), and last to the first function that starts there.
-    starts, roots = breaks.searchsorted(syntax.offsets), np.append(0, np.flatnonzero(nodes.roles & Role.FILE))
+    # of its first token that is not punctuation (`} else {`), and last to the first function that starts there.
+    starts, roots = newlines.searchsorted(syntax.offsets), np.append(0, np.flatnonzero(nodes.roles & Role.FILE))
     first, stop = np.minimum([nodes.first_line, nodes.last_line + 1], size)
     first[roots] = starts
     last_of_file = (np.append(roots[1:], len(nodes)) - 1).repeat(np.append(starts[1:], size) - starts)

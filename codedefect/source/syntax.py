@@ -1,4 +1,7 @@
-"""Parse a file once and flatten its tree into arrays, with each node's roles from the language's table."""
+"""Parse a file with tree-sitter and flatten its syntax tree into arrays.
+
+Each syntax node gets its roles, which are language-neutral flags such as LOOP, from the language's table.
+"""
 
 import re
 import struct
@@ -17,12 +20,15 @@ from codedefect.base.limits import MAX_PARSER_PASSES, MAX_SYNTAX_NODES, require_
 from codedefect.source.languages import WITH_GRAMMARS, Language, Role
 from codedefect.source.languages.table import Span, blanked
 
-_PIECE = 8192  # bytes
+_CHUNK_BYTES = 8192  # bytes
+# A selector in a language's table: `parent.field`, or a kind, a 'token' or `*` with an optional `parent>` before it.
 _SELECTOR = re.compile(r"(?P<parent>\w+)\.(?P<field>\w+)|((?P<above>\w+)>)?(?P<kind>\w+|'.+'|\*)")
 
 
 @dataclass(frozen=True, eq=False)
 class Grammar:
+    """The node kinds and fields of a tree-sitter grammar, with tables for looking up a syntax node's roles."""
+
     kinds: list[str]  # by kind id; anonymous tokens are in quotes, and the last one stands for errors
     named: Mask  # [kinds]
     fields: list[str]  # by field id; 0 is for children in no field
@@ -32,7 +38,10 @@ class Grammar:
 
 @dataclass(frozen=True)
 class Syntax:
-    """A tree for each file, in pre-order: node `i` and its descendants are `i` to `i + size[i] - 1`."""
+    """The syntax trees of one or more files, as parallel arrays in pre-order.
+
+    Syntax node `i` and its descendants have the indices `i` to `i + size[i] - 1`.
+    """
 
     language: Language
     grammar: Grammar
@@ -42,19 +51,21 @@ class Syntax:
     start: Ints  # byte offsets
     end: Ints
     size: Ints
-    parent: Ints  # a root is its own
+    parent: Ints  # a root is its own parent
     roles: Ints
     offsets: list[int]  # where each file starts in the source
     has_error: list[bool]  # for each file
-    tests: list[Span]  # that stood in the source, and are blank there now
+    tests: list[Span]  # the byte ranges of inline tests, which are blanked in `source`
 
     def having(self, roles: int) -> Mask:
+        """Return a mask of the syntax nodes that have any of these roles."""
         found: Mask = (self.roles & roles) != 0
         return found
 
 
 @cache
 def grammar_versions() -> dict[str, str]:
+    """Return the installed version of each grammar's package, keyed by language name."""
     return {language.name: version(language.grammar.partition(":")[0]) for language in WITH_GRAMMARS}
 
 
@@ -65,6 +76,7 @@ def _parser(language: Language) -> tree_sitter.Parser:
 
 @cache
 def grammar_of(language: Language) -> Grammar:
+    """Load a language's grammar, and compile the selectors of its table into arrays of roles."""
     grammar = _parser(language).language
     assert grammar
     named = [grammar.node_kind_is_named(kind) for kind in range(grammar.node_kind_count)]
@@ -90,40 +102,45 @@ def grammar_of(language: Language) -> Grammar:
 
 
 def parse(source: bytes, language: Language, with_tests: bool = False) -> Syntax:
-    """`source` is UTF-8 with plain line feeds. Tests that stand within it are blanked, unless `with_tests`."""
+    """Parse one file, which must be UTF-8 with plain line feeds. Inline tests are blanked unless `with_tests`."""
     grammar, text = grammar_of(language), language.prepare(source)
-    tree = _tree(text, language)
+    tree = _parse_tree(text, language)
     if tests := [] if with_tests else list(_inline_tests(tree, text, language)):
-        source, tree = blanked(source, tests), _tree(blanked(text, tests), language)
+        source, tree = blanked(source, tests), _parse_tree(blanked(text, tests), language)
     kind, field, start, end, size = _flatten(tree)
     kind = np.minimum(kind, len(grammar.kinds) - 1)
     parent = parents(size)
-    above = kind[parent]
-    roles = grammar.roles_by_kind[above, kind] | grammar.roles_by_field[above, field]
+    parent_kind = kind[parent]
+    roles = grammar.roles_by_kind[parent_kind, kind] | grammar.roles_by_field[parent_kind, field]
     has_error = tree.root_node.has_error
     if has_error and language.has_macros:
-        has_error = bool((roles[above == len(grammar.kinds) - 1] & Role.OPENING_BRACE).any())
+        # Macros often keep correct code from parsing, so only an opening brace directly under an ERROR counts.
+        has_error = bool((roles[parent_kind == len(grammar.kinds) - 1] & Role.OPENING_BRACE).any())
     return Syntax(language, grammar, source, kind, field, start, end, size, parent, roles, [0], [has_error], tests)
 
 
-def _tree(text: bytes, language: Language) -> tree_sitter.Tree:
-    """The parser reads in pieces, so that it can be stopped by how much it has read, which no clock decides."""
-    left = MAX_PARSER_PASSES * (len(text) // _PIECE + 20)
+def _parse_tree(text: bytes, language: Language) -> tree_sitter.Tree:
+    """Run tree-sitter on the text. Raises `Unscannable` if it is too broken to parse, or the tree is too large.
+
+    The parser is fed in chunks, so that it can be stopped after a fixed number of reads. Unlike a timeout, that gives
+    the same result on every machine.
+    """
+    reads_left = MAX_PARSER_PASSES * (len(text) // _CHUNK_BYTES + 20)
 
     def read(offset: int, _: object) -> bytes:
-        nonlocal left
-        left -= 1
-        return text[offset : offset + _PIECE] if left > 0 else b""
+        nonlocal reads_left
+        reads_left -= 1
+        return text[offset : offset + _CHUNK_BYTES] if reads_left > 0 else b""
 
     tree = _parser(language).parse(read)
-    if tree is None or left <= 0:
+    if tree is None or reads_left <= 0:
         raise Unscannable("too broken to parse")
     require_at_most(MAX_SYNTAX_NODES, tree.root_node.descendant_count, "syntax nodes")
     return tree
 
 
 def join(files: Sequence[Syntax]) -> Syntax:
-    """Single files of one language, end to end."""
+    """Concatenate parsed single files of one language, so that they can be analysed as one batch."""
     sources = [file.source.removesuffix(b"\n") + b"\n" for file in files]
     counts, lengths = np.array([len(file.kind) for file in files]), np.array(list(map(len, sources)))
     roots, offsets = counts.cumsum() - counts, lengths.cumsum() - lengths
@@ -141,21 +158,21 @@ def join(files: Sequence[Syntax]) -> Syntax:
 
 
 def _inline_tests(tree: tree_sitter.Tree, text: bytes, language: Language) -> Iterator[Span]:
-    """From each mark to the end of the item that it is about."""
-    roles, done = grammar_of(language).roles_by_kind[0], 0
+    """Yield the byte range of each inline test, from its marker (such as `#[test]`) to the end of the marked item."""
+    roles, test_end = grammar_of(language).roles_by_kind[0], 0
     for mark in re.compile(language.inline_tests).finditer(text) if language.inline_tests else ():
-        if mark.start() >= done:
+        if mark.start() >= test_end:
             node = tree.root_node.named_descendant_for_byte_range(mark.start(), mark.start() + 1)
             is_mark = node and not node.is_error and roles[node.kind_id] & Role.DECORATOR
             while is_mark and node and not node.is_error and roles[node.kind_id] & (Role.DECORATOR | Role.COMMENT):
                 node = node.next_named_sibling
             if is_mark and node and not node.is_error:
-                done = node.end_byte + text.startswith(b",", node.end_byte)
-                yield mark.start(), done
+                test_end = node.end_byte + text.startswith(b",", node.end_byte)
+                yield mark.start(), test_end
 
 
 def _flatten(tree: tree_sitter.Tree) -> Ints:
-    """Rows of kind, field, start, end and size. This loop is the hottest in a scan."""
+    """Return five rows that give each syntax node's kind, field, start, end and size. This is a scan's hottest loop."""
     cursor, row, flat = tree.walk(), struct.Struct("5I").pack, bytearray()
     for _ in range(tree.root_node.descendant_count):
         node = cursor.node
@@ -171,8 +188,12 @@ def _flatten(tree: tree_sitter.Tree) -> Ints:
 
 
 def parents(size: Ints) -> Ints:
-    """In breadth-first order, each run of siblings belongs to the next node that has children."""
+    """Return the parent of each node of a tree, given the sizes of the subtrees in pre-order.
+
+    This relies on breadth-first order, in which each run of siblings belongs to the next node that has children.
+    """
     index = np.arange(len(size))
+    # A node's depth is the number of nodes before it, minus those whose subtrees have already ended.
     depth = index - np.bincount(index + size)[:-1].cumsum()
     order = np.argsort(depth.astype(np.min_scalar_type(depth.max())), kind="stable")
     has_children = size > 1

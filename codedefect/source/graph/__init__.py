@@ -1,4 +1,8 @@
-"""HAG-SDP's graph of one file (equations 1 to 3): class, method, block and token nodes, and four kinds of edge."""
+"""Build the graph of a file that the neural network reads.
+
+It follows equations 1 to 3 of the HAG-SDP paper. Its nodes are the file, classes, functions and statements (the paper's
+blocks), with tokens attached to them. Its four kinds of edge are control flow, data flow, syntax and calls.
+"""
 
 from collections.abc import Iterator
 from itertools import chain, pairwise
@@ -19,26 +23,26 @@ from codedefect.source.languages import Role
 from codedefect.source.metrics import Metrics
 from codedefect.source.outline import Outline
 
-TEST_LINE = -2
+TEST_LINE = -2  # in `Graph.line_owner`, a line of an inline test
 
 
 class Graph(NamedTuple):
-    """Everything about a file that the network reads and that depends on the file's text alone."""
+    """The graph of a file: all of the network's input that depends only on the file's text."""
 
     kind: Ints  # [nodes]
-    holder: Ints  # [nodes]
+    holder: Ints  # [nodes], the nearest enclosing function, class or file
     unit: Ints  # [nodes]
     lines: Ints  # [nodes], the lines of code that each owns
     node_features: Floats  # [nodes, NODE_FEATURES]
     unit_features: Floats  # [units, UNIT_FEATURES]
-    token: Ints  # [tokens]
+    token: Ints  # [tokens], hash buckets
     token_node: Ints  # [tokens]
     edges: Ints  # [3, edges]: source, target, type
     line_owner: Ints  # [lines], the node of each line of code; else -1, or TEST_LINE
 
 
 def build_graph(outline: Outline, metrics: Metrics) -> Graph:
-    """There must be a line of code."""
+    """Build the graph of an outline, which must have at least one line of code."""
     nodes = outline.nodes
     require_at_most(MAX_STATEMENTS, len(nodes), "statements")
     edges = _edges(outline)
@@ -58,13 +62,18 @@ def build_graph(outline: Outline, metrics: Metrics) -> Graph:
 
 
 def split_graph(graph: Graph, line_starts: Ints) -> Iterator[Graph]:
-    """That of each file, where files were joined."""
+    """Split the graph of a batch of joined files into one graph for each file.
+
+    `line_starts` gives each file's first line in the batch.
+    """
     is_root = graph.holder == np.arange(len(graph.holder))
     roots, file = is_root.nonzero()[0], is_root.cumsum() - 1
     root = roots[file]
+    # Group the tokens by file. Nodes, units, edges and lines are already grouped.
     order = file[graph.token_node].astype(np.min_scalar_type(len(roots))).argsort(kind="stable")
     token, token_node = graph.token[order], graph.token_node[order]
     token_starts = file[token_node].searchsorted(np.arange(len(roots)))
+    # Renumber nodes and units so that they count from 0 in each file.
     holder, unit, token_node = graph.holder - root, graph.unit - graph.unit[root], token_node - root[token_node]
     edges = graph.edges - root[graph.edges[0]] * np.array([[1], [1], [0]])
     line_owner = graph.line_owner - root[graph.line_owner.clip(0)]
@@ -86,6 +95,7 @@ def split_graph(graph: Graph, line_starts: Ints) -> Iterator[Graph]:
 
 
 def _edges(outline: Outline) -> Ints:
+    """Return all distinct edges as rows of source, target and type, sorted by source."""
     named, scopes = mentions(outline), Scopes(outline)
     flow = control_flow(outline, can_raise=(outline.count(Role.CALLEE) > 0).tolist())
     found = chain(flow, data_edges(outline, named, flow, scopes), call_edges(outline, named.calls, scopes))
@@ -97,4 +107,5 @@ def _edges(outline: Outline) -> Ints:
 
 
 def _pack(source: Ints, target: Ints, kind: Ints | int) -> Ints:
+    """Pack each edge into one integer, so that edges can be sorted and deduplicated quickly."""
     return source.astype(np.int64) << 32 | target << 4 | kind

@@ -1,4 +1,7 @@
-"""The paper's four kinds of edge (equation 2), with control flow told apart by how it is taken."""
+"""The types of edge in a file's graph.
+
+They are the four kinds of the HAG-SDP paper (equation 2), with control flow split into five types, NEXT to RAISE.
+"""
 
 Edge = tuple[int, int, int]  # source, target, type
 
@@ -7,7 +10,7 @@ class EdgeType:
     NEXT = 0
     BRANCH = 1
     LOOP = 2  # back to a loop's head
-    JUMP = 3  # break or return
+    JUMP = 3  # break, goto or return
     RAISE = 4
     DATA = 5  # from a definition to a use that it reaches
     SYNTAX = 6  # from a node to its child

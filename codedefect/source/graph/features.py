@@ -1,4 +1,7 @@
-"""Static features (equation 3): what a node is, what it holds, and the metrics of its function and file."""
+"""Compute the numeric features of the graph's nodes and units (equation 3 of the HAG-SDP paper).
+
+They describe a node's kind and contents, and the metrics of its function and file.
+"""
 
 import numpy as np
 
@@ -21,22 +24,26 @@ UNIT_FEATURES = (*_UNIT_METRICS, "functions", "callers", "has_grammar")
 
 
 def node_kinds(outline: Outline) -> Ints:
-    """The node's most specific role, which means the same in every language; 0 for the file."""
+    """Return each node's kind, which means the same in every language.
+
+    The kind is the position, from 1, of the node's highest bit in `Role.NODE`: its most specific role. A file's is 0.
+    """
     kinds: Ints = np.frexp(outline.nodes.roles & Role.NODE)[1]
     return kinds
 
 
 def node_features(outline: Outline, lines: Ints, edges: Ints) -> Floats:
+    """Return log(1 + x) of each of `NODE_FEATURES`, with a row for each node."""
     nodes, tokens, syntax = outline.nodes, outline.tokens, outline.syntax
     size = len(nodes)
     source, target, kind = edges
-    head = outline.units[nodes.unit]
+    unit_node = outline.units[nodes.unit]
     is_data = kind == EdgeType.DATA
     comments = np.flatnonzero(outline.lines.is_comment)
     code = np.flatnonzero(outline.lines.is_code)
     last_of_file = code.searchsorted(np.append(outline.lines.starts[1:], len(outline.lines.owner))) - 1
     file = outline.file_of[outline.lines.owner[comments]]
-    # A comment is about the code that follows it, or else about its file's last.
+    # A comment line counts for the next line of code, or for the file's last line of code if none follows.
     explained = code[np.minimum(code.searchsorted(comments), last_of_file[file])]
     explained = explained[outline.file_of[outline.lines.owner[explained]] == file]
     columns = [
@@ -44,7 +51,7 @@ def node_features(outline: Outline, lines: Ints, edges: Ints) -> Floats:
         np.bincount(outline.lines.owner[explained], minlength=size),
         nodes.last_line - nodes.first_line,
         nodes.nesting,
-        nodes.first_line - nodes.first_line[head],
+        nodes.first_line - nodes.first_line[unit_node],
         np.bincount(source[kind == EdgeType.SYNTAX], minlength=size),
         np.bincount(tokens.node, minlength=size),
         np.bincount(tokens.node, syntax.end[tokens.at] - syntax.start[tokens.at], size),
@@ -59,6 +66,7 @@ def node_features(outline: Outline, lines: Ints, edges: Ints) -> Floats:
 
 
 def unit_features(outline: Outline, metrics: Metrics, edges: Ints) -> Floats:
+    """Return log(1 + x) of each of `UNIT_FEATURES`, with a row for each unit."""
     _, target, kind = edges
     functions = np.zeros(len(outline.units))
     functions[outline.files] = np.append(outline.files[1:], len(functions)) - outline.files - 1

@@ -1,4 +1,4 @@
-"""Which names each statement writes, reads and calls."""
+"""Find the names that each statement writes, reads and calls, and resolve a name to its declaration."""
 
 from dataclasses import dataclass
 
@@ -13,9 +13,10 @@ Mention = tuple[int, int]  # a node and a name
 
 @dataclass(frozen=True)
 class Mentions:
-    """A name is twice its word's index, plus one if it is a member of the method's own object (`self.name`).
+    """The (node, name) pairs of all writes, reads and calls.
 
-    Members of other objects are left out: nothing in the file says what they refer to.
+    A name is encoded as twice its index in `Tokens.words`, plus one if it is a member of the method's own object
+    (`self.name`). Members of other objects are left out, because nothing in the file says what they refer to.
     """
 
     writes: list[Mention]
@@ -24,6 +25,7 @@ class Mentions:
 
 
 def mentions(outline: Outline) -> Mentions:
+    """Return the names that each node writes, reads and calls."""
     syntax, tokens = outline.syntax, outline.tokens
 
     def having(role: int) -> Mask:
@@ -31,12 +33,14 @@ def mentions(outline: Outline) -> Mentions:
         return found
 
     def ending(role: int) -> Mask:
+        """Return a mask of the tokens that end a syntax node with this role."""
         parts = np.flatnonzero(syntax.having(role))
         found = np.zeros(len(syntax.kind), bool)
         found[parts + syntax.size[parts] - 1] = True
         return found[tokens.at]
 
     def shifted(mask: Mask, by: int) -> Mask:
+        """Return the mask moved `by` tokens to the right, or to the left if `by` is negative."""
         moved = np.zeros(len(mask), bool)
         moved[max(by, 0) : min(by, 0) or None] = mask[max(-by, 0) : min(-by, 0) or None]
         return moved
@@ -45,6 +49,7 @@ def mentions(outline: Outline) -> Mentions:
         keys: Ints = distinct(tokens.node[chosen] << 32 | name[chosen])
         return list(zip((keys >> 32).tolist(), (keys & 0xFFFFFFFF).tolist(), strict=True))
 
+    # A receiver is the method's own object: `self`, `this`, or a name that a Go method in the same file declares.
     is_receiver = np.zeros(len(tokens.at), bool)
     for receiver in syntax.language.receivers.intersection(tokens.words):
         is_receiver |= tokens.is_operand & (tokens.word == tokens.words.index(receiver))
@@ -52,6 +57,7 @@ def mentions(outline: Outline) -> Mentions:
     if len(declared := declared[having(Role.IDENTIFIER).take(declared, mode="clip")]):
         in_file = outline.file_of[tokens.node] * len(tokens.words) + tokens.word * tokens.is_operand
         is_receiver |= tokens.is_operand & np.isin(in_file, in_file[declared])
+    # A token after `.` is a member. It is kept only if the token before the `.` is a receiver.
     is_member = shifted(having(Role.ACCESS), 1)
     is_known = tokens.is_operand & ~is_receiver & (~is_member | shifted(is_receiver, 2))
     name = 2 * tokens.word + is_member
@@ -65,7 +71,7 @@ def mentions(outline: Outline) -> Mentions:
 
 
 class Scopes:
-    """Finds what a name refers to outside the function that uses it."""
+    """Resolves a name to its declaration, searching outwards through the enclosing scopes."""
 
     def __init__(self, outline: Outline) -> None:
         self.holder: list[int] = outline.nodes.holder.tolist()
@@ -73,13 +79,17 @@ class Scopes:
         self.bare_members = outline.syntax.language.bare_members
 
     def class_of(self, node: int) -> int:
+        """Return the innermost class that is or contains the node, or the file's node if there is none."""
         while self.holder[node] != node and not self.is_class[node]:
             node = self.holder[node]
         return node
 
     def look_up(self, declared: dict[Mention, list[int]], scope: int, name: int) -> list[int]:
-        """`declared` maps a scope and a plain name to the nodes that declare it there."""
-        if name & 1:
+        """Return the nodes that declare `name`, from the nearest scope that has any, starting at `scope`.
+
+        `declared` maps a scope and a name, without its member bit, to the nodes that declare it there.
+        """
+        if name & 1:  # a member of the method's own object
             return declared.get((self.class_of(scope), name - 1), [])
         found = declared.get((scope, name))
         while self.holder[scope] != scope and not found:

@@ -1,4 +1,8 @@
-"""McCabe's essential and design complexity: the decisions that are left when a control-flow graph has been reduced."""
+"""Compute McCabe's essential complexity and module design complexity.
+
+Both count the decisions that remain after a control-flow graph is reduced. Essential complexity removes the
+well-structured parts, and design complexity removes the parts that make no calls.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -16,7 +20,10 @@ _EXIT = -1
 
 
 def irreducible_decisions(outline: Outline) -> tuple[Ints, Ints]:
-    """For each node, those of its ways out that are left in the essential graph, and in the design graph, less one."""
+    """Return each node's share of essential complexity, and of design complexity.
+
+    A node's share is the number of its outgoing edges in the reduced graph, minus one, and is never negative.
+    """
     roles = outline.nodes.roles
     calls = set(np.flatnonzero(outline.count(Role.CALLEE)).tolist())
     is_entry = ((roles & (Role.SCOPE | Role.CLOSURE | Role.FILE)) != 0).tolist()
@@ -26,14 +33,17 @@ def irreducible_decisions(outline: Outline) -> tuple[Ints, Ints]:
     for entry in np.flatnonzero(is_entry).tolist():
         links = _reachable(successors, entry)
         if any(len(targets) > 1 for targets in links.values()):
-            for left, rules in (essential, _drop_structure), (design, partial(_drop_callless, calls)):
+            for remaining, rules in (essential, _reduce_structured), (design, partial(_reduce_call_free, calls)):
                 for node, targets in _Graph(links, entry).reduced(rules).items():
-                    left[node] += max(len(targets) - 1, 0)
+                    remaining[node] += max(len(targets) - 1, 0)
     return essential, design
 
 
 def _successors(outline: Outline, is_entry: list[bool]) -> Links:
-    """A `try` chooses between its body and its handlers, and a `throw` leaves the function."""
+    """Return each node's successors in the control flow.
+
+    A `try` is treated as a choice between its body and its handlers, and a `throw` as leaving the function.
+    """
     roles, parent = outline.nodes.roles.tolist(), outline.nodes.parent.tolist()
     successors: Links = {node: set() for node in range(len(roles))}
     for source, target, kind in control_flow(outline, [False] * len(roles), to_the_end=True):
@@ -57,7 +67,11 @@ def _reachable(successors: Links, entry: int) -> Links:
 
 
 class _Graph:
-    """Its sets merge parallel edges, which is the rule for an `if` or `switch` whose arms are gone."""
+    """A control-flow graph that is reduced in place.
+
+    Edges are stored in sets, so parallel edges merge. That reduces an `if` or `switch` whose branches have been
+    removed.
+    """
 
     def __init__(self, links: Links, entry: int) -> None:
         self.entry = entry
@@ -69,7 +83,10 @@ class _Graph:
         self.changed = set(links)
 
     def reduced(self, rules: Callable[["_Graph", int], None]) -> Links:
-        """From the last node to the first, so that a long chain falls in one pass."""
+        """Apply `rules` to the nodes until nothing changes, and return the remaining edges.
+
+        Nodes are visited from last to first, so that a long chain collapses in one pass.
+        """
         while waiting := sorted(self.changed - {self.entry, _EXIT}, reverse=True):
             self.changed.clear()
             for node in filter(self.out.__contains__, waiting):
@@ -83,7 +100,7 @@ class _Graph:
             self.changed |= {node, target}
 
     def bypass(self, node: int) -> None:
-        """It has one way out."""
+        """Remove a node that has exactly one successor, and connect its predecessors to that successor."""
         (following,) = self.out[node]
         self.unlink(node, {following})
         for earlier in list(self.into[node]):
@@ -93,15 +110,22 @@ class _Graph:
         del self.out[node]
 
 
-def _drop_structure(graph: _Graph, node: int) -> None:
-    """An empty loop goes, a step with one way in and one way out goes, and a sequence becomes one step."""
+def _reduce_structured(graph: _Graph, node: int) -> None:
+    """Apply the reduction rules of essential complexity to a node.
+
+    Remove its edge to itself (an empty loop). Then, if it has one successor, remove the node if it has one predecessor
+    or is that successor's only predecessor.
+    """
     graph.unlink(node, {node})
     if len(graph.out[node]) == 1 and 1 in (len(graph.into[node]), len(graph.into[min(graph.out[node])])):
         graph.bypass(node)
 
 
-def _drop_callless(calls: set[int], graph: _Graph, node: int) -> None:
-    """Steps and loops without a call go, and so does an edge that only skips one such step."""
+def _reduce_call_free(calls: set[int], graph: _Graph, node: int) -> None:
+    """Apply the reduction rules of design complexity to a node.
+
+    Remove statements and loops that make no call, and any edge that only skips one such statement.
+    """
     if node not in calls:
         graph.unlink(node, {node})
     for step in sorted(graph.out[node] - calls - {node}):

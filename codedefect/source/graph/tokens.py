@@ -1,4 +1,4 @@
-"""The finest level of the graph: operators, sub-words of operands and kinds of expression, hashed into buckets."""
+"""Compute the graph's tokens: operators, sub-words of operands and kinds of syntax node, hashed into buckets."""
 
 import re
 import zlib
@@ -14,26 +14,29 @@ from codedefect.source.syntax import Grammar
 
 BUCKETS = 8192
 MAX_SUBWORDS = 4
+# The parts of a camelCase or snake_case name: leading underscores, a word, an acronym or a number.
 SUBWORD = re.compile(rb"^_+|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 
 
 def token_nodes(outline: Outline) -> tuple[Ints, Ints]:
-    """Each token's bucket, and the node that it hangs from."""
+    """Return each token's hash bucket, and the node that the token belongs to."""
     syntax, tokens = outline.syntax, outline.tokens
-    is_kind = syntax.size > 1
-    is_kind &= ~syntax.having(Role.DOCSTRING | Role.NOT_TOKEN)
+    # Inner syntax nodes and operators are represented by their kind, except within imports.
+    uses_kind = syntax.size > 1
+    uses_kind &= ~syntax.having(Role.DOCSTRING | Role.NOT_TOKEN)
     is_operator = ~tokens.is_operand & ((tokens.roles & (Role.PUNCTUATION | Role.CLOSER)) == 0)
-    is_kind[tokens.at[is_operator]] = True
-    is_kind &= (outline.nodes.roles[outline.owner] & Role.IMPORT) == 0
+    uses_kind[tokens.at[is_operator]] = True
+    uses_kind &= (outline.nodes.roles[outline.owner] & Role.IMPORT) == 0
 
+    # Each distinct operand is split once, and its buckets are repeated wherever it occurs.
     subwords = list(map(_subwords, tokens.words))
     sizes = np.fromiter(map(len, subwords), np.intp, len(subwords))
     buckets = np.fromiter(chain.from_iterable(subwords), np.intp)
     used = tokens.word[tokens.is_operand]
     operands = buckets[ranges((sizes.cumsum() - sizes)[used], sizes[used])]
     return (
-        np.append(_kind_buckets(syntax.grammar)[syntax.kind[is_kind]], operands),
-        np.append(outline.owner[is_kind], np.repeat(tokens.node[tokens.is_operand], sizes[used])),
+        np.append(_kind_buckets(syntax.grammar)[syntax.kind[uses_kind]], operands),
+        np.append(outline.owner[uses_kind], np.repeat(tokens.node[tokens.is_operand], sizes[used])),
     )
 
 

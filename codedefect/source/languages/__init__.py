@@ -1,4 +1,4 @@
-"""The languages that can be scanned, and the suffixes of source files that cannot."""
+"""List the supported languages, and detect a file's language from its suffix and text."""
 
 import re
 
@@ -28,11 +28,11 @@ def suffix_of(path: str) -> str:
 
 
 def language_of(path: str) -> Language | None:
-    """By its suffix alone."""
+    """Return a path's language, judged by its suffix alone, or None if it is not supported."""
     return BY_SUFFIX.get(suffix_of(path), [None])[0]
 
 
 def language_in(path: str, source: bytes) -> Language:
-    """Of a file that has one. The text decides where languages share a suffix."""
+    """Return the language of a file whose suffix is supported. Its text decides if languages share the suffix."""
     first, *others = BY_SUFFIX[suffix_of(path)]
     return next((other for other in others if re.compile(other.claims).search(b"\n" + source)), first)

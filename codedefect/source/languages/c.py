@@ -1,4 +1,4 @@
-"""The tables for C and C++."""
+"""Describe C and C++: the roles of their syntax nodes, and how to recognise tests, generated and vendored files."""
 
 from dataclasses import replace
 
@@ -83,10 +83,12 @@ C = Language(
     roles=joined(BRACES, _C, {Role.PARAMETER: "variadic_parameter", Role.OPTIONAL: "variadic_parameter"}),
     prepare=macros_hidden,
     has_macros=True,
+    # Removes parentheses around a name, template arguments and parameter lists, but keeps `operator<` and `operator()`.
     name_noise=rb"^\((?=\w+\)$)|(?<=\w)\)$|(?<!operator)(?<!operator<)<.*?>(?=::|$)|(?<!operator)(?<!operator )\(.*",
     no_parameters=b"(void)",
     no_logic=SLASH_COMMENT + rb"|#include",
     likely_test_files=r"^test[-_]|([-_](unit)?tests?|[a-z0-9]Tests?)\.\w+$",
+    # A test macro, a `main` together with an `assert`, or the header of a test framework.
     test_signs=(
         rb"^[ \t]*(\w+_)?(TEST(_[FP]|_CASE\w*)?|SCENARIO)\(|\bassert ?\((?s:.*)\bmain ?\(|\bmain ?\((?s:.*)\bassert ?\("
         rb"|^#include *[<\"](\w+/)*(gtest|catch2?|doctest|unity|cmocka|CUnit|QtTest|boost/test)\b",
@@ -101,6 +103,7 @@ CPP = replace(
     suffixes=(".cpp", ".cc", ".cxx", ".c++", ".hpp", ".hh", ".hxx", ".h++", ".h", ".inl", ".ipp", ".tpp"),
     grammar="tree_sitter_cpp:language",
     roles=joined(BRACES, _C, _CPP),
+    # Syntax that only C++ has, which tells a C++ `.h` file from a C one.
     claims=rb"""(?x)\n[ \t]*+(?:(?:class|namespace|using)[ ]\w[\w :<>,=]*+\s*[{;]|namespace\s*\{|template\s*<
         |(?:public|private|protected):|constexpr[ ]|enum[ ]class[ ]|\#include[ ]*<\w+>
         |[\w&<( ]{1,80}+(?<=\w)::\w|\w[^\n/]{0,80}?(?:\*this\b|this->))""",

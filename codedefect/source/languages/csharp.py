@@ -1,4 +1,4 @@
-"""The table for C#."""
+"""Describe C#: the roles of its syntax nodes, and how to recognise its tests and generated files."""
 
 from codedefect.source.languages.preprocessor import directives_hidden
 from codedefect.source.languages.table import BRACES, GENERATED, SLASH_COMMENT, Language, Role, in_field, joined

@@ -1,4 +1,4 @@
-"""The table for Go."""
+"""Describe Go: the roles of its syntax nodes, and how to recognise its tests and generated files."""
 
 from codedefect.source.languages.table import BRACES, SLASH_COMMENT, Language, Role, joined
 
@@ -51,6 +51,7 @@ GO = Language(
     suffixes=(".go",),
     grammar="tree_sitter_go:language",
     roles=joined(BRACES, _ROLES),
+    # Reduces a receiver such as `(s *Stack[T])` to the name of its type.
     name_noise=rb"^\( ?(\w+ ?(?=\*)|\w+ (?=\w))?\*?|\[.*|\)$",
     no_logic=SLASH_COMMENT + rb'|import[\w.]*["(]|\w*"[\w./-]+"$',
     test_files=r"_test\.go$",

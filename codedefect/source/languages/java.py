@@ -1,4 +1,4 @@
-"""The table for Java."""
+"""Describe Java: the roles of its syntax nodes, and how to recognise its tests."""
 
 from codedefect.source.languages.table import BRACES, Language, Role, joined
 

@@ -1,4 +1,7 @@
-"""The tables for JavaScript, with JSX, and for TypeScript, whose TSX has a grammar of its own."""
+"""Describe JavaScript and TypeScript: the roles of their syntax nodes, and how to recognise tests and generated files.
+
+JavaScript's grammar includes JSX. TypeScript has a separate grammar for TSX.
+"""
 
 from dataclasses import replace
 
@@ -62,12 +65,12 @@ _SHARED = {
     Role.PUNCTUATION: "'export'",
 }
 _JSX = {Role.BINDER: "jsx_attribute>property_identifier", Role.WRAPPER: "jsx_expression", Role.STRING: "jsx_text"}
-_PLAIN = {
+_JAVASCRIPT_ONLY = {
     Role.STATEMENT: "field_definition using_declaration",
     Role.BINDER: "field_definition.property",
     Role.DEFINES: "field_definition.property",
 }
-_TYPED = {
+_TYPESCRIPT_ONLY = {
     Role.CLASS: "abstract_class_declaration enum_declaration interface_declaration",
     Role.STATEMENT: """abstract_method_signature class_body>method_signature enum_body>* function_signature
         interface_body>* public_field_definition type_alias_declaration""",
@@ -88,7 +91,7 @@ JAVASCRIPT = Language(
     name="JavaScript",
     suffixes=(".js", ".jsx", ".mjs", ".cjs"),
     grammar="tree_sitter_javascript:language",
-    roles=joined(BRACES, _SHARED, _JSX, _PLAIN),
+    roles=joined(BRACES, _SHARED, _JSX, _JAVASCRIPT_ONLY),
     receivers=frozenset({b"this"}),
     name_noise=rb"""^(this|module\.exports|exports|globalThis)\.|\.prototype\b|^['"]|['"]$""",
     no_logic=SLASH_COMMENT + rb"""|import.*['"];?$|\}from['"]|(const|let|var)[^=]+=require\([^()]*\);?$""",
@@ -104,7 +107,7 @@ TYPESCRIPT = replace(
     name="TypeScript",
     suffixes=(".ts", ".mts", ".cts"),
     grammar="tree_sitter_typescript:language_typescript",
-    roles=joined(BRACES, _SHARED, _TYPED),
+    roles=joined(BRACES, _SHARED, _TYPESCRIPT_ONLY),
     has_banners=False,
 )
 TSX = replace(

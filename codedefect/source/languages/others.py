@@ -1,8 +1,9 @@
-"""The languages that have no grammar here. Lizard finds their functions."""
+"""Describe the languages that have no tree-sitter grammar here. Lizard finds their functions."""
 
 from codedefect.source.languages.table import SLASH_COMMENT, TEST, VENDORED, Language
 
 _HASH, _DASHES = rb"#", rb"--|/\*|\*"
+# Each language's name, its suffixes, and a pattern for the start of a comment line.
 _LISTED = (
     ("COBOL", "cbl cob cobol", rb"\*"),
     ("Dart", "dart", SLASH_COMMENT),
@@ -31,6 +32,7 @@ _LISTED = (
     ("Vue", "vue", SLASH_COMMENT),
     ("Zig", "zig", SLASH_COMMENT),
 )
+# The start of a test case, or the name of a common test framework.
 _TEST_SIGN = (
     rb"""^\s*(describe|context|it|test|testWidgets|test_that)[ (]+['"A-Z]|@Test\b|\bTestCase\b"""
     rb"|\b(XCTest|RSpec|Minitest|Test::More|PHPUnit|eunit|common_test|scalatest|munit|kotest|spock|forge-std)\b"

@@ -1,4 +1,4 @@
-"""The table for Python."""
+"""Describe Python: the roles of its syntax nodes, and how to recognise its tests and generated files."""
 
 from codedefect.source.languages.table import Language, Role
 

@@ -1,4 +1,4 @@
-"""The table for Rust."""
+"""Describe Rust: the roles of its syntax nodes, and how to recognise its tests and generated files."""
 
 import re
 
@@ -6,13 +6,17 @@ from codedefect.source.languages.table import BRACES, SLASH_COMMENT, Language, R
 
 _BRANCHES = "for_expression if_expression loop_expression match_expression while_expression"
 _JUMPS = "break_expression continue_expression return_expression"
+# A macro call whose braces hold items. The groups are its indentation, `name! {`, its body and the closing brace.
 _ITEM_MACRO = rb"""(?x)\n([ ]*+)([\w:]++![ ]?\{)
     (?=\s*+(?:\#!?\[|//|(?:pub|fn|impl|use|mod|async|unsafe|const|static|struct|enum|trait|type)\b))
     ((?:\n(?:\1[ ].*+|(?=\n)))*+) \n\1(\})"""
 
 
 def _items_unwrapped(source: bytes) -> bytes:
-    """The grammar leaves a macro's text unparsed. One that holds plain functions loses its name and braces."""
+    """Blank the name and braces of each macro call that holds plain functions, so that those get parsed.
+
+    The grammar leaves the body of a macro call unparsed.
+    """
     while b"! {\n" in source or b"!{\n" in source:
         macros = [found for found in re.compile(_ITEM_MACRO).finditer(b"\n" + source) if _holds_functions(found[3])]
         if not macros:
@@ -22,7 +26,7 @@ def _items_unwrapped(source: bytes) -> bytes:
 
 
 def _holds_functions(text: bytes) -> bool:
-    """And is no template of them."""
+    """Return whether a macro's body has functions, and no placeholders such as `$name` or `#name`."""
     return b"fn " in text and not re.compile(rb"(?m)^(?![ ]*//).*(?<!r)[#$][a-z(]").search(text)
 
 
@@ -76,6 +80,7 @@ RUST = Language(
     prepare=_items_unwrapped,
     has_macros=True,
     receivers=frozenset({b"self", b"Self"}),
+    # Removes references, `dyn`, module paths and generic arguments from the name of a type.
     name_noise=rb"^(&('\w+ )?(mut )?|dyn |\w+::)+|<.*",
     default_case=rb"(_|(?!true|false)[a-z_]\w*)\s*(=>|\sif\b)",
     no_logic=SLASH_COMMENT + rb"|(pub(\(\w+\))?)?use\w+::",

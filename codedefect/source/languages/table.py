@@ -1,25 +1,32 @@
-"""What a language's table holds. Metrics and graphs ask for roles and never for a grammar's node kinds."""
+"""Define `Language`, the table that describes one programming language, and the roles that it assigns.
+
+A *role* is a language-neutral flag on a syntax node, such as LOOP. Metrics and graphs use only roles and never a
+grammar's node kinds, so they work for every language.
+"""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 
 Roles = Mapping[int, str]
-"""Selectors for each role, parted by spaces: `kind`, `'token'`, `parent>kind`, `parent>*` or `parent.field`."""
+"""Maps each role to space-separated selectors: `kind`, `'token'`, `parent>kind`, `parent>*` or `parent.field`."""
 
-Span = tuple[int, int]  # of bytes
+Span = tuple[int, int]  # start and end, as byte offsets
 LIZARD = "lizard"
 TEST, VENDORED, GENERATED = "test", "vendored", "generated"
-NOTHING = rb"(?!)"
-_SPACES = b" " * 10 + b"\n" + b" " * 245
+NOTHING = rb"(?!)"  # a pattern that never matches
+_SPACES = b" " * 10 + b"\n" + b" " * 245  # for `translate`: turns every byte but the line feed into a space
 
 
 class Role:
-    """Bit flags. They are plain integers because `enum.Flag` is too slow for loops over statements."""
+    """The roles that a syntax node can have, as bit flags.
+
+    They are plain integers because `enum.Flag` is too slow for loops over statements.
+    """
 
     # Nodes of the graph.
     STATEMENT = 1 << 0
-    FUNCTION = 1 << 1  # a mere statement if it has no BODY
+    FUNCTION = 1 << 1  # counts as a plain statement if it has no BODY
     CLASS = 1 << 2
     CLOSURE = 1 << 3  # the statements of a LAMBDA
     IMPORT = 1 << 4
@@ -38,12 +45,12 @@ class Role:
     YIELD = 1 << 17  # leaves the nearest SWITCH with a value
     GOTO = 1 << 18
     LABEL = 1 << 19
-    NODE = (1 << 20) - 1
+    NODE = (1 << 20) - 1  # any of the above
 
-    # Qualities of those nodes.
+    # Modifiers of those nodes.
     INLINE = 1 << 20  # part of its parent, whatever its kind says
     NEEDS_BODY = 1 << 21  # part of its parent unless it has a BODY
-    REPLACES = 1 << 22  # its parent only wraps it, and is no node
+    REPLACES = 1 << 22  # becomes the node in place of its parent, which only wraps it
     BODY_FIRST = 1 << 23  # a LOOP that tests after its body
     BREAKABLE = 1 << 24  # a SWITCH that BREAK leaves
     FALLS_THROUGH = 1 << 25  # a CASE that runs on into the next
@@ -51,7 +58,7 @@ class Role:
 
     # Names.
     NAME = 1 << 27  # of a FUNCTION, CLASS or LABEL, or the label that a jump goes to
-    QUALIFIER = 1 << 28  # names the type of a method that stands outside it; a name first within is its receiver
+    QUALIFIER = 1 << 28  # the type of a method declared outside it, as in Go; a leading name in it is the receiver
     BINDER = 1 << 29  # gives its name to a nameless FUNCTION or CLASS beside it
     WRAPPER = 1 << 30  # may stand between such a function and its BINDER, or the CALLEE that it is passed to
 
@@ -59,7 +66,7 @@ class Role:
     BODY = 1 << 31  # a FUNCTION may be its own
     PARAMETERS = 1 << 32
     PARAMETER = 1 << 33  # counted when it, or its parent, is the PARAMETERS of a FUNCTION
-    ONE_MORE = 1 << 34  # in a PARAMETER that declares several
+    ONE_MORE = 1 << 34  # marks each further name in a PARAMETER that declares several
     OPTIONAL = 1 << 35  # a PARAMETER that callers may leave out, or a child of one
     CALLEE = 1 << 36  # ends with the name being called
     DEFINES = 1 << 37  # ends with the variable being written
@@ -71,7 +78,7 @@ class Role:
     TERNARY = 1 << 41
     LOGICAL = 1 << 42  # the operator itself
     GUARD = 1 << 43  # also a comprehension's clause
-    SHORTHAND = 1 << 44  # for a test of null or of an error
+    SHORTHAND = 1 << 44  # an operator that tests for null or an error, such as `?.` or Rust's `?`
 
     # Tokens.
     IDENTIFIER = 1 << 45
@@ -81,13 +88,13 @@ class Role:
     COMMENT = 1 << 49
     NOT_TOKEN = 1 << 50  # the pieces of a STRING, line continuations
     ACCESS = 1 << 51  # stands between an object and its member
-    CLOSER = 1 << 52  # a pair of brackets is one operator
+    CLOSER = 1 << 52  # a closing bracket, which is not counted because a pair is one operator
     PUNCTUATION = 1 << 53  # an operator that says nothing about the statement
     COMPOUND = 1 << 54  # an assignment operator that also reads the variable before it
     NAME_TOKEN = 1 << 56  # any kind of name: of a variable, a type, a field or a label
     OPENING_BRACE = 1 << 57
 
-    FILE = 1 << 55  # no table gives it: the root of a file that was joined on to another
+    FILE = 1 << 55  # the root of each file after the first in a joined batch; set by `join`, not by a table
 
     SCOPE = FUNCTION | CLASS
     CLAUSE = ELSE | CASE | CATCH | FINALLY
@@ -102,23 +109,27 @@ BRACES: Roles = {
     Role.PUNCTUATION: "'(' '{' ',' ':' ';' '.' 'else'",
     Role.COMPOUND: "'+=' '-=' '*=' '/=' '%=' '&=' '|=' '^=' '<<=' '>>='",
 }
-"""The tokens that all languages in the manner of C share."""
+"""The roles of the tokens that all C-like languages share."""
 SLASH_COMMENT = rb"//|/\*|\*/|\*(?![\w.\[\]()>*+-]*[-+|&]?=|\w+\+\+)"
-"""For `no_logic`. A line that starts with a star is within a comment, unless it writes through a pointer."""
+"""Matches a C-style comment line, for `no_logic`. A leading `*` counts unless the line writes through a pointer."""
 
 
 def in_field(kinds: str, field: str) -> str:
-    """Selectors for one field of each of these kinds."""
+    """Return the selector `kind.field` for each of the space-separated kinds."""
     return " ".join(f"{kind}.{field}" for kind in kinds.split())
 
 
 def joined(*tables: Roles) -> Roles:
+    """Merge tables of roles, concatenating the selectors of each role."""
     return {role: " ".join(each.get(role, "") for each in tables) for table in tables for role in table}
 
 
 @dataclass(frozen=True, eq=False)
 class Language:
-    """Patterns stand as text, and `re` compiles them on first use, since a run meets few languages."""
+    """Everything that is specific to one programming language.
+
+    Regular expressions are stored as text and compiled on first use, because a run usually meets few languages.
+    """
 
     name: str
     suffixes: tuple[str, ...]
@@ -126,36 +137,36 @@ class Language:
     """The function, as `module:name`, that gives the tree-sitter grammar. Without one, lizard reads the language."""
     roles: Roles = field(default_factory=dict)
     claims: bytes = NOTHING
-    """Is found in a file of this language whose suffix is also an earlier language's."""
+    """A pattern that identifies this language's text when an earlier language has the same suffix, as with `.h`."""
     prepare: Callable[[bytes], bytes] = bytes
-    """Hides what the grammar would trip over, and keeps every offset."""
+    """Rewrites the source to hide what the grammar cannot parse, without changing any byte offset."""
     has_macros: bool = False
     """Whether correct code often does not parse, so that only a brace out of place counts as a syntax error."""
     receivers: frozenset[bytes] = frozenset()
-    """What a method calls its own object."""
+    """The names by which a method refers to its own object, such as `self`."""
     bare_members: bool = False
     """Whether a method can name the members of its class without a receiver."""
     name_noise: bytes = NOTHING
-    """Is dropped from a name."""
+    """A pattern for the parts to remove from the name of a function or class, such as template arguments."""
     no_parameters: bytes = b"()"
-    """A list that declares no parameter, whatever the grammar sees in it."""
+    """The text of a parameter list that counts as empty however it is parsed, such as C's `(void)`."""
     default_case: bytes = rb"default\b"
-    """Matches at the start of a CASE that takes everything left."""
+    """A pattern that matches at the start of a default CASE."""
     no_logic: bytes = SLASH_COMMENT
-    """Matches a comment or import in a diff, where lines have lost their white space and nothing is parsed."""
+    """A pattern for a comment or import line in a diff. The line is not parsed, and its white space is removed."""
     inline_tests: bytes = b""
-    """Is found at the start of a DECORATOR that marks a test within product code."""
+    """A pattern for the start of a DECORATOR that marks a test within product code."""
     test_files: str = ""
-    """Is found in the name of a file that is always a test."""
+    """A pattern for the names of files that are always tests."""
     likely_test_files: str = "(?!)"
-    """Is found in the name of a file that is a test if its text has all of `test_signs`."""
+    """A pattern for the names of files that are tests if their text matches all of `test_signs`."""
     test_signs: tuple[bytes, ...] = (NOTHING,)
     generated_files: str = ""
-    """Is found in a name that only generators use. Most generated files are known by their header instead."""
+    """A pattern for file names that only generators use. Most generated files are recognised by their header."""
     project_folders: Mapping[str, str] = field(default_factory=dict)
-    """The kind of the files in a folder of this name, where it lies at the root of a project."""
+    """Maps a folder name to the kind of its files, for folders at the root of a project."""
     vendored_folders: frozenset[str] = frozenset()
-    """Names that mean copied code wherever they lie, by this language's custom."""
+    """Folder names that, by this language's convention, mean vendored code at any depth."""
     has_banners: bool = False
     """Whether libraries are copied into projects as single files, with a release banner."""
 
@@ -166,11 +177,12 @@ class Language:
 
 @cache
 def without_grammar(language: Language) -> Language:
+    """Return a copy of the language that is read with lizard in place of tree-sitter."""
     return replace(language, grammar="")
 
 
 def blanked(source: bytes, spans: Iterable[Span]) -> bytes:
-    """With spaces for all but the line feeds in each span."""
+    """Return the source with each span overwritten by spaces. Line feeds stay, so offsets and line numbers do too."""
     text = bytearray(source)
     for start, end in spans:
         text[start:end] = text[start:end].translate(_SPACES)
