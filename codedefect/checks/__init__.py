@@ -1,1 +1,1 @@
-"""Rules, the findings that they give, and which of those are news."""
+"""Check scored code against the rules, and decide which findings (rule violations) are new or worse."""

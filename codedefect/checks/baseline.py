@@ -1,4 +1,7 @@
-"""The baseline file: the findings that a team has accepted, sorted, one function or file to a line."""
+"""Read, update and write the baseline file, which lists the findings that a team has accepted.
+
+The file is JSON, sorted, with one function or file on each line.
+"""
 
 import json
 import re
@@ -32,12 +35,15 @@ _ENTRY_KEYS = {
 
 @dataclass(frozen=True)
 class Baseline:
+    """The contents of a baseline file."""
+
     path: Path
-    weights: str  # the checksum of those that gave its risks
+    weights: str  # the checksum of the model that computed its risks
     entries: list[Entry]
 
 
 def read_baseline(path: Path) -> Baseline:
+    """Read and validate a baseline file. Raise `RunError` if it is invalid or has a newer format."""
     try:
         stored = validation.load(path, json.loads)
         version = stored.get("format_version", 0) if validation.TABLE.fits(stored) else 0
@@ -56,9 +62,10 @@ def _entry(item: dict[str, Any]) -> Entry:
 
 
 def baseline_for_change(baseline: Baseline | None, root: Path, base: str) -> Baseline | None:
-    """`--staged` and `--diff` ignore the baseline unless the change also updates it.
+    """Return the baseline that applies to a change made on top of commit `base`, or None.
 
-    So a change can accept its own findings, but a function that was cleaned up cannot grow back.
+    `--staged` and `--diff` ignore the baseline unless the change also updates it. So a change can accept its own
+    findings, but a function that was cleaned up cannot grow back. A baseline outside the repository always applies.
     """
     if not (base and baseline and (path := baseline.path.resolve()).is_relative_to(root)):
         return baseline
@@ -77,19 +84,19 @@ def accepted_findings(baseline: Baseline, files: Mapping[str, ScoredFile], proje
 
 
 def renewed_entries(earlier: Iterable[Entry], scan: Scan) -> list[Entry]:
-    """The scan's findings, and the earlier entries that it could not judge.
+    """Return the entries of an updated baseline: the scan's findings, plus earlier ones that it could not check.
 
-    Those are the entries of files that it did not read, and the findings of rules that were off or lacked history.
+    It could not check files that it did not read, nor rules that were turned off or that lacked the full history.
     """
     entries = {key_of(entry): entry for entry in entries_of(scan.findings)}
     scanned = {file.path: file for file in scan.files}
     has_history = scan.history.state == "full"
-    judged = {rule.id for rule in scan.rules if has_history or rule.metric not in (RISK, *HISTORY_METRICS)}
+    checked_rules = {rule.id for rule in scan.rules if has_history or rule.metric not in (RISK, *HISTORY_METRICS)}
     for entry in earlier:
         if entry.path not in scanned:
             entries[key_of(entry)] = entry
             continue
-        values = {rule: value for rule, value in entry.values.items() if rule not in judged}
+        values = {rule: value for rule, value in entry.values.items() if rule not in checked_rules}
         if values and key_of(entry) in map(key_of, scanned[entry.path].units.identities()):
             current = entries.setdefault(key_of(entry), entry._replace(values={}))
             current.values.update(values | current.values)
@@ -97,6 +104,7 @@ def renewed_entries(earlier: Iterable[Entry], scan: Scan) -> list[Entry]:
 
 
 def baseline_text(weights: str, entries: Iterable[Entry]) -> str:
+    """Return the text of a baseline file. `weights` is the model's checksum."""
     rows = (
         {
             "path": entry.path,

@@ -1,4 +1,8 @@
-"""The rules that are about a change itself, and not about the code that it leaves."""
+"""Check the rules that apply to a change itself, rather than to the resulting code.
+
+They flag edits to lines that were often fixed, branches added to a high-risk function, and files that usually change
+together with an edited file but were left out.
+"""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
@@ -13,7 +17,11 @@ from codedefect.workspace.changes import ChangeSet
 def change_findings(
     touched: Iterable[Touched], rules: Iterable[Rule], partners: Mapping[str, Partner]
 ) -> Iterator[Finding]:
-    """`touched` is of one file, and `partners` are the files that change with it and that this change leaves out."""
+    """Yield the findings of the change rules for one file.
+
+    `touched` has the file's units that the change touches. `partners` has the files that usually change with it but are
+    not part of this change.
+    """
     for rule in rules:
         for before, after, fixes in touched:
             if rule.metric == FIXES_OF_EDITED_LINES and rule.excess(fixes) > 0:
@@ -31,11 +39,11 @@ def change_findings(
 def missing_partners(
     paths: Collection[str], change: ChangeSet, index: HistoryIndex | None
 ) -> dict[str, dict[str, Partner]]:
-    """For each of `paths`, the files that usually change with it and that this change leaves alone."""
+    """Return, for each of `paths`, the files that usually change with it but are not part of this change."""
     old_paths = {path: old[0] if old else path for path, old in change.files.items()}
     partners = partners_of([old_paths[path] for path in paths], index) if index else {}
     included = {*old_paths.values(), *change.deleted}
     return {
-        path: {other: how for other, how in partners.get(old_paths[path], {}).items() if other not in included}
+        path: {other: partner for other, partner in partners.get(old_paths[path], {}).items() if other not in included}
         for path in paths
     }

@@ -1,4 +1,4 @@
-"""Findings that are no news: those in a baseline, or in the code as it was before a change."""
+"""Compare findings with earlier ones, from a baseline or from before a change, to tell which are new or worse."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -11,17 +11,17 @@ from codedefect.records.unit import Unit
 
 
 class Entry(NamedTuple):
-    """A function or file as it once was."""
+    """An earlier version of a function or file, with its findings."""
 
     path: str
     name: str
     signature: str
-    sketch: int
-    values: dict[str, float]  # for each rule that it broke
+    sketch: int  # a similarity hash of its code, for recognising it after a rename or move
+    values: dict[str, float]  # by rule id, the measured value for each rule that it violated
 
 
 def entries_of(findings: Iterable[Finding], units: Iterable[Unit] = ()) -> list[Entry]:
-    """One for each of `units` in their order, then for any other with a finding."""
+    """Return an entry for each of `units`, in order, followed by one for each other unit that has a finding."""
     entries = {key_of(unit): Entry(*key_of(unit), unit.sketch, {}) for unit in units}
     for finding in findings:
         key = key_of(finding.unit)
@@ -31,14 +31,20 @@ def entries_of(findings: Iterable[Finding], units: Iterable[Unit] = ()) -> list[
 
 @dataclass(frozen=True)
 class EarlierFindings:
-    earlier: Mapping[Key, Entry]  # by what each is called now
+    """The earlier findings of the current functions and files."""
+
+    earlier: Mapping[Key, Entry]  # keyed by the unit's current path, name and signature
 
     @classmethod
     def matched_to(cls, units: Sequence[Identified], entries: Sequence[Entry]) -> "EarlierFindings":
+        """Match the earlier `entries` to the current `units`, allowing for renames and moves."""
         return cls({key: entries[number] for key, number in match(units, entries).items()})
 
     def new_or_worse(self, finding: Finding) -> Finding | None:
-        """The finding if it is new, with the earlier value if it is clearly worse, and otherwise None."""
+        """Return the finding if it is new or clearly worse, and otherwise None.
+
+        The message of a worse finding also gives the earlier value.
+        """
         entry = self.earlier.get(key_of(finding.unit))
         if entry is None or finding.rule.id not in entry.values:
             return finding

@@ -1,4 +1,4 @@
-"""Which functions one file's edit touches, and on which lines."""
+"""Work out which functions an edit to one file touches, and on which lines."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -13,25 +13,31 @@ from codedefect.records.unit import Unit
 from codedefect.risk.code_features import end_column
 from codedefect.source.file import SourceFile
 
-_LOGIC = ("cyclomatic", "nesting", "halstead_operands")
-"""Reformatting changes none of these. Indenting a Python block, which the diff cannot see, may."""
+_LOGIC_METRICS = ("cyclomatic", "nesting", "halstead_operands")
+"""Metrics that reformatting leaves alone. They reveal edits that the diff misses, such as indenting a Python block."""
 
 
 class FileEdit:
+    """The difference between the old and new versions of one scored file."""
+
     def __init__(self, old: bytes, new: SourceFile, before: ScoredFile | None, after: ScoredFile) -> None:
         self.before, self.units = before, list(after.units)
         self.text = new.text.split(b"\n")
         self.diff = compare(old, new.text, new.language.no_logic)
-        # A line that was written beats one that only stands above a removal, and an earlier line beats a later.
+        # Find the line on which to report each unit. Later items overwrite earlier ones in the dict, so a rewritten
+        # line is preferred to one that is merely above a removal, and then the first line to later ones.
         touched = np.flatnonzero(self.diff.touched)[::-1] + 1
         lines = np.append(touched, touched[self.diff.rewritten[touched - 1]]).tolist()
-        owner = _owners(after)
+        owner = _unit_of_line(after)
         self.first_line = {
             key_of(self.units[unit]): line for line in lines for unit in (0, owner.take(line, mode="clip"))
         }
 
     def touched(self, was: Mapping[Key, Unit]) -> list[Touched]:
-        """The file itself comes first, if anything was touched."""
+        """Return the units that the edit added or changed. If there are any, the file itself comes first.
+
+        `was` maps the key of each current unit to its version before the edit.
+        """
         fixes = self._fixes_of_edited_lines()
         found = []
         for unit in self.units:
@@ -39,7 +45,7 @@ class FileEdit:
             if (
                 not old
                 or key_of(unit) in self.first_line
-                or any(old.metrics.get(x) != unit.metrics.get(x) for x in _LOGIC)
+                or any(old.metrics.get(metric) != unit.metrics.get(metric) for metric in _LOGIC_METRICS)
             ):
                 found.append(Touched(old, unit, fixes.get(key_of(old), 0) if old else 0))
         if found and found[0].after.name:
@@ -47,15 +53,18 @@ class FileEdit:
         return found
 
     def on_changed_line(self, finding: Finding) -> Finding:
-        """Code review tools show an annotation only on a line of the diff."""
+        """Return the finding moved to its unit's first changed line, if it has one, and narrowed to one line.
+
+        Code review tools show an annotation only on a line that is part of the diff.
+        """
         line = self.first_line.get(key_of(finding.unit), finding.start_line)
         return replace(finding, start_line=line, end_line=line, end_column=end_column(self.text[line - 1]))
 
     def _fixes_of_edited_lines(self) -> dict[Key, int]:
-        """For each earlier unit, the most fixes that any one of its replaced or removed lines has had."""
+        """Return, for each old unit, the highest fix count among its lines that were replaced or removed."""
         most: dict[Key, int] = {}
         if self.before:
-            owner, edited = _owners(self.before), set(self.diff.old_touched)
+            owner, edited = _unit_of_line(self.before), set(self.diff.old_touched)
             for line, fixes in self.before.fixed_lines.items():
                 if line - 1 in edited:
                     key = key_of(self.before.units[owner[line]])
@@ -63,8 +72,8 @@ class FileEdit:
         return most
 
 
-def _owners(file: ScoredFile) -> Ints:
-    """The innermost unit at each line number."""
+def _unit_of_line(file: ScoredFile) -> Ints:
+    """Return the index of the innermost unit at each line number."""
     spans = file.units.rows[["start_line", "end_line"]].tolist()
     owner = np.zeros(spans[0][1] + 2, np.intp)
     for number, (first, last) in enumerate(spans):

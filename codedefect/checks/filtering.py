@@ -1,4 +1,7 @@
-"""The one place where findings are filtered: by inline comments, by the baseline, and by what a change started from."""
+"""Hide findings that an ignore comment names, that the baseline accepts, or that predate the change being checked.
+
+This is the only place where findings are filtered.
+"""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
@@ -20,10 +23,10 @@ def filter_findings(
     before_change: Sequence[EarlierFindings],
     touched: Sequence[Touched] | None,
 ) -> tuple[list[Finding], dict[str, int]]:
-    """The findings to report, in order, and how many were hidden for each cause.
+    """Return the sorted findings to report, and how many were hidden for each cause.
 
-    `accepted` comes from the baseline. For a scan of a change, `before_change` has each parent's findings, and findings
-    on code that is not `touched` are dropped without being counted.
+    `accepted` comes from the baseline. When a change is scanned, `before_change` has the findings of each parent
+    commit, and findings on code that is not in `touched` are dropped without being counted.
     """
     if touched is not None:
         keys = {key_of(item.after) for item in touched}
@@ -39,6 +42,7 @@ def filter_findings(
         elif cause := next((cause for cause, reported in verdicts if reported is None), None):
             hidden[cause] += 1
         else:
+            # If the finding got worse, use the last version whose message gives the earlier value.
             kept.append(
                 next((reported for _, reported in reversed(verdicts) if reported and reported is not finding), finding)
             )
@@ -47,7 +51,11 @@ def filter_findings(
 
 
 def with_risk_rules_advisory(findings: Sequence[Finding]) -> list[Finding]:
-    """With other weights than the baseline's, a risk that looks new may be as old as any."""
+    """Return the findings, with those of risk rules made non-blocking.
+
+    This is for a baseline that was written with different weights, where a risk may look new although the code is
+    unchanged.
+    """
     return [
         replace(finding, rule=replace(finding.rule, blocks=False)) if finding.rule.metric == RISK else finding
         for finding in findings
@@ -55,6 +63,7 @@ def with_risk_rules_advisory(findings: Sequence[Finding]) -> list[Finding]:
 
 
 def misspelt_ignores(files: Sequence[Unit], rules: Collection[str]) -> Iterator[str]:
+    """Yield a warning for each rule id in an ignore comment that is not among `rules`."""
     for file in files:
         for rule_id in sorted(set(file.ignored_rules).difference(rules)):
             yield f"{file.path}: an ignore comment names the {validation.unknown(rule_id, rules, 'rule')}"

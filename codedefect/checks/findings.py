@@ -1,4 +1,4 @@
-"""Hold functions and files against the rules."""
+"""Check scored functions and files against the rules, and create a finding for each violation."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -14,7 +14,10 @@ from codedefect.workspace.config import Config
 
 
 def check_files(files: Mapping[str, ScoredFile], config: Config) -> list[Finding]:
-    """Every finding in the files, unfiltered. Files under the same overrides are checked together, which is faster."""
+    """Return every finding in the files, unfiltered.
+
+    Files that match the same config overrides are checked together, which is faster.
+    """
     groups: dict[tuple[bool, ...], list[UnitTable]] = {}
     for path, file in files.items():
         groups.setdefault(tuple(override.matches(path) for override in config.overrides), []).append(file.units)
@@ -27,23 +30,25 @@ def _unit_findings(stack: StackedTables, rules: Iterable[Rule]) -> Iterator[Find
         if rule.metric in CHANGE_METRICS:
             continue
         rows = stack.rows
+        # A rule without a limit flags the units in the "high" risk band.
         offends = rows["band"] == BANDS.index("high") if rule.limit is None else rule.excess(rows[rule.metric]) > 0
         for unit in stack.units(np.flatnonzero(offends & (stack.is_file == (rule.scope == "file")))):
-            known = {RISK: unit.risk, **unit.metrics, **(unit.history or {})}
-            if rule.metric in known:
-                yield make_finding(rule, unit, known[rule.metric])
+            values = {RISK: unit.risk, **unit.metrics, **(unit.history or {})}
+            if rule.metric in values:
+                yield make_finding(rule, unit, values[rule.metric])
 
 
 def make_finding(rule: Rule, unit: Unit, value: float, other_path: str = "", **more: object) -> Finding:
-    shown = percent if rule.metric in (RISK, CO_CHANGE_SHARE) else amount
-    words = {
+    """Create a finding, filling in the placeholders of the rule's message. `more` supplies extra placeholders."""
+    format_value = percent if rule.metric in (RISK, CO_CHANGE_SHARE) else amount
+    placeholders = {
         "name": unit.name or unit.path,
         "metric": rule.metric,
-        "value": shown(value),
-        "limit": shown(rule.limit or 0),
+        "value": format_value(value),
+        "limit": format_value(rule.limit or 0),
         "reasons": ", ".join(unit.reasons),
         "other": other_path,
         **more,
     }
-    message = re.sub(r"\{(\w+)\}", lambda field: str(words.get(field[1], field[0])), rule.message)
+    message = re.sub(r"\{(\w+)\}", lambda field: str(placeholders.get(field[1], field[0])), rule.message)
     return Finding(rule, unit, value, unit.name_line, unit.end_line, unit.end_column, message, other_path)

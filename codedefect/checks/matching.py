@@ -1,4 +1,4 @@
-"""Recognise functions and files across versions, through moved lines, new names and new paths."""
+"""Match functions and files between two versions of the code, even if they were moved or renamed."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -9,6 +9,8 @@ from codedefect.source.identity import ALIKE_BITS
 
 
 class Identified(Protocol):
+    """A function or file that can be matched. A file's name is "", and `sketch` is a 64-bit similarity hash."""
+
     @property
     def path(self) -> str: ...
     @property
@@ -19,8 +21,9 @@ class Identified(Protocol):
     def sketch(self) -> int: ...
 
 
-Key = tuple[str, str, str]
-_SAME_PLACE, _SAME_NAME = 64, 6  # how many differing bits each makes up for
+Key = tuple[str, str, str]  # path, name and signature
+# Bits subtracted from the distance between two sketches if both path and name are equal, or only the name.
+_PATH_AND_NAME_BONUS, _NAME_BONUS = 64, 6
 _MAX_CANDIDATES = 5
 
 
@@ -29,26 +32,27 @@ def key_of(item: Identified) -> Key:
 
 
 def match(now: Sequence[Identified], earlier: Sequence[Identified]) -> dict[Key, int]:
-    """For those of `now` that have an earlier self, its index. Nothing is matched twice, so a copy is new.
+    """Map the key of each item of `now` to the index of its version in `earlier`, if it has one.
 
-    `now` must hold all that still exists of `earlier`.
+    Equal keys match first. The rest are paired by the Hamming distance of their sketches, nearest first. Nothing is
+    matched twice, so a copy counts as new. `now` must include every item of `earlier` that still exists.
     """
     index = {key_of(item): number for number, item in enumerate(earlier)}
     matched = {key: index.pop(key) for key in map(key_of, now) if key in index}
-    gone = list(index.values())
-    if not gone:
+    unmatched = list(index.values())
+    if not unmatched:
         return matched
-    sketches = np.array([earlier[number].sketch for number in gone], np.uint64)
+    sketches = np.array([earlier[number].sketch for number in unmatched], np.uint64)
     paths, names = (np.array([hash(key[part]) for key in index]) for part in (0, 1))
     is_file = names == hash("")
     pairs = []
     for item in now:
         if key_of(item) not in matched:
-            credit = np.where(paths == hash(item.path), _SAME_PLACE, _SAME_NAME) * (names == hash(item.name))
-            distance = np.bitwise_count(sketches ^ np.uint64(item.sketch)) - credit
+            bonus = np.where(paths == hash(item.path), _PATH_AND_NAME_BONUS, _NAME_BONUS) * (names == hash(item.name))
+            distance = np.bitwise_count(sketches ^ np.uint64(item.sketch)) - bonus
             alike = np.flatnonzero((distance <= ALIKE_BITS) & (is_file == (not item.name)))
             nearest = alike[distance[alike].argsort(kind="stable")[:_MAX_CANDIDATES]]
-            pairs += [(distance[candidate], key_of(item), gone[candidate]) for candidate in nearest]
+            pairs += [(distance[candidate], key_of(item), unmatched[candidate]) for candidate in nearest]
     taken = set()
     for _, key, number in sorted(pairs):
         if key not in matched and number not in taken:

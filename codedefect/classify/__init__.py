@@ -1,1 +1,1 @@
-"""What a file does: its hypergraph, and the network that names its class."""
+"""Classify source files by what they do, with HDHGN, a neural network over a hypergraph of the syntax tree."""

@@ -1,4 +1,4 @@
-"""Classify one file at a time, through the cache. The network never sees a path."""
+"""The worker that classifies files one at a time and caches the results. The network never sees a file's path."""
 
 import hashlib
 from collections.abc import Sequence
@@ -14,6 +14,8 @@ from codedefect.workers.worker import Task, Worker, try_file
 
 
 class Classifier(Worker[Classification]):
+    """A worker that turns each task into a `Classification`. A file whose language has no grammar gets no class."""
+
     def __init__(self, root: Path, cache: Path | None, weights: Path | None) -> None:
         super().__init__(root, cache)
         self.model = load_model(weights)

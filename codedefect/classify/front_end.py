@@ -1,4 +1,4 @@
-"""The scanner's syntax arrays as a tree of AST nodes and identifiers."""
+"""Parse a source file into the tree of AST nodes and identifiers from which the classifier's hypergraph is built."""
 
 from functools import cache, lru_cache
 from itertools import chain
@@ -13,24 +13,31 @@ from codedefect.source.languages import Language, Role
 from codedefect.source.syntax import Grammar, Syntax, parse
 
 MAX_BYTES = 24_000
-"""Only so much of a file is read, from its start."""
+"""Only this many bytes from the start of a file are classified."""
 _MAX_SUBWORDS, _MAX_LEAF_BYTES = 12, 120
 
 
 class ParsedTree(NamedTuple):
+    """A file's syntax tree, and the classifier's tree that was derived from it."""
+
     syntax: Syntax
     tree: Tree
-    at: Ints  # for each node of the tree, the syntax node that it came from
+    at: Ints  # for each node of `tree`, the node of `syntax` that it came from
 
 
 def leading_bytes(source: bytes) -> bytes:
+    """Return at most the first `MAX_BYTES` of the source, cut at the end of a line if possible."""
     return source if len(source) <= MAX_BYTES else source[: source.rfind(b"\n", 0, MAX_BYTES) + 1 or MAX_BYTES]
 
 
 def read_tree(source: bytes, language: Language) -> ParsedTree:
-    """A name, literal or comment becomes an identifier node for each of its first sub-words. Imports are left out."""
+    """Parse the start of a file into the classifier's tree, leaving out imports.
+
+    A name, literal or comment becomes one identifier node for each of its first few sub-words.
+    """
     syntax = parse(leading_bytes(source), language, with_tests=True)
     is_named, is_leaf = syntax.grammar.named[syntax.kind], syntax.size == 1
+    # Drop anonymous tokens such as punctuation, unless they fill a field of their parent, as operators do.
     is_kept = is_named | ~is_leaf | (syntax.field != 0)
     left_out = np.flatnonzero(syntax.having(Role.IMPORT))
     is_kept[ranges(left_out, syntax.size[left_out])] = False
@@ -39,23 +46,26 @@ def read_tree(source: bytes, language: Language) -> ParsedTree:
 
     spans = zip(syntax.start[is_word].tolist(), syntax.end[is_word].tolist(), strict=True)
     words = [subword_hashes(syntax.source[start:end]) for start, end in spans]
+    # Each syntax node gives `counts` tree nodes: none if dropped, one per sub-word if a word, and otherwise one.
     counts = is_kept.astype(np.intp)
     counts[is_word] = list(map(len, words))
-    at = np.arange(len(counts)).repeat(counts)
-    kinds, fields = _codes(syntax.grammar)
-    value, is_identifier = kinds[syntax.kind[at]], is_word[at]
+    syntax_nodes = np.arange(len(counts)).repeat(counts)
+    kinds, fields = _name_hashes(syntax.grammar)
+    value, is_identifier = kinds[syntax.kind[syntax_nodes]], is_word[syntax_nodes]
     value[is_identifier] = np.fromiter(chain.from_iterable(words), np.int64)
-    parent = (counts.cumsum() - counts)[syntax.parent[at]]
-    return ParsedTree(syntax, Tree(parent, fields[syntax.field[at]], value, is_identifier), at)
+    parent = (counts.cumsum() - counts)[syntax.parent[syntax_nodes]]
+    return ParsedTree(syntax, Tree(parent, fields[syntax.field[syntax_nodes]], value, is_identifier), syntax_nodes)
 
 
 @lru_cache(1 << 16)
 def subword_hashes(word: bytes) -> tuple[int, ...]:
+    """Return the hashes of the first sub-words of a token, in lower case."""
     return tuple(text_hash(part.lower()) for part in SUBWORD.findall(word, 0, _MAX_LEAF_BYTES)[:_MAX_SUBWORDS])
 
 
 @cache
-def _codes(grammar: Grammar) -> tuple[Ints, Ints]:
+def _name_hashes(grammar: Grammar) -> tuple[Ints, Ints]:
+    """Return the hashes of a grammar's node kinds and field names, indexed by their ids."""
     kinds, fields = (
         np.array([text_hash(name.encode()) for name in names]) for names in (grammar.kinds, grammar.fields)
     )

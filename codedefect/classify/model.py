@@ -1,4 +1,4 @@
-"""Load HDHGN's weights, and name the class of one file."""
+"""Load the weights of HDHGN, the network that classifies source files, and run it on one file."""
 
 import hashlib
 from dataclasses import dataclass
@@ -18,24 +18,26 @@ from codedefect.source.languages import Language, Role
 from codedefect.source.syntax import Syntax, grammar_versions
 
 HYPERGRAPH_VERSION = 1
-"""Raise it when the same source gives another hypergraph."""
+"""Increase this when a change to the code makes the same source give a different hypergraph."""
 MAX_IDENTIFIERS = 5
 
 
 def input_versions() -> dict[str, Any]:
-    """What weights must have been trained with to mean anything here."""
+    """Return the hypergraph and grammar versions that a set of weights must have been trained with to be usable."""
     return {"hypergraph_version": HYPERGRAPH_VERSION, "grammars": grammar_versions()}
 
 
 @dataclass(frozen=True)
 class Naming:
-    """From the network's chances to a class, or to none."""
+    """The class names, and the thresholds that decide whether a file gets a class at all."""
 
+    # The repr goes into the model checksum that users see. Renaming the class or changing its fields alters it.
     classes: list[str]  # "" is the class of all other code
-    threshold: float = 0
-    least_words: int = 1  # different ones; a shorter file gets no class
+    threshold: float = 0  # the lowest probability at which a class is reported
+    least_words: int = 1  # a file with fewer distinct sub-words gets no class
 
     def best(self, chances: Floats) -> tuple[str | None, float]:
+        """Return the most probable class other than "" (None if it is below the threshold), and its probability."""
         named = np.where(list(map(bool, self.classes)), chances, 0)
         chance = float(named.max())
         return self.classes[named.argmax()] if chance >= self.threshold else None, chance
@@ -43,6 +45,8 @@ class Naming:
 
 @dataclass(frozen=True)
 class Model:
+    """The classifier's network, with its vocabulary and class names."""
+
     checksum: str
     naming: Naming
     most_nodes: int
@@ -51,24 +55,25 @@ class Model:
 
     @cached_property
     def session(self) -> Any:
-        """A scan that finds its classes in the cache needs none."""
+        """Return the inference session. It is created on first use, since a fully cached scan does not need it."""
         return self.stored.session()
 
     def classify(self, source: bytes, language: Language) -> Classification:
-        syntax, tree, at = read_tree(source, language)
+        """Return the file's class, the confidence, and the identifiers that the network paid most attention to."""
+        syntax, tree, syntax_nodes = read_tree(source, language)
         if len(distinct(tree.value[tree.is_identifier])) < self.naming.least_words:
             return Classification(language.name, None, 0, [])
         kept = nodes_to_keep(tree, self.most_nodes)
         inputs = self.vocabulary.inputs(hypergraph(subtree(tree, kept)))
-        chances, attention = self.session.run(None, inputs)
-        label, confidence = self.naming.best(chances)
-        is_known = inputs["value"] > len(self.vocabulary.kinds)
-        heaviest = at[kept[is_known]][np.argsort(-attention[is_known], kind="stable")]
-        return Classification(language.name, label, round(confidence, 3), _identifiers(syntax, heaviest))
+        probabilities, attention = self.session.run(None, inputs)
+        label, confidence = self.naming.best(probabilities)
+        is_known = inputs["value"] > len(self.vocabulary.kinds)  # identifiers that are in the vocabulary
+        by_attention = syntax_nodes[kept[is_known]][np.argsort(-attention[is_known], kind="stable")]
+        return Classification(language.name, label, round(confidence, 3), _identifiers(syntax, by_attention))
 
 
 def _identifiers(syntax: Syntax, leaves: Ints) -> list[str]:
-    """Names only: a literal might be a secret."""
+    """Return the first few distinct names among `leaves`. Literals are left out, since they might be secrets."""
     found: dict[str, None] = {}
     for leaf in leaves:
         if syntax.roles[leaf] & Role.NAME_TOKEN:
@@ -80,6 +85,7 @@ def _identifiers(syntax: Syntax, leaves: Ints) -> list[str]:
 
 @cache
 def load_model(weights: Path | None = None) -> Model:
+    """Load the model from `weights`, or the bundled one by default. Each is loaded once per process."""
     with open_weights(HDHGN, weights, input_versions()) as stored:
         manifest = stored.manifest
         naming = Naming(list(map(str, manifest["classes"])), float(manifest["threshold"]), int(manifest["least_words"]))

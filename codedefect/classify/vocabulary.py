@@ -1,4 +1,4 @@
-"""What the network reads. Training and classifying both go through here."""
+"""Map a hypergraph's hashes to the embedding indices that the classifier reads, for both training and classifying."""
 
 from typing import NamedTuple
 
@@ -9,24 +9,28 @@ from codedefect.classify.hypergraph import Hypergraph
 
 
 class Vocabulary(NamedTuple):
-    """The codes that have an embedding, in order. Each list starts with 0, which stands for all that it lacks."""
+    """The sorted hashes that have an embedding. Each array starts with 0, which stands for any unknown hash."""
 
     kinds: Ints
     identifiers: Ints
     fields: Ints
 
     def inputs(self, graph: Hypergraph) -> dict[str, Ints]:
-        """A batch of one graph. Values count through the kinds, and then on through the identifiers."""
-        identifier = len(self.kinds) + _places(self.identifiers, graph.value)
+        """Return the network's inputs for a batch of one graph.
+
+        Node kinds and identifiers share one range of indices, with the identifiers after the kinds.
+        """
+        identifier = len(self.kinds) + _indices_in(self.identifiers, graph.value)
         return {
-            "value": np.where(graph.is_identifier, identifier, _places(self.kinds, graph.value)).astype(np.int64),
+            "value": np.where(graph.is_identifier, identifier, _indices_in(self.kinds, graph.value)).astype(np.int64),
             "tail": np.arange(1, len(graph.value), dtype=np.int64),
             "tail_edge": graph.tail_edge.astype(np.int64),
             "head": graph.head.astype(np.int64),
-            "edge_type": _places(self.fields, graph.edge_type).astype(np.int64),
+            "edge_type": _indices_in(self.fields, graph.edge_type).astype(np.int64),
         }
 
 
-def _places(known: Ints, codes: Ints) -> Ints:
-    places = known.searchsorted(codes, "right") - 1
-    return np.where(known[places] == codes, places, 0)
+def _indices_in(known: Ints, codes: Ints) -> Ints:
+    """Return the index of each code in the sorted array `known`, or 0 if it is not there."""
+    indices = known.searchsorted(codes, "right") - 1
+    return np.where(known[indices] == codes, indices, 0)

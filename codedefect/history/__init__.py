@@ -1,1 +1,1 @@
-"""What git says about today's code: who changed it, when, and whether to fix a bug."""
+"""Read git history and attribute it to the current code: who changed each line, when, and whether to fix a bug."""

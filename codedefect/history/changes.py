@@ -1,4 +1,7 @@
-"""Group commits into changes, so that a pull request reads the same whether it was squashed or merged."""
+"""Group commits into changes. A change is a single commit or a whole pull request.
+
+A pull request gives the same change whether it was squashed or merged.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -10,12 +13,13 @@ from codedefect.source.languages.table import TEST
 from codedefect.workspace.diffs import FileChange
 
 MAX_FIX_FILES = 10
-"""A wider change is not one bug's fix, whatever it says."""
+"""A change to more product files than this never counts as a bug fix, whatever its message says."""
 SWEEP_FILES = 30
-"""A wider change is a sweep: it counts little as a signal, and not at all in what reports say."""
+"""A change to more product files is a "sweep": it weighs little in features, and reports do not count it."""
 MAX_BRANCH_COMMITS = 20
-"""A longer branch is a line of development, and its commits stand for themselves."""
+"""A branch with more commits is treated as long-running development, so each commit is a change of its own."""
 
+# The merge messages that hosting services write. Each named group captures the title and description.
 _PULL_REQUEST = re.compile(
     r"Merge pull request #\d+ .*\n\s*(?P<github>\S[\s\S]*)"
     r"|Merge branch .*\n\s*(?P<gitlab>\S[\s\S]*?)\s+See merge request"
@@ -27,12 +31,14 @@ _SQUASHED = re.compile(r".*\(#\d+\)\s")
 
 
 class Change(NamedTuple):
-    commit: str  # the one that landed it
+    """A single commit, or all the commits of one pull request."""
+
+    commit: str  # the hash of the commit itself, or of the pull request's merge
     subject: str
     time: int
     author: str
     is_fix: bool
-    files: int  # of product code
+    files: int  # how many files of product code it touched
     has_tests: bool
 
 
@@ -42,57 +48,62 @@ def group_changes(
     kinds: FileKinds,
     is_fix: Callable[[str], bool],
 ) -> tuple[list[Change], dict[str, int]]:
-    """The changes, and for each commit other than a merge the index of its change. `commits` starts at the head."""
+    """Return the changes, and a map from the hash of each non-merge commit to the index of its change.
+
+    `commits` starts at the head. `files` has the changed files of each commit, by hash.
+    """
     changes: list[Change] = []
     index: dict[str, int] = {}
-    picked: dict[tuple[int, str], int] = {}
+    number_by_date_and_subject: dict[tuple[int, str], int] = {}
     for landing, message, members in _groups(commits):
         subject = message.strip().partition("\n")[0].strip()
         paths = {change.new[0] for member in members for change in files.get(member.hash, ())}
-        # A cherry-pick keeps its author's date and its subject.
-        number = picked.setdefault((members[0].author_time, subject), len(changes))
+        # A cherry-pick keeps the original's author date and subject, so both map to the same change.
+        number = number_by_date_and_subject.setdefault((members[0].author_time, subject), len(changes))
         index.update((member.hash, number) for member in members)
         if number == len(changes):
             count = sum(map(kinds.is_product, paths))
-            is_narrow = count <= MAX_FIX_FILES and any(TEST not in kinds.of(path) for path in paths)
-            fix = is_narrow and (is_fix(message) or (len(members) == 1 and is_fix(members[0].message)))
+            can_be_fix = count <= MAX_FIX_FILES and any(TEST not in kinds.of(path) for path in paths)
+            fix = can_be_fix and (is_fix(message) or (len(members) == 1 and is_fix(members[0].message)))
             has_tests = any(kinds.of(path) & TESTS for path in paths)
             changes.append(Change(landing.hash, subject, landing.time, members[-1].author, fix, count, has_tests))
     return changes, index
 
 
 def _groups(commits: Sequence[Commit]) -> Iterator[tuple[Commit, str, list[Commit]]]:
-    """The commit that landed each change, its message, and the commits that it consists of, newest first."""
+    """Yield, for each change, the commit that landed it, its message, and its member commits (newest first)."""
     unclaimed = {commit.hash: commit for commit in commits}
 
     def claim(tip: str) -> list[Commit]:
+        """Remove from `unclaimed` and return `tip` and its first parents, up to the first one already claimed."""
         branch = []
         while commit := unclaimed.pop(tip, None):
             branch.append(commit)
             tip = commit.parents[0] if commit.parents else ""
         return branch
 
-    # Taking the oldest merge first leaves to each branch only the commits that it brought.
+    # The stack pops the oldest merge first, so each branch claims only the commits that its own merge brought in.
     pending = [(commit, True) for commit in claim(commits[0].hash)] if commits else []
     while pending:
-        commit, alone = pending.pop()
-        if alone and len(commit.parents) < 2:
+        commit, is_own_change = pending.pop()
+        if is_own_change and len(commit.parents) < 2:
             yield commit, commit.message, [commit]
         for parent in commit.parents[1:]:
             branch = claim(parent)
             members = [member for member in branch if len(member.parents) < 2]
             title = pull_request_text(commit.message)
-            grouped = title and 0 < len(members) <= MAX_BRANCH_COMMITS and not any(map(_is_landing, branch))
+            grouped = title and 0 < len(members) <= MAX_BRANCH_COMMITS and not any(map(_lands_pull_request, branch))
             if grouped:
                 yield commit, title, members
             pending += [(member, not grouped) for member in branch]
 
 
 def pull_request_text(message: str) -> str:
-    """The title and description in the message of a pull request's merge; empty for any other merge."""
+    """Return the title and description from a pull request's merge message, or "" for any other merge."""
     match = _PULL_REQUEST.match(message)
     return match[match.lastgroup or 0] if match else ""
 
 
-def _is_landing(commit: Commit) -> bool:
+def _lands_pull_request(commit: Commit) -> bool:
+    """Return whether the commit is a merged or squashed pull request."""
     return bool(pull_request_text(commit.message) if len(commit.parents) > 1 else _SQUASHED.match(commit.message))

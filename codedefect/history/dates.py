@@ -1,7 +1,7 @@
 """Repair the dates of commits that were made with a wrong clock.
 
-A commit cannot be older than its parents, so the order of the graph exposes most wrong dates. The exception is a late
-date on the newest commits, which looks like a long pause unless it lies in the future.
+A commit cannot be older than its parents, so the commit graph exposes most wrong dates. The exception is a date that is
+too late on the newest commits: unless it lies in the future, it looks like a long pause in development.
 """
 
 import time
@@ -14,60 +14,71 @@ from codedefect.history.log import Commit, main_line
 
 _CLOCK_SLACK = 2 * DAY
 _FEW_COMMITS = 10
-"""A jump in the dates that is followed by so many commits, and by a month of work, is taken for a real pause."""
-_LONG_PAUSE = 300 * DAY  # a little under a year, since the wrong year is the commonest slip
+"""A jump in the dates is taken for a real pause once this many commits and a month of work have followed it."""
+_LONG_PAUSE = 300 * DAY  # a little under a year, since a wrong year is the most common mistake
 _FAR_OFF = 30 * DAY
 
 
 def with_repaired_dates(commits: Sequence[Commit]) -> list[Commit]:
-    """`commits` starts at the head. Afterwards no commit is older than a parent, or newer than its merge."""
+    """Return the commits with dates adjusted so that none is older than a parent or newer than its merge.
+
+    `commits` starts at the head.
+    """
     main = list(main_line(commits))[::-1]
     on_main = dict(zip((commit.hash for commit in main), repaired_times([commit.time for commit in main]), strict=True))
-    landed = dict(on_main)
+    # A commit on a branch can be no later than the merge that brought it to the main line.
+    merge_times = dict(on_main)
     for commit in commits:
         for parent in commit.parents:
             if parent not in on_main:
-                landed[parent] = min(landed.get(parent, landed[commit.hash]), landed[commit.hash])
+                merge_times[parent] = min(merge_times.get(parent, merge_times[commit.hash]), merge_times[commit.hash])
     times = dict(on_main)
     for commit in reversed(commits):
         if commit.hash not in on_main:
             earliest = max((times.get(parent, 0) for parent in commit.parents), default=0)
-            latest = landed[commit.hash]
+            latest = merge_times[commit.hash]
             is_possible = earliest <= commit.time <= latest + _CLOCK_SLACK
             times[commit.hash] = min(commit.time if is_possible else earliest or latest, latest)
     return [each if times[each.hash] == each.time else each._replace(time=times[each.hash]) for each in commits]
 
 
 def repaired_times(times: Sequence[int]) -> list[int]:
-    """Keep the most dates that can all be right, oldest first. Each of the others takes the kept date before it."""
+    """Return the main line's timestamps, given oldest first, with out-of-order and future ones replaced.
+
+    The largest set of timestamps that are in order is kept. Each other one takes the nearest kept value before it, or
+    the first kept value if there is none.
+    """
     latest = time.time() + _CLOCK_SLACK
-    possible = [place for place, moment in enumerate(times) if moment <= latest]
-    if 2 * len(possible) < len(times):  # then this machine's clock is the wrong one
+    possible = [index for index, timestamp in enumerate(times) if timestamp <= latest]
+    if 2 * len(possible) < len(times):  # most dates are in the future, so the local clock must be wrong
         possible = list(range(len(times)))
-    kept = {possible[place] for place in _longest_rise([times[place] for place in possible])}
+    kept = {possible[index] for index in _longest_non_decreasing([times[index] for index in possible])}
     repaired, current = [], times[min(kept)]
-    for place, moment in enumerate(times):
-        current = moment if place in kept else current
+    for index, timestamp in enumerate(times):
+        current = timestamp if index in kept else current
         repaired.append(current)
     return repaired
 
 
-def _longest_rise(values: Sequence[int]) -> list[int]:
-    """The places of a longest subsequence that never falls."""
-    ends: list[int] = []  # for each length, the place of the lowest value that a subsequence of it can end with
-    before = []
-    for place, value in enumerate(values):
+def _longest_non_decreasing(values: Sequence[int]) -> list[int]:
+    """Return the indices of a longest non-decreasing subsequence, last index first."""
+    ends: list[int] = []  # for each length, the index of the lowest value that ends a subsequence that long
+    predecessors = []
+    for index, value in enumerate(values):
         length = bisect_right(ends, value, key=values.__getitem__)
-        before.append(ends[length - 1] if length else -1)
-        ends[length : length + 1] = [place]
-    places = [ends[-1]]
-    while before[places[-1]] >= 0:
-        places.append(before[places[-1]])
-    return places
+        predecessors.append(ends[length - 1] if length else -1)
+        ends[length : length + 1] = [index]
+    indices = [ends[-1]]
+    while predecessors[indices[-1]] >= 0:
+        indices.append(predecessors[indices[-1]])
+    return indices
 
 
 def date_warning(given: Sequence[Commit], repaired: Sequence[Commit]) -> str:
-    """What a report must say if the dates could be wrong in a way that cannot be repaired. Empty otherwise."""
+    """Return a warning for the report if the dates may be wrong beyond repair, and "" otherwise.
+
+    It warns of a very long gap among the newest commits, or if over a third of the main line was moved by over a month.
+    """
     main = list(main_line(repaired))
     for number, (later, earlier) in enumerate(pairwise(main)):
         if number >= _FEW_COMMITS and main[0].time - later.time > _FAR_OFF:

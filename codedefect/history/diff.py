@@ -1,6 +1,7 @@
-"""Compare two versions of a file: where each line came from, and which lines really changed.
+"""Compare two versions of a file, to find where each line came from and which lines changed in substance.
 
-White space, quotes, line wrapping, moved lines, comments, imports and version numbers are no change.
+Differences in white space, quotes, line wrapping, comments, imports and version numbers are ignored, as are moved
+lines. Line numbers start at 0.
 """
 
 import re
@@ -16,79 +17,93 @@ from rapidfuzz.process import extractOne
 from codedefect.base.arrays import Ints, Mask
 
 MAX_PAIRS = 500_000_000
-"""Aligning takes a bit for each pair of lines. Past this, only lines that are unique find their twins."""
-_MARGIN = 400  # bytes of unchanged text kept on each side, for hunks to slide in
-_TELLING = 12  # a shorter line is too common to say where it came from
+"""The limit on old lines times new lines for alignment, which needs one bit of memory for each pair.
+
+Above it, the differing region is one hunk, within which only the search for moved lines finds matches.
+"""
+_MARGIN = 400  # bytes of unchanged text kept around the differing region, so that hunks have room to slide
+_MIN_DISTINCTIVE_LENGTH = 12  # a shorter line is too common for a match to show where it came from
 _QUOTES = bytes.maketrans(b"'", b'"')
-_VERSION = re.compile(rb'"v?\d+\.\d+\.\d+(?!\.\d)[\w.+-]*"')  # a string that holds nothing else
+_VERSION = re.compile(rb'"v?\d+\.\d+\.\d+(?!\.\d)[\w.+-]*"')  # a string literal that is only a version number
 _Hunk = tuple[int, int, int, int]  # start and stop in the old lines, then in the new
-Runs = list[Any]  # a Diff as JSON holds it
+Runs = list[Any]  # a run-length encoded Diff that can be stored as JSON
 
 
 class Diff(NamedTuple):
-    """Arrays over the new lines, with one more element at the end so that line -1 maps to -1 and False."""
+    """The line-by-line comparison of two versions of a file.
 
-    older: Ints  # the old line that it is or replaces, or -1
-    touched: Mask
-    rewritten: Mask  # `older` is only a guess
+    The arrays are indexed by new line. Each has one extra element at the end, so that line -1 maps to -1 or False.
+    """
+
+    older: Ints  # the old line that this line equals or replaces, or -1 if it was added
+    touched: Mask  # the line's logic changed, or code was removed directly below it
+    rewritten: Mask  # the line is in a changed hunk, so `older` is only a guess
     old_touched: list[int]  # the old lines replaced or removed
     old_gaps: list[int]  # the old lines after which something was inserted
-    unplaced: bool  # something was removed that no remaining line answers for
+    unplaced: bool  # code was removed, and the removal could not be attributed to any remaining line
 
     def to_runs(self) -> Runs:
-        """The arrays go as runs of lines that moved by the same amount and have the same marks."""
+        """Encode the diff compactly, as runs of consecutive lines with the same offset and the same flags."""
+        # One integer for each line: its offset to the old line, then a bit each for `touched` and `rewritten`.
         state = (self.older - np.arange(len(self.older))) << 2 | self.touched << 1 | self.rewritten
         ends = np.append((state[1:] != state[:-1]).nonzero()[0], len(state) - 1)
         return [ends.tolist(), state[ends].tolist(), self.old_touched, self.old_gaps, self.unplaced]
 
     @classmethod
     def from_runs(cls, runs: Runs) -> "Diff":
+        """Decode the result of `to_runs`."""
         ends, states, *rest = runs
         state = np.repeat(states, [end - before for before, end in pairwise([-1, *ends])])
         return cls((state >> 2) + np.arange(len(state)), state & 2 > 0, state & 1 > 0, *rest)
 
 
 def compare(old: bytes, new: bytes, no_logic: bytes) -> Diff:
+    """Return the diff from `old` to `new`.
+
+    `no_logic` is a regular expression for lines whose changes do not count, such as comments and imports. It is matched
+    against lines with their spaces and tabs removed.
+    """
     skipped, before, after = _differing_lines(old, new)
-    size = _breaks(new) + 1
+    size = _count_newlines(new) + 1
     older = np.arange(size + 1)
     older[skipped + len(after) :] += len(before) - len(after)
     older[-1] = -1
     touched, rewritten = np.zeros((2, size + 1), bool)
-    origin = older[skipped:]
+    origin = older[skipped:]  # a view, indexed like `after`
     old_touched: list[int] = []
     old_gaps: list[int] = []
-    unplaced, is_prose = False, re.compile(no_logic).match
+    unplaced, is_non_logic = False, re.compile(no_logic).match
 
     def is_logic(line: bytes) -> bool:
-        return bool(line) and not is_prose(line)
+        return bool(line) and not is_non_logic(line)
 
     hunks = list(_hunks(before, after))
-    moved = _moved(hunks, before, after)
+    moved = _moved_lines(hunks, before, after)
     moved_from = set(moved.values())
     done = shift = 0
     for old_start, old_stop, start, stop in hunks:
         if shift:
             origin[done:start] += shift
         done, shift = stop, old_stop - stop
-        gone = [line for line in range(old_start, old_stop) if line not in moved_from]
-        come = [line for line in range(start, stop) if line not in moved]
+        old_lines = [line for line in range(old_start, old_stop) if line not in moved_from]
+        new_lines = [line for line in range(start, stop) if line not in moved]
         origin[start:stop] = -1
-        for line, source in _pair(gone, come, before, after):
+        for line, source in _pair_lines(old_lines, new_lines, before, after):
             origin[line] = skipped + source
-        same = _versionless if len(gone) == len(come) else _unwrapped
-        if same(before, gone) == same(after, come):
+        normalise = _without_versions if len(old_lines) == len(new_lines) else _without_wrapping
+        if normalise(before, old_lines) == normalise(after, new_lines):
             continue
         rewritten[skipped + start : skipped + stop] = True
-        removed = [skipped + line for line in gone if is_logic(before[line])]
-        added = [skipped + line for line in come if is_logic(after[line])]
+        removed = [skipped + line for line in old_lines if is_logic(before[line])]
+        added = [skipped + line for line in new_lines if is_logic(after[line])]
         old_touched += removed
         if added:
             touched[added] = True
             if not removed:
                 old_gaps.append(max(skipped + old_start - 1, 0))
         elif removed:
-            # Amid code, the line above answers for a removal. Next to a blank line it may belong to another function.
+            # A removal between two non-blank lines is attributed to the line above. Next to a blank line it is not,
+            # since the removed code may have belonged to another function.
             if 0 < start < len(after) and after[start - 1] and after[start]:
                 touched[skipped + start - 1] = True
             else:
@@ -100,9 +115,13 @@ def compare(old: bytes, new: bytes, no_logic: bytes) -> Diff:
 
 
 def _differing_lines(old: bytes, new: bytes) -> tuple[int, list[bytes], list[bytes]]:
-    """How many lines both start with, and the lines from there to their common end, without white space."""
+    """Return the number of leading lines skipped, and the old and new lines of the region that differs.
+
+    The region includes a margin of equal text. Spaces and tabs are removed, and single quotes become double quotes.
+    """
     size = min(len(old), len(new))
     left, right = np.frombuffer(old, np.uint8), np.frombuffer(new, np.uint8)
+    # `head` and `tail` are the lengths in bytes of the common prefix and suffix. The modulo turns -1 into `size`.
     head = (left[:size] != right[:size]).tobytes().find(1) % (size + 1)
     size -= head
     tail = size - 1 - (left[len(old) - size :] != right[len(new) - size :]).tobytes().rfind(1)
@@ -110,23 +129,26 @@ def _differing_lines(old: bytes, new: bytes) -> tuple[int, list[bytes], list[byt
     cut = old.find(b"\n", len(old) - tail + _MARGIN)
     tail = len(old) - cut if cut >= 0 else 0
     before, after = (text[start : len(text) - tail].translate(_QUOTES, b" \t").split(b"\n") for text in (old, new))
-    return _breaks(old, start), before, after
+    return _count_newlines(old, start), before, after
 
 
-def _breaks(text: bytes, stop: int = -1) -> int:
-    """Several times as fast as `bytes.count`."""
+def _count_newlines(text: bytes, stop: int = -1) -> int:
+    """Count the newlines in the first `stop` bytes (by default all), several times as fast as `bytes.count`."""
     return int(np.count_nonzero(np.frombuffer(text, np.uint8, stop) == ord("\n")))
 
 
 def _hunks(before: list[bytes], after: list[bytes]) -> Iterator[_Hunk]:
-    """The stretches between runs of equal lines. A run of mere braces and blank lines is a coincidence."""
+    """Yield the ranges that differ, between runs of equal lines.
+
+    A run of up to three short lines, such as braces and blank lines, matches by coincidence and does not split a hunk.
+    """
     runs = []
     if len(before) * len(after) <= MAX_PAIRS:
         runs = [run for run in Indel.opcodes(before, after).as_list() if run[0] == "equal"]
     old_done = done = 0
     previous = 0
     for _, old_start, old_stop, start, stop in [*runs, ("", len(before), -1, len(after), -1)]:
-        if 0 < stop - start <= 3 and all(len(line) < _TELLING for line in after[start:stop]):
+        if 0 < stop - start <= 3 and all(len(line) < _MIN_DISTINCTIVE_LENGTH for line in after[start:stop]):
             continue
         while old_done < old_start and done < start and before[old_done] == after[done]:
             old_done, done = old_done + 1, done + 1
@@ -144,7 +166,10 @@ def _hunks(before: list[bytes], after: list[bytes]) -> Iterator[_Hunk]:
 
 
 def _slide(lines: list[bytes], start: int, stop: int, room: int) -> int:
-    """How far up to move a pure insertion or removal, so that it ends on a blank line and holds whole functions."""
+    """Return how many lines to shift a pure insertion or removal upwards so that it ends on a blank line, or 0.
+
+    Such a hunk tends to hold whole functions. The shift is at most `room`.
+    """
     for up in range(room + 1):
         if up and lines[start - up] != lines[stop - up]:
             break
@@ -153,49 +178,61 @@ def _slide(lines: list[bytes], start: int, stop: int, room: int) -> int:
     return 0
 
 
-def _moved(hunks: list[_Hunk], before: list[bytes], after: list[bytes]) -> dict[int, int]:
-    """New line -> old line, for runs of at least three lines that left one hunk and turn up in another."""
-    gone = {line for start, stop, _, _ in hunks for line in range(start, stop)}
-    come = {line for _, _, start, stop in hunks for line in range(start, stop)}
+def _moved_lines(hunks: list[_Hunk], before: list[bytes], after: list[bytes]) -> dict[int, int]:
+    """Map new lines to old lines, for runs of three or more lines that were moved within the file."""
+    removed = {line for start, stop, _, _ in hunks for line in range(start, stop)}
+    added = {line for _, _, start, stop in hunks for line in range(start, stop)}
     moved: dict[int, int] = {}
-    if min(len(gone), len(come)) < 3:
+    if min(len(removed), len(added)) < 3:
         return moved
-    counts = Counter(map(before.__getitem__, gone))
-    places = {before[line]: line for line in gone if counts[before[line]] == 1 and len(before[line]) >= _TELLING}
-    for line in sorted(come):
-        source = places.get(after[line])
-        if source not in gone or line not in come:
+    # A removed line that is long and unique anchors a match, which then grows in both directions.
+    counts = Counter(map(before.__getitem__, removed))
+    anchors = {
+        before[line]: line
+        for line in removed
+        if counts[before[line]] == 1 and len(before[line]) >= _MIN_DISTINCTIVE_LENGTH
+    }
+    for line in sorted(added):
+        source = anchors.get(after[line])
+        if source not in removed or line not in added:
             continue
         shift, first, last = source - line, line, line
-        while first - 1 in come and first - 1 + shift in gone and after[first - 1] == before[first - 1 + shift]:
+        while first - 1 in added and first - 1 + shift in removed and after[first - 1] == before[first - 1 + shift]:
             first -= 1
-        while last + 1 in come and last + 1 + shift in gone and after[last + 1] == before[last + 1 + shift]:
+        while last + 1 in added and last + 1 + shift in removed and after[last + 1] == before[last + 1 + shift]:
             last += 1
         if last - first >= 2:
             run = {line: line + shift for line in range(first, last + 1)}
             moved |= run
-            come -= run.keys()
-            gone.difference_update(run.values())
+            added -= run.keys()
+            removed.difference_update(run.values())
     return moved
 
 
-def _pair(gone: list[int], come: list[int], before: list[bytes], after: list[bytes]) -> Iterator[tuple[int, int]]:
-    """Which old line each new one replaces: in proportion, or by likeness where far more came than went."""
-    if not gone:
+def _pair_lines(
+    removed: list[int], added: list[int], before: list[bytes], after: list[bytes]
+) -> Iterator[tuple[int, int]]:
+    """Yield (new line, old line) pairs that guess which old line each new line of a hunk replaces.
+
+    Lines are paired by relative position. If there are far more new lines than old ones, they are paired by similarity
+    instead, or not at all in a very large hunk.
+    """
+    if not removed:
         return
-    if len(come) <= 2 * len(gone) + 4:
-        yield from ((line, gone[number * len(gone) // len(come)]) for number, line in enumerate(come))
-    elif len(gone) * len(come) <= 10_000:
-        choices = [after[line] for line in come]
-        for source in gone:
+    if len(added) <= 2 * len(removed) + 4:
+        yield from ((line, removed[number * len(removed) // len(added)]) for number, line in enumerate(added))
+    elif len(removed) * len(added) <= 10_000:
+        choices = [after[line] for line in added]
+        for source in removed:
             if match := extractOne(before[source], choices, scorer=Indel.normalized_similarity, score_cutoff=0.5):
-                yield come[match[2]], source
+                yield added[match[2]], source
 
 
-def _versionless(lines: list[bytes], chosen: list[int]) -> bytes:
+def _without_versions(lines: list[bytes], chosen: list[int]) -> bytes:
+    """Join the chosen lines, with version strings blanked out."""
     return _VERSION.sub(b'"', b"\n".join(map(lines.__getitem__, chosen)))
 
 
-def _unwrapped(lines: list[bytes], chosen: list[int]) -> bytes:
-    """Without what formatters add and remove when they wrap a line."""
+def _without_wrapping(lines: list[bytes], chosen: list[int]) -> bytes:
+    """Join the chosen lines, without the punctuation that formatters add and remove when they wrap a line."""
     return b"".join(map(lines.__getitem__, chosen)).translate(None, b"(){},\\")

@@ -1,4 +1,7 @@
-"""Does a commit message describe a bug fix? New versions, and fixes to typos, docs, tests and builds, do not."""
+"""Decide from a commit message whether a change is a bug fix.
+
+Releases, dependency updates, and fixes to typos, docs, tests and builds do not count.
+"""
 
 import re
 from collections.abc import Callable
@@ -20,17 +23,21 @@ _SYMPTOM = _any_of(
     r"(?:avoid|prevent|resolve|solve|handle|catch|cause)\w* (?:\S+ ){0,3}"
     r"\w*(?:error|exception|problem|issue|failure)s?",
 )
+# Weaker evidence, which counts only if the subject announces no new work.
 _HINT = _any_of(r"missing|missed|prevent\w*|failures?|races?|(?:null|bounds?) check\w*|should(?: not|n't)")
+# Topics that rule out a bug fix wherever they appear.
 _HOUSEKEEPING = (
     r"typos?|(?:mis)?spell\w*|grammar|wording|docs?|docstrings?|documentation|javadocs?|readme|change ?logs?"
     r"|copyright|release notes?|lint(?:s|ers?|ing)?|flake8|pep ?8|pyflakes|ruff|isort|mypy|pyright|clippy"
     r"|checkstyle|(?:spot|find)bugs|pmd|sonar\w*|code ?style|coding style|type[ -](?:hint|annotation)\w*|pre-commit"
     r"|flaky|ci|travis|merge conflicts?|compiler warnings?|review (?:comments?|feedback)|nits?"
 )
+# Topics that rule out a bug fix when they are the thing fixed, as in "fix tests" or "build fix".
 _CHORE = (
     r"(?:unit ?)?tests?|test ?cases?|builds?|compil(?:e|ation|ing)|warnings?|comments?|style|formatting|format$"
     r"|white ?spaces?|spacing|indent\w*|imports?|typing|examples?|coverage|deprecations?|links?$|merge|rebase"
 )
+# Words that may stand between "fix" and a chore, as in "fix some failing tests".
 _FILLER = (
     r"(?:a|an|the|some|few|more|several|another|minor|small|up|of|for|in|to|broken|failing|failed|unit|integration"
     r"|unused|windows|maven|gradle|code|java\w*|python\w*|py\d+|\d\S*) "
@@ -40,7 +47,7 @@ _NEW_VERSION = (
     r"(?:update|upgrade|bump)[sd]? (?:dependenc|(?:\S+ ){0,3}to (?:version )?(?:v?\d+\.\d|latest)))"
 )
 _NOT_A_BUG = re.compile(
-    # What is fixed is no product code, or the subject opens by saying that it is another kind of work.
+    # Either the thing fixed is not product code, or the subject starts by naming another kind of work.
     rf"{_NEW_VERSION}|\b(?:{_HOUSEKEEPING})\b|\b(?:{_CHORE}) {_REPAIR}\b|\bin (?:the |a )?(?:unit ?)?tests?\b"
     rf"|\b(?:{_REPAIR}|correct\w*|missing)[:(]? ?(?:{_FILLER}){{0,4}}(?:{_CHORE})\b"
     r"|^\W*(?:(?:perf|style|build|deps|release)[:(\]]|(?:feat|chore|tests?|tst|bld|sty|enh|maint|typ|refactor\w*"
@@ -52,12 +59,13 @@ _MAX_CHARACTERS = 2000
 
 
 def is_fix(message: str) -> bool:
+    """Return whether the message describes a bug fix. The body counts only if the subject is inconclusive."""
     subject, _, body = message[:_MAX_CHARACTERS].strip().lower().partition("\n")
     if _SAYS_FIX.search(subject) or _SYMPTOM.search(subject):
         return not _NOT_A_BUG.search(subject)
     if _NEW_WORK.search(subject):
         return False
-    # A squash lists the branch's commits, whose fixes mend the branch itself.
+    # A squashed merge lists the branch's commits as bullets. Skip them: their fixes repair the branch's own work.
     description = _SQUASHED_COMMITS.split(body, maxsplit=1)[0].splitlines()
     hinted = _HINT.search(subject) or any(
         _SAYS_FIX.search(line) and not _NOT_A_BUG.search(line) for line in description
@@ -66,7 +74,7 @@ def is_fix(message: str) -> bool:
 
 
 def fix_test(pattern: str | None) -> Callable[[str], bool]:
-    """A team's own pattern is searched for in the whole message, and replaces `is_fix`."""
+    """Return the function that recognises a fix's message: `is_fix`, or a search of the whole message for `pattern`."""
     if pattern is None:
         return is_fix
     search = re.compile(pattern, re.MULTILINE).search

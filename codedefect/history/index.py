@@ -1,4 +1,8 @@
-"""The index of HEAD: each file's edits, followed through renames and merges, and how its folder and repository fare."""
+"""Index the git history as seen from one head commit.
+
+The index lists the edits of each file, followed through renames and merges. It also has the weight of each change, and
+context features that describe the activity in a file's folder and in the whole repository.
+"""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, fields
@@ -18,9 +22,9 @@ from codedefect.source.kinds import FileKinds
 from codedefect.workspace.diffs import FileChange
 
 WINDOW = 3 * YEAR
-_SETTLING = 30 * DAY
-MAX_LOOKBACK = WINDOW + _SETTLING
-"""How far before the head an index may look."""
+_MAX_ANCHOR_AGE = 30 * DAY  # the anchor (see `_anchor`) is at most this much older than the head
+MAX_LOOKBACK = WINDOW + _MAX_ANCHOR_AGE
+"""The age in seconds, relative to the head, of the oldest commit that an index may need."""
 HALF_LIVES = (60, 240, 700)  # days
 SIGNALS = (
     *(f"{name}_{days}" for name in ("changes", "fixes") for days in HALF_LIVES),
@@ -30,25 +34,27 @@ _ACTIVITY = SIGNALS[: 2 * len(HALF_LIVES)]
 REPOSITORY_FEATURES = ("known", "span", "files", "authors", *(f"all_{name}" for name in _ACTIVITY))
 PLACE_FEATURES = (*(f"folder_{name}" for name in _ACTIVITY), "folder_files")
 CONTEXT_FEATURES = (*REPOSITORY_FEATURES, *(f"repository_{name}" for name in _ACTIVITY), *PLACE_FEATURES)
-_NEWCOMER_CHANGES = 3
-_STEPS = 32  # to a unit of context, so that a file added elsewhere seldom moves it
-_FULL_SPAN = 2.5  # years; how much further the oldest commit in the window lies is chance
+_NEWCOMER_CHANGES = 3  # an author is a newcomer for this many changes
+_ROUNDING_STEPS = 32  # context features are rounded to 1/32, so that adding a file elsewhere seldom alters them
+_FULL_SPAN = 2.5  # years; the cap on the "span" feature, since beyond it the oldest commit's age is mere chance
 
 
 class Edit(NamedTuple):
-    change: int  # -1 moves lines and counts for nothing: a merge, or a commit that the team asked to ignore
-    new: str  # blobs
-    old: tuple[str, ...]
+    """One commit's modification of one file."""
+
+    change: int  # its index, or -1 for a merge or an ignored commit, which shifts lines but is not counted
+    new: str  # the blob id after the edit
+    old: tuple[str, ...]  # the blob id in each parent that has the file
 
 
 @dataclass(frozen=True)
 class Timeline:
-    """Columns with a row for each change, which every file's edits refer to."""
+    """A table with one row for each change, stored as columns. `Edit.change` is an index into it."""
 
     time: Ints
-    age: Floats  # in days before the anchor, and 0 for what came later
+    age: Floats  # in days before the anchor (see `_anchor`); 0 for later changes
     author: Ints
-    files: Floats
+    files: Floats  # how many product files it touched, at least 1
     is_recent: Mask  # within a year of the head
     is_fix: Mask
     is_sweep: Mask
@@ -56,17 +62,21 @@ class Timeline:
 
     @cached_property
     def table(self) -> Floats:
-        """All columns side by side, after each change's number."""
+        """Return all columns as one matrix, whose first column is the change's index."""
         return np.column_stack([np.arange(len(self.time)), *(getattr(self, field.name) for field in fields(self))])
 
 
 class FileHistory(NamedTuple):
-    edits: list[Edit]  # children before their parents
+    """The part of the index that is needed to score one file."""
+
+    edits: list[Edit]  # newest first: children come before their parents
     context: Floats  # [CONTEXT_FEATURES]
     head: HeadContext
 
 
 class HistoryIndex:
+    """The changes that led to one head commit, and the edits that they made to each of its files."""
+
     def __init__(
         self,
         commits: Sequence[Commit],
@@ -76,7 +86,11 @@ class HistoryIndex:
         is_fix: Callable[[str], bool],
         ignored: Collection[str] = (),
     ) -> None:
-        """`commits` starts at the head, whose blobs are `tree`. Nothing here knows the clock or any later commit."""
+        """Build the index. It depends neither on the clock nor on any commit after the head.
+
+        `commits` starts at the head, and `tree` maps the head's paths to blob ids. The `ignored` commits count as no
+        edit.
+        """
         anchor = _anchor(commits)
         commits = [commit for commit in commits if commit.time >= anchor - WINDOW]
         changes, change_of = group_changes(commits, files, kinds, is_fix)
@@ -85,7 +99,7 @@ class HistoryIndex:
         self.tree = tree
         self.changes = changes
         self.timeline = _timeline(changes, commits[0].time, anchor)
-        self.edits = _follow(commits, files, tree, change_of)
+        self.edits = _edits_by_file(commits, files, tree, change_of)
 
         self._now = commits[0].time
         self._activity = self.timeline.signals[:, : len(_ACTIVITY)] * (self.timeline.time <= anchor)[:, None]
@@ -102,75 +116,80 @@ class HistoryIndex:
         self._repository = np.array([1, span, *counts, *self._log_rates(self._changes_to(products), len(products))])
 
     def history_of(self, path: str) -> FileHistory:
+        """Return the edits of the file at `path`, with the context of its folder."""
         folder = path.rpartition("/")[0]
         if folder not in self._places:
             self._places[folder] = self._place(self._folders.get(folder, []))
         return FileHistory(self.edits.get(path, []), *self._places[folder])
 
     def _place(self, paths: list[str]) -> tuple[Floats, HeadContext]:
-        """What the files of one folder share."""
+        """Return the context features and the change counts that all the files of one folder have in common."""
         changes, timeline = self._changes_to(paths), self.timeline
         context = np.concatenate([self._repository, self._log_rates(changes, len(paths)), np.log1p([len(paths)])])
         counted = distinct(changes[~timeline.is_sweep[changes]])
         is_fix, is_recent = timeline.is_fix[counted], timeline.is_recent[counted]
         counts = len(counted), *(int(np.count_nonzero(mask)) for mask in (is_fix, is_recent, is_fix & is_recent))
-        present = HeadContext(self._now, dict(zip(HISTORY_METRICS, counts, strict=False)))
-        return (np.rint(context * _STEPS) / _STEPS).astype(np.float32), present
+        head = HeadContext(self._now, dict(zip(HISTORY_METRICS, counts, strict=False)))
+        return (np.rint(context * _ROUNDING_STEPS) / _ROUNDING_STEPS).astype(np.float32), head
 
     def _changes_to(self, paths: list[str]) -> Ints:
-        """Once for each file that a change touched."""
+        """Return the sorted indices of the changes to `paths`, repeated for each such file that they touched."""
         found = (change for path in paths for change in {edit.change for edit in self.edits.get(path, ())})
         changes = np.fromiter(found, np.intp)
         return np.sort(changes[changes >= 0])
 
     def _log_rates(self, changes: Ints, files: int) -> Floats:
+        """Return the time-decayed changes and fixes per file, on a log scale."""
         rates: Floats = np.log1p(30 * self._activity[changes].sum(0, float) / max(files, 1))
         return rates
 
 
 def _anchor(commits: Sequence[Commit]) -> int:
-    """The moment that features look back from: the end of the longest pause in the month before the head.
+    """Return the time that ages are measured from: the end of the longest pause in the month before the head.
 
-    It moves about twice a month, and does not depend on the calendar. Were it the head's own time, every commit would
-    nudge the risk of all other code: alerts near a threshold would flicker, and no cached score would stay good.
+    It moves about twice a month, and does not depend on the calendar. If the head's own time were used, every commit
+    would slightly alter the risk of all other code: alerts near a threshold would flicker, and no cached score would
+    stay valid.
     """
     now, times = commits[0].time, sorted(commit.time for commit in main_line(commits))
-    pauses = [(time - before, time) for before, time in pairwise(times) if now - _SETTLING < time <= now]
+    pauses = [(time - before, time) for before, time in pairwise(times) if now - _MAX_ANCHOR_AGE < time <= now]
     return max(pauses, default=(0, now))[1]
 
 
 def _timeline(changes: list[Change], now: int, anchor: int) -> Timeline:
-    seen: dict[str, int] = {}
+    """Build the table of changes. A change's weight decays with its age, and is lower if it touched many files."""
+    changes_by_author: dict[str, int] = {}
     is_newcomer = np.zeros(len(changes))
     for number in sorted(range(len(changes)), key=lambda number: changes[number].time):
         author = changes[number].author
-        seen[author] = seen.get(author, 0) + 1
-        is_newcomer[number] = seen[author] <= _NEWCOMER_CHANGES
-    numbers = {author: number for number, author in enumerate(seen)}
+        changes_by_author[author] = changes_by_author.get(author, 0) + 1
+        is_newcomer[number] = changes_by_author[author] <= _NEWCOMER_CHANGES
+    numbers = {author: number for number, author in enumerate(changes_by_author)}
     authors = np.array([numbers[change.author] for change in changes], np.int64)
     rows = [(change.time, max(change.files, 1), change.is_fix, change.has_tests) for change in changes]
     time, files, fix, tested = np.array(rows, float).reshape(-1, 4).T
     weight = np.minimum(MAX_FIX_FILES / files, 1)
     age = np.maximum(anchor - time, 0) / DAY
     decayed = weight * 0.5 ** (age / np.array(HALF_LIVES)[:, None])  # [half lives, changes]
+    # The last three signals use the longest half-life.
     slow = decayed[-1]
     signals = np.array([*decayed, *(decayed * fix), slow * (1 - tested), slow * is_newcomer, slow * fix * tested]).T
     flags = time >= now - YEAR, fix > 0, files > SWEEP_FILES
     return Timeline(time.astype(np.int64), age, authors, files, *flags, signals.astype(np.float32))
 
 
-def _follow(
+def _edits_by_file(
     commits: Sequence[Commit],
     files: Mapping[str, Sequence[FileChange]],
     tree: Mapping[str, str],
     change_of: Mapping[str, int],
 ) -> dict[str, list[Edit]]:
-    """Walk back from each of today's files to the versions that it came from.
+    """Return the edits of each file in `tree`, by walking back through the versions that it came from.
 
-    A version is a path and a blob, so a path that once held another file passes nothing on, and an edit that a merge
-    threw away or that two branches both made does not count, or counts once.
+    A version is a path together with a blob. So a file inherits nothing from an unrelated file that once had its path,
+    an edit that a merge discarded does not count, and an edit that two branches both made counts once.
     """
-    wanted = {(path, blob): path for path, blob in tree.items()}
+    wanted = {(path, blob): path for path, blob in tree.items()}  # version still to be traced -> its path at the head
     edits: dict[str, list[Edit]] = {}
     for commit in commits:
         found = [(path, change) for change in files.get(commit.hash, ()) if (path := wanted.pop(change.new, None))]

@@ -1,4 +1,7 @@
-"""Which lines at a past commit did the next year's bug fixes touch? Training and backtests both ask here."""
+"""Find the lines of an earlier commit that bug fixes touched in the following year.
+
+Training and backtests both take their labels from here.
+"""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -14,11 +17,11 @@ from codedefect.history.trace import FileVersions
 from codedefect.source.file import FileEntry
 from codedefect.workspace.revisions import commit_kinds
 
-Place = tuple[str, int, bool]  # a path, a line, and whether the fix added code after the line and left it alone
+Place = tuple[str, int, bool]  # a path, a line from 0, and whether the fix only inserted code after that line
 
 
 class FixLabeler:
-    """Holds a repository's history, and finds the fixes that followed any commit in it."""
+    """Finds the bug fixes that followed any given commit in a repository's history."""
 
     def __init__(
         self,
@@ -29,8 +32,8 @@ class FixLabeler:
         cache: Cache,
         jobs: int = 1,
     ) -> None:
-        """`commits` starts at the head. The changed files are read for those from the time `since` on."""
-        is_cut = is_shallow(root)  # the commits at which a shallow clone is cut seem to add every file
+        """Read the changed files of the commits dated `since` or later. `commits` starts at the head."""
+        is_cut = is_shallow(root)  # the oldest commits of a shallow clone appear to add every file
         recent = [commit for commit in commits if commit.time >= since and (commit.parents or not is_cut)]
         kinds = commit_kinds(root, tree_blobs(root, commits[0].hash))
         self.commits = commits
@@ -38,33 +41,45 @@ class FixLabeler:
         self.changes, self.change_of = group_changes(commits, self.files, kinds, is_fix)
 
     def fixes_after(self, base: Commit, entries: Mapping[str, FileEntry], versions: FileVersions) -> list[set[Place]]:
-        """For each fix within a year of `base`, the places that it touched in `entries`, which are files of `base`."""
-        known = {commit.hash for commit in ancestry(self.commits, base.hash)}
+        """Return, for each fix in the year after `base`, the lines that it touched, numbered as they were at `base`.
+
+        `entries` are the files of `base` to consider, by path. Fixes that touched none of them are left out.
+        """
+        ancestors = {commit.hash for commit in ancestry(self.commits, base.hash)}
         wanted = {
             number
             for number, change in enumerate(self.changes)
             if change.is_fix and base.time < change.time <= base.time + YEAR
         }
-        origin = {path: path for path in entries}
+        origin = {path: path for path in entries}  # a file's later path -> its path at `base`
         touched: dict[int, set[Place]] = {}
         for commit in reversed(self.commits):
-            if commit.hash in known:
+            if commit.hash in ancestors:
                 continue
             number = self.change_of.get(commit.hash, -1)
             for (path, blob), olds in self.files.get(commit.hash, ()):
-                if olds and (then := origin.get(olds[0][0])):
-                    origin.setdefault(path, then)
+                if olds and (old_path := origin.get(olds[0][0])):
+                    origin.setdefault(path, old_path)
                     if number in wanted:
-                        touched.setdefault(number, set()).update(_places(entries[then], olds[0][1], blob, versions))
+                        touched.setdefault(number, set()).update(
+                            _base_places(entries[old_path], olds[0][1], blob, versions)
+                        )
         return [places for places in touched.values() if places]
 
 
-def _places(entry: FileEntry, before: str, after: str, versions: FileVersions) -> Iterator[Place]:
-    """Where the lines that an edit from blob `before` to blob `after` touched stood in the older file `entry`."""
+def _base_places(entry: FileEntry, before: str, after: str, versions: FileVersions) -> Iterator[Place]:
+    """Yield the lines touched by the edit from blob `before` to blob `after`, numbered as in the older file `entry`.
+
+    Lines that were added or rewritten between `entry` and `before` are left out.
+    """
     path = entry.path
     edit = versions.diff(before, after, entry.language)
-    drift = versions.diff(entry.blob or "", before, entry.language)
-    if edit and drift:
+    since_base = versions.diff(entry.blob or "", before, entry.language)
+    if edit and since_base:
         for lines, is_gap in (edit.old_touched, False), (edit.old_gaps, True):
-            at = np.array(lines, np.intp)
-            yield from ((path, line, is_gap) for line in drift.older[at[~drift.rewritten[at]]].tolist() if line >= 0)
+            edited = np.array(lines, np.intp)
+            yield from (
+                (path, line, is_gap)
+                for line in since_base.older[edited[~since_base.rewritten[edited]]].tolist()
+                if line >= 0
+            )

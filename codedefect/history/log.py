@@ -1,4 +1,4 @@
-"""Commits, and the source files that each one changed."""
+"""Read commits from git, along with the source files that each one changed."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -11,8 +11,8 @@ from codedefect.base.git import git, input_lines, replace_refs
 from codedefect.source.languages import language_of
 from codedefect.workspace.diffs import FileChange, FileChanges, diff_with_renames, raw_diff
 
-_LATEST = 2**31 - 1  # the last time that older versions of git can be given
-_FEW_COMMITS = 200  # not worth a second process
+_LATEST = 2**31 - 1  # the latest timestamp that older versions of git accept
+_FEW_COMMITS = 200  # up to this many commits are not worth a second git process
 
 
 class Commit(NamedTuple):
@@ -20,18 +20,21 @@ class Commit(NamedTuple):
     parents: tuple[str, ...]
     time: int
     author_time: int
-    author: str  # an address, after .mailmap
+    author: str  # the e-mail address in lower case, after applying .mailmap
     message: str
 
 
 def main_line_times(folder: Path, head: str, count: int) -> list[int]:
-    """Of the head and its first parents, oldest first."""
+    """Return the commit times of the newest `count` commits on the head's first-parent chain, oldest first."""
     listed = git(folder, "rev-list", "--first-parent", f"--max-count={count}", "--timestamp", head, "--")
     return [int(line.split()[0]) for line in listed.splitlines()][::-1]
 
 
 def read_commits(folder: Path, head: str, since: int = 0) -> list[Commit]:
-    """Children come before their parents. With `since`, it stops at the first older commits, which it includes."""
+    """Return `head` and its ancestors, children before their parents.
+
+    With a timestamp `since`, the walk stops at the first commits that are older, and includes them.
+    """
     options = ("--date-order", "--boundary", f"--max-age={min(max(since, 0), _LATEST)}", "--encoding=UTF-8")
     output = git(folder, "rev-list", *options, "--format=%H%n%P%n%ct%n%at%n%aE%n%B%x00", head, "--")
     commits = []
@@ -44,7 +47,7 @@ def read_commits(folder: Path, head: str, since: int = 0) -> list[Commit]:
 
 
 def main_line(commits: Sequence[Commit]) -> Iterator[Commit]:
-    """The head and its first parents, newest first."""
+    """Yield the head and its chain of first parents, newest first. `commits` starts at the head."""
     by_hash = {commit.hash: commit for commit in commits}
     commit = by_hash.get(commits[0].hash)
     while commit:
@@ -53,7 +56,7 @@ def main_line(commits: Sequence[Commit]) -> Iterator[Commit]:
 
 
 def ancestry(commits: Sequence[Commit], tip: str) -> list[Commit]:
-    """The commit `tip` and its ancestors, in the order of `commits`."""
+    """Return the commit `tip` and its ancestors, in the order of `commits`."""
     wanted = {tip}
     found = []
     for commit in commits:
@@ -64,8 +67,13 @@ def ancestry(commits: Sequence[Commit], tip: str) -> list[Commit]:
 
 
 def read_file_changes(folder: Path, commits: Sequence[Commit], cache: Cache, jobs: int = 1) -> FileChanges:
-    """Of a merge, only the files that differ from every parent. No deleted files: nothing descends from them."""
+    """Return the source files that each commit changed, by commit hash, using the cache where possible.
+
+    For a merge, only files that differ from every parent are listed. Deleted files are left out, since no later version
+    descends from them.
+    """
     stored = json.loads(cache.get(key := f"commits {folder} {replace_refs(folder)}") or b"{}")
+    # The key of a stored commit includes its parents, because a graft changes them but not the hash.
     names = {commit.hash: " ".join((commit.hash, *commit.parents)) for commit in commits}  # a graft changes the parents
     changes = {
         commit.hash: [FileChange(tuple(new), tuple(map(tuple, old))) for new, old in stored[name]]
@@ -84,9 +92,12 @@ def read_file_changes(folder: Path, commits: Sequence[Commit], cache: Cache, job
 
 
 def _diff_trees(folder: Path, commits: Sequence[Commit]) -> tuple[FileChanges, bool]:
-    """Looking for renames is most of the work, so it is done only in commits that seem to add a file."""
+    """Return the source files that each commit changed, and whether rename detection could be completed.
+
+    Rename detection is most of the work, so it runs only on commits that appear to add a file.
+    """
     command = ("diff-tree", "--stdin", "--always", "--root", "-r", "-c", "--combined-all-paths")
-    # Git tries each pathspec on every entry of every tree, which takes ten times as long as listing all changes.
+    # List all changes and filter here. Git would try each pathspec on every tree entry, which is ten times slower.
     every = raw_diff(folder, command, "--no-renames", input_lines(commit.hash for commit in commits), pathspecs=())
     found = {key: [change for change in files if language_of(change.new[0])] for key, files in every.items()}
     adding = [x.hash for x in commits if any(len(change.old) < len(x.parents) for change in found.get(x.hash, ()))]

@@ -1,4 +1,4 @@
-"""Read a repository's history into an index, however much of it the clone has."""
+"""Read a repository's git history into a `HistoryIndex`, coping with shallow and partial clones."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -16,16 +16,18 @@ from codedefect.workspace.diffs import FileChanges
 from codedefect.workspace.revisions import commit_kinds
 
 MIN_SHALLOW_SPAN = 30 * DAY
-"""A clone cut shorter than this says too little, and would make the whole repository look quiet."""
-_DATES_FOR_HEAD = 200
+"""A shallow clone with less history is scored without any, as it would make the whole repository look inactive."""
+_DATES_FOR_HEAD = 200  # how many main-line dates are read to check the head's own date
 _SUSPICIOUS_GAP = 90 * DAY
 
 
 @dataclass(frozen=True)
 class History:
+    """A repository's history index, if there is one, and how complete it is."""
+
     state: HistoryState
     index: HistoryIndex | None = None
-    present: frozenset[str] | None = None  # the objects of a partial clone
+    present: frozenset[str] | None = None  # the ids of the objects that a partial clone has; None for other clones
     replace_refs: str = ""  # the objects that `git replace` has swapped
 
     @property
@@ -33,22 +35,28 @@ class History:
         return self.state.state == "full" and self.present is None
 
     def of(self, path: str) -> FileHistory | None:
+        """Return the history of the file at `path`, or None if there is no index."""
         if self.index is None:
             return None
         history = self.index.history_of(path)
         return history if self.present is None else history._replace(edits=list(map(self._readable, history.edits)))
 
     def _readable(self, edit: Edit) -> Edit:
-        """Asked for a blob that a partial clone left on the server, git gives up, and slowly."""
+        """Return the edit with "" in place of each blob that the partial clone lacks.
+
+        Asking git for such a blob would fail, and slowly.
+        """
         new, *old = (blob if blob in (self.present or ()) else "" for blob in (edit.new, *edit.old))
         return Edit(edit.change, new, tuple(old))
 
 
 def no_history(cause: str = "") -> History:
+    """Return an empty history. A `cause` becomes a note in the report."""
     return History(HistoryState("none", note=cause and f"scored without history: {cause}"))
 
 
 def read_history(root: Path, head: str, is_fix: Callable[[str], bool], cache: Cache, jobs: int) -> History:
+    """Read the history up to `head`, and close the cache. If git fails, return an empty history that says why."""
     try:
         return _read(root, head, is_fix, cache, jobs)
     except GitError as error:
@@ -62,7 +70,7 @@ def _read(root: Path, head: str, is_fix: Callable[[str], bool], cache: Cache, jo
     repaired = with_repaired_dates(given)
     now, commits = repaired[0].time, within_lookback(repaired)
     span = now - min(commit.time for commit in commits)
-    # The commits at which a shallow clone is cut seem to add every file.
+    # The oldest commits of a shallow clone appear to add every file, so their changed files are not read.
     cut = {commit.hash for commit in commits if not commit.parents} if is_shallow(root) else set()
     if cut and span < MIN_SHALLOW_SPAN:
         note = f"scored without history, which is cut off in this shallow clone: {UNSHALLOW_ADVICE}"
@@ -80,24 +88,24 @@ def _read(root: Path, head: str, is_fix: Callable[[str], bool], cache: Cache, jo
 
 
 def within_lookback(commits: Sequence[Commit], lookback: int = MAX_LOOKBACK) -> list[Commit]:
-    """The commits that are at most `lookback` seconds older than the first, which is the head."""
+    """Return the commits that are at most `lookback` seconds older than the first, which is the head."""
     return [commit for commit in commits if commit.time >= commits[0].time - lookback]
 
 
 def build_index(
     root: Path, commits: Sequence[Commit], files: FileChanges, is_fix: Callable[[str], bool]
 ) -> HistoryIndex:
-    """The index as of the first of `commits`. `files` may also hold later commits, which are not looked at."""
+    """Build the index as of the first of `commits`. `files` may also hold later commits, which are ignored."""
     head = commits[0].hash
     tree = tree_blobs(root, head)
     return HistoryIndex(commits, files, tree, commit_kinds(root, tree), is_fix, _ignored_commits(root, head))
 
 
 def _recent_commits(root: Path, head: str) -> list[Commit]:
-    """At least those within `MAX_LOOKBACK` of the head.
+    """Return at least the commits within `MAX_LOOKBACK` of the head.
 
     Git stops at the first commit that is too old. If that one is far older than its child, its date may be wrong and
-    hide newer commits, so then all are read.
+    hide newer commits behind it, so then the whole history is read.
     """
     since = repaired_times(main_line_times(root, head, _DATES_FOR_HEAD))[-1] - MAX_LOOKBACK
     commits = read_commits(root, head, since)
@@ -108,12 +116,13 @@ def _recent_commits(root: Path, head: str) -> list[Commit]:
 
 
 def _ignored_commits(root: Path, head: str) -> list[str]:
-    """Those that the team has marked as mere reformatting."""
+    """Return the hashes in `.git-blame-ignore-revs`, which lists commits that only reformat code."""
     listed = git_or_empty(root, "cat-file", "blob", f"{head}:.git-blame-ignore-revs")
     return re.findall(r"^[0-9a-f]{40,64}", listed, re.MULTILINE)
 
 
 def _present_objects(root: Path) -> frozenset[str] | None:
+    """Return the ids of all objects in a partial clone, or None if the clone is not partial."""
     if not git_or_empty(root, "config", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$"):
         return None
     listing = git(root, "cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")

@@ -1,4 +1,4 @@
-"""Carry a file's past edits to the lines that stand there today."""
+"""Compute line history: which changes touched each line of a file's current text."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,7 +19,10 @@ from codedefect.source.languages import Language
 
 
 class FileVersions:
-    """Past versions of files, and the differences between them."""
+    """Reads earlier versions of files by blob id, and computes and caches the diffs between them.
+
+    `text(blob)` and `diff(old, new, language)` return None if a blob is missing or too large.
+    """
 
     def __init__(self, blobs: BlobReader, diffs_in_memory: int = 0) -> None:
         self.blobs = blobs
@@ -30,7 +33,7 @@ class FileVersions:
 
     @contextmanager
     def cached_in(self, cache: Cache, key: str) -> Iterator[None]:
-        """The differences asked for meanwhile, all of one file, share this entry of the cache."""
+        """Load and save the diffs requested inside the `with` block, all of one file, as the cache entry `key`."""
         self._stored, self._used = orjson.loads(cache.get(key) or b"{}"), {} if cache.is_on else None
         yield
         if self._used and not self._used.keys() <= self._stored.keys():
@@ -54,44 +57,49 @@ class FileVersions:
 
 @dataclass(frozen=True)
 class LineHistory:
-    change: Ints  # pairs of a change and one of today's lines of code that it touched
+    """The changes that touched each current line of a file. Lines are numbered from 0."""
+
+    change: Ints  # parallel to `line`: change[i] touched the line of code line[i]
     line: Ints
-    unplaced: list[int]  # changes to the file that also touched code which is gone, or that cannot be read
-    born: Ints  # [lines], the change that added each, or -1 if it is older than the history
+    unplaced: list[int]  # changes that also touched code which has since been removed, or whose diff cannot be read
+    born: Ints  # [lines], the change that added each line, or -1 if the line is older than the history
 
 
 def trace_lines(
     source: bytes, is_code: Mask, edits: list[Edit], versions: FileVersions, language: Language
 ) -> LineHistory:
-    today = np.arange(len(is_code))
-    places: dict[str, Ints] = {}  # blob -> where today's lines stood in it, or -1
+    """Return the line history of `source`, by following its lines back through `edits`, which are newest first."""
+    current = np.arange(len(is_code))
+    in_blob: dict[str, Ints] = {}  # blob -> the position of each current line in that blob, or -1
     changes, lines, unplaced = [], [], []
-    born = np.full(len(today), -1)
+    born = np.full(len(current), -1)
     for change, new, olds in edits:
-        at = places.pop(new, None)
-        if at is None and (text := versions.text(new)) is not None:
-            # The newest version, which uncommitted edits may differ from, or the first after a gap in the clone.
-            at = today if text == source else compare(text, source, language.no_logic).older[today]
-        diffs = [versions.diff(old, new, language) for old in olds] if at is not None else []
+        positions = in_blob.pop(new, None)
+        if positions is None and (text := versions.text(new)) is not None:
+            # No later edit leads here. This is the newest version, which may differ from `source` by uncommitted edits,
+            # or the first readable one after a gap in the clone.
+            positions = current if text == source else compare(text, source, language.no_logic).older[current]
+        diffs = [versions.diff(old, new, language) for old in olds] if positions is not None else []
         for old, diff in zip(olds, diffs, strict=False):
-            if diff and at is not None:
-                older = diff.older[at]
-                places[old] = np.where(places[old] < 0, older, places[old]) if old in places else older
+            if diff and positions is not None:
+                older = diff.older[positions]
+                # If several children lead to the same version, each fills in the lines that the others lack.
+                in_blob[old] = np.where(in_blob[old] < 0, older, in_blob[old]) if old in in_blob else older
         if change < 0:
             continue
-        if at is None or None in diffs:
+        if positions is None or None in diffs:
             unplaced.append(change)
             continue
         if diffs and (diff := diffs[0]):
-            touched = diff.touched[at].nonzero()[0]
-            born[touched[diff.older[at[touched]] < 0]] = change
+            touched = diff.touched[positions].nonzero()[0]
+            born[touched[diff.older[positions[touched]] < 0]] = change
             if diff.unplaced or len(touched) < np.count_nonzero(diff.touched):
                 unplaced.append(change)
         else:
-            touched = (at >= 0).nonzero()[0]
+            touched = (positions >= 0).nonzero()[0]
             born[touched] = change
         changes.append(change)
         lines.append(touched)
     change_of = np.repeat(np.array(changes, np.intp), list(map(len, lines)))
-    line = np.concatenate([today[:0], *lines])
+    line = np.concatenate([current[:0], *lines])
     return LineHistory(change_of[is_code[line]], line[is_code[line]], unplaced, born)

@@ -1,1 +1,1 @@
-"""From a file's code and history to its risk, through the HAG-SDP network."""
+"""Predict the risk of a bug fix for each file and function, from code and history, with the HAG-SDP network."""

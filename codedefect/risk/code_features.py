@@ -1,4 +1,7 @@
-"""All that scoring takes from a file's text, as plain arrays. It is cached by content, and outlives any history."""
+"""Extract the code features: everything that scoring needs from a file's text, as plain arrays.
+
+They do not depend on git history, so they are cached by content and stay valid as the history grows.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -20,9 +23,11 @@ from codedefect.source.outline import Outline
 
 
 class CodeFeatures(NamedTuple):
+    """The code features of one file. Its units are the file itself, followed by its functions."""
+
     text: TextFields
-    rows: Records  # [units] of ROW, without scores and history
-    spans: Ints  # [3, nodes], lines from 1: each node's first, the last of its head, and the last of its block
+    rows: Records  # [units] of ROW, with the score and history columns still empty
+    spans: Ints  # [3, nodes], line numbers from 1: a node's first line, its header's last, and its block's last
     graph: Graph
 
     def to_bytes(self) -> bytes:
@@ -30,12 +35,12 @@ class CodeFeatures(NamedTuple):
 
     @classmethod
     def from_bytes(cls, stored: bytes) -> "CodeFeatures":
-        labels, (rows, spans, *graph) = unpack(stored)
-        return cls(TextFields(*labels), rows.view(ROW), spans, Graph(*graph))
+        text_fields, (rows, spans, *graph) = unpack(stored)
+        return cls(TextFields(*text_fields), rows.view(ROW), spans, Graph(*graph))
 
 
 def code_features(analysis: Analysis) -> Iterator[CodeFeatures | None]:
-    """For each file of the analysis. None for one without code."""
+    """Yield the code features of each file in the analysis, or None for a file without code."""
     outline = analysis.outline
     syntax, rows, spans = outline.syntax, _rows(analysis), _spans(outline)
     hashes, ignored = signatures(outline), ignored_rules(outline)
@@ -43,58 +48,65 @@ def code_features(analysis: Analysis) -> Iterator[CodeFeatures | None]:
     graphs = split_graph(analysis.graph, outline.lines.starts)
     for (first, stop), graph, has_error in zip(bounds, graphs, syntax.has_error, strict=True):
         names, root = outline.unit_names[first:stop], outline.units[first]
-        labels = TextFields(
+        text_fields = TextFields(
             syntax.language.name,
             syntax.language.parser,
             has_error,
             sorted(analysis.unknown),
             names,
-            _told_apart(names, ["", *hashes[first + 1 : stop]]),
+            _unique_signatures(names, ["", *hashes[first + 1 : stop]]),
             [ignored.get(unit, []) for unit in range(first, stop)] if first in ignored else [],
         )
-        own = spans[:, root : root + len(graph.kind)]
-        yield CodeFeatures(labels, rows[first:stop], own, graph) if rows["lines"][first] else None
+        file_spans = spans[:, root : root + len(graph.kind)]
+        yield CodeFeatures(text_fields, rows[first:stop], file_spans, graph) if rows["lines"][first] else None
 
 
 def end_column(line: bytes) -> int:
-    """One past the line's end, in the UTF-16 units that SARIF counts."""
+    """Return the column just past the end of the line, counted from 1 in UTF-16 code units as SARIF requires."""
     return len(line.decode().encode("utf-16-le")) // 2 + 1
 
 
 def _rows(analysis: Analysis) -> Records:
+    """Return a row for each unit, with its metrics, its position and its sketch (a similarity hash)."""
     outline = analysis.outline
     rows = np.zeros(len(outline.units), ROW)
     for name, column in analysis.metrics.items():
         rows[name] = column.round(DECIMALS[name])
     starts, ends = analysis.spans()
-    before = outline.file_start[outline.units] - 1
+    # The files of a batch are concatenated. Subtracting this gives a line number within the unit's file, from 1.
+    line_offset = outline.file_start[outline.units] - 1
     name_lines = np.zeros(len(outline.nodes), np.intp)
     name_lines[list(outline.name_tokens)] = outline.tokens.line[list(outline.name_tokens.values())]
     text = outline.syntax.source.splitlines()
     rows["start_line"], rows["end_line"] = starts, ends
-    rows["name_line"] = np.maximum(name_lines[outline.units] - before, starts)
-    rows["end_column"] = [end_column(text[line]) for line in (ends + before).tolist()]
+    rows["name_line"] = np.maximum(name_lines[outline.units] - line_offset, starts)
+    rows["end_column"] = [end_column(text[line]) for line in (ends + line_offset).tolist()]
     rows["sketch"] = sketches(outline)
     return rows
 
 
 def _spans(outline: Outline) -> Ints:
-    """A head is all of a simple statement, and the condition of an `if`. A function's or class's block is its head."""
+    """Return the first line, the last header line and the last block line of each node.
+
+    The header is the part before the first child: the condition of an `if`, or all of a simple statement. The block is
+    the whole node, except that for a function or class it is only the header.
+    """
     nodes = outline.nodes
     code = np.flatnonzero(outline.lines.is_code)
+    # Nodes are in pre-order, so a node's first child directly follows it. Find the last line of code before that.
     has_child = np.append(nodes.parent[1:] == np.arange(len(nodes) - 1), False)
     before_child = np.append(0, code)[code.searchsorted(np.roll(nodes.first_line, -1))]
-    head = np.where(has_child, np.maximum(before_child, nodes.first_line), nodes.last_line)
-    block = np.where(nodes.roles & Role.SCOPE, head, nodes.last_line)
-    spans: Ints = np.array([nodes.first_line, head, block]) - outline.file_start + 1
+    header_end = np.where(has_child, np.maximum(before_child, nodes.first_line), nodes.last_line)
+    block_end = np.where(nodes.roles & Role.SCOPE, header_end, nodes.last_line)
+    spans: Ints = np.array([nodes.first_line, header_end, block_end]) - outline.file_start + 1
     return spans
 
 
-def _told_apart(names: list[str], hashes: list[str]) -> list[str]:
-    """Twins of one name and signature are numbered."""
-    twins: Counter[tuple[str, str]] = Counter()
-    told = []
-    for twin in zip(names, hashes, strict=True):
-        twins[twin] += 1
-        told.append(twin[1] if twins[twin] == 1 else f"{twin[1]}-{twins[twin]}")
-    return told
+def _unique_signatures(names: list[str], hashes: list[str]) -> list[str]:
+    """Return the signature hashes, with "-2", "-3" and so on appended where a name and signature repeat."""
+    seen: Counter[tuple[str, str]] = Counter()
+    unique = []
+    for key in zip(names, hashes, strict=True):
+        seen[key] += 1
+        unique.append(key[1] if seen[key] == 1 else f"{key[1]}-{seen[key]}")
+    return unique

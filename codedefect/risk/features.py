@@ -1,6 +1,6 @@
-"""The one way from a file at some revision to the features that HAG-SDP reads.
+"""Extract the code features and history features that the HAG-SDP network reads, for a file at any revision.
 
-Scans, backtests and training all go through `FeatureExtractor`, so the network sees in a scan what it saw in training.
+Scans, backtests and training all use `FeatureExtractor`, so features are computed the same way in all three.
 """
 
 import hashlib
@@ -22,6 +22,8 @@ from codedefect.workspace.reader import FileReader
 
 
 class FileFeatures(NamedTuple):
+    """A file with all that was extracted from its text and its history."""
+
     source: SourceFile
     code: CodeFeatures
     line_history: LineHistory | None  # None without history
@@ -33,8 +35,14 @@ class FileFeatures(NamedTuple):
 
 
 class FeatureExtractor:
+    """Computes the features of files, and caches their code features and diffs."""
+
     def __init__(self, reader: FileReader, cache: Cache, replace_refs: str = "", diffs_in_memory: int = 0) -> None:
-        """`replace_refs` is the repository's list of them, which decides what content a blob's id stands for."""
+        """Set up the extractor.
+
+        `replace_refs` lists the repository's `git replace` refs. It is part of the cache key for diffs, because those
+        refs alter the content that a blob id stands for.
+        """
         self.reader = reader
         self.cache = cache
         self.versions = FileVersions(reader.blobs, diffs_in_memory)
@@ -46,16 +54,19 @@ class FeatureExtractor:
     def extract(
         self, tasks: Sequence[Task], sources: Sequence[SourceFile | Skipped], timeline: Timeline | None
     ) -> list[FileFeatures | Skipped]:
-        """`sources` are the tasks' files, and `timeline` is that of the history that the tasks refer to."""
+        """Return the features of each task's file, or the reason why it was skipped.
+
+        `sources` are the tasks' files, and `timeline` is the table of changes that the tasks' edits refer to.
+        """
         files = zip(tasks, sources, self.code_features(sources), strict=True)
         return [try_file(task.path, self._with_history, task, source, code, timeline) for task, source, code in files]
 
     def code_features(self, sources: Sequence[SourceFile | Skipped]) -> list[CodeFeatures | Skipped]:
-        """The part that depends on a file's text alone. It is cached by content."""
+        """Return the features that depend only on each file's text. They are cached by content."""
         keys = list(map(self._cache_key, sources))
         stored = self.cache.get_many(filter(None, keys))
-        new = [number for number, key in enumerate(keys) if key not in stored]
-        found = dict(zip(new, analyse_files([sources[number] for number in new], code_features), strict=True))
+        uncached = [number for number, key in enumerate(keys) if key not in stored]
+        found = dict(zip(uncached, analyse_files([sources[number] for number in uncached], code_features), strict=True))
         for number, code in found.items():
             if keys[number] and isinstance(code, CodeFeatures):
                 self.cache.put(keys[number], code.to_bytes())

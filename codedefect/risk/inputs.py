@@ -1,4 +1,4 @@
-"""What the network reads. Training and scanning both go through here."""
+"""Arrange a file's features as the input arrays of the HAG-SDP network, for both training and scanning."""
 
 from typing import Any
 
@@ -13,13 +13,13 @@ from codedefect.source.graph.features import NODE_FEATURES, UNIT_FEATURES
 from codedefect.source.syntax import grammar_versions
 
 FEATURE_VERSION = 3
-"""Raise it when a feature, token or edge changes its meaning and keeps its name."""
+"""Increase this when a feature, token or edge changes its meaning but keeps its name."""
 
 Inputs = dict[str, NDArray[Any]]
 
 
 def input_versions() -> dict[str, Any]:
-    """What weights must have been trained with to mean anything here."""
+    """Return the feature names and versions that a set of weights must have been trained with to be usable."""
     return {
         "feature_version": FEATURE_VERSION,
         "features": {
@@ -32,8 +32,8 @@ def input_versions() -> dict[str, Any]:
     }
 
 
-def network_inputs(graph: Graph, past: HistoryFeatures) -> Inputs:
-    """A batch of one file. Every edge can be followed both ways, so the network adds the reversed ones itself."""
+def network_inputs(graph: Graph, history: HistoryFeatures) -> Inputs:
+    """Return the network's inputs for a batch of one file. The network adds the reverse of each edge itself."""
     return {
         "kind": graph.kind.astype(np.int64),
         "holder": graph.holder.astype(np.int64),
@@ -41,12 +41,12 @@ def network_inputs(graph: Graph, past: HistoryFeatures) -> Inputs:
         "file": np.zeros(len(graph.kind), np.int64),
         "exposure": exposure(graph.lines),
         "node_static": graph.node_features,
-        "node_history": past.node_features,
+        "node_history": history.node_features,
         "unit_static": graph.unit_features,
-        "unit_history": past.unit_features,
-        "unit_fixes": past.fixes,
+        "unit_history": history.unit_features,
+        "unit_fixes": history.fixes,
         "file_unit": np.zeros(1, np.int64),
-        "context": past.context[None],
+        "context": history.context[None],
         "token": graph.token.astype(np.int64),
         "token_node": graph.token_node.astype(np.int64),
         "edge_index": graph.edges[:2].astype(np.int64),
@@ -55,5 +55,8 @@ def network_inputs(graph: Graph, past: HistoryFeatures) -> Inputs:
 
 
 def exposure(lines: Ints) -> Floats:
-    """What a node's rate per line is multiplied by. One whose only line is another's still counts a little."""
+    """Return the line counts by which each node's fixes per line are multiplied.
+
+    A node that owns no line, because it shares its only line with another node, still gets a small positive value.
+    """
     return np.maximum(lines, 0.05, dtype=np.float32)

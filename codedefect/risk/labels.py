@@ -1,4 +1,4 @@
-"""Label the statements of a past revision with the bug fixes that followed. Backtests and training share this."""
+"""Label the graph nodes of an earlier revision with the bug fixes that followed, for backtests and training."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -14,16 +14,18 @@ from codedefect.source.file import FileEntry
 from codedefect.source.graph import TEST_LINE, Graph
 
 Fix = dict[tuple[str, int], float]
-"""One bug fix, as its share of each node that it touched, by path and node. The shares add up to 1."""
+"""One bug fix, as a map from (path, node) to that node's share of the fix. The shares add up to 1."""
 
 
 class Labels(NamedTuple):
+    """The fixes that followed a revision, and the graphs whose nodes they refer to."""
+
     fixes: list[Fix]
-    graphs: dict[str, Graph]  # of the files that those touched, by path
+    graphs: dict[str, Graph]  # by path, for the files that the fixes touched
 
 
 def label_files(labeler: FixLabeler, base: Commit, entries: Sequence[FileEntry], extractor: FeatureExtractor) -> Labels:
-    """The fixes within a year of `base`, on `entries`, which are files of that commit."""
+    """Return the fixes made to `entries` in the year after `base`. `entries` are files of that commit."""
     by_path = {entry.path: entry for entry in entries}
     fixes = labeler.fixes_after(base, by_path, extractor.versions)
     paths = sorted({path for places in fixes for path, _, _ in places})
@@ -33,7 +35,10 @@ def label_files(labeler: FixLabeler, base: Commit, entries: Sequence[FileEntry],
 
 
 def _node_shares(places: set[Place], graphs: Mapping[str, Graph]) -> Fix:
-    """Spread one fix evenly over the lines of code that it touched, and sum those by node."""
+    """Spread one fix evenly over the lines of code that it touched, and sum the shares by node.
+
+    An insertion after a line that is not code counts for the nearest line of code, unless it is within a test.
+    """
     nodes = {}
     for path, line, is_insertion in sorted(places):
         if graph := graphs.get(path):

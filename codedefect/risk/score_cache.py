@@ -1,6 +1,8 @@
-"""Scores in the cache. Each file has one slot, stamped with all that its scores depend on.
+"""Cache the scores of files between scans.
 
-Of history, that is the file's own changes and its context, so a commit spoils only the scores of what it touched.
+Each file has one cache entry (its slot), which starts with a hash (its stamp) of everything that the scores depend on.
+Of the history, that is only the file's own changes and its context features, so a commit usually invalidates only the
+files that it touched.
 """
 
 import hashlib
@@ -18,27 +20,33 @@ from codedefect.workers.worker import Task
 
 @dataclass(frozen=True)
 class ScoreCache:
+    """Stores and retrieves the result of scoring each file."""
+
     cache: Cache
     root: Path
     timeline: Timeline | None
-    settings: str
+    settings: str  # anything else that the scores depend on, such as the model's checksum
 
     def get(self, tasks: Sequence[Task], read: Callable[[Task], bytes | Skipped]) -> list[ScoredFile | Skipped | None]:
+        """Return each task's cached result, or None if it is missing or stale. `read` gives a file's content."""
         slots = list(map(self._slot, tasks))
         stored = self.cache.get_many(slots)
         found: list[ScoredFile | Skipped | None] = []
         for task, slot in zip(tasks, slots, strict=True):
             entry = stored.get(slot)
             stamp = entry and isinstance(content := read(task), bytes) and self._stamp(task, content)
-            found.append(_restored(task, entry[len(stamp) :]) if entry and stamp and entry.startswith(stamp) else None)
+            found.append(
+                _decode_entry(task, entry[len(stamp) :]) if entry and stamp and entry.startswith(stamp) else None
+            )
         return found
 
     def put(self, task: Task, content: bytes | Skipped, outcome: ScoredFile | Skipped) -> None:
+        """Store a file's scores, or the reason why it was skipped. Unexpected failures are not stored."""
         if not self.cache.is_on or isinstance(content, Skipped):
             return
         if isinstance(outcome, ScoredFile):
             packed = pack(outcome.units.text, [outcome.units.rows, outcome.units.blocks, outcome.past_fixes])
-        elif outcome.reason.startswith(FAILED):  # perhaps for lack of memory
+        elif outcome.reason.startswith(FAILED):  # it may be temporary, such as running out of memory
             return
         else:
             packed = pack(outcome.reason)
@@ -59,10 +67,11 @@ class ScoreCache:
         return stamp.digest()
 
 
-def _restored(task: Task, stored: bytes) -> ScoredFile | Skipped:
-    about, arrays = unpack(stored)
+def _decode_entry(task: Task, stored: bytes) -> ScoredFile | Skipped:
+    """Decode a cache entry. One without arrays holds the reason why the file was skipped."""
+    header, arrays = unpack(stored)
     if not arrays:
-        return Skipped(task.path, about)
+        return Skipped(task.path, header)
     rows, blocks, past_fixes = arrays
-    present = task.history and task.history.head
-    return ScoredFile(UnitTable(task.path, TextFields(*about), rows.view(ROW), blocks.view(BLOCK), present), past_fixes)
+    head = task.history and task.history.head
+    return ScoredFile(UnitTable(task.path, TextFields(*header), rows.view(ROW), blocks.view(BLOCK), head), past_fixes)

@@ -1,4 +1,7 @@
-"""The worker that scores files. A file's score never depends on which other files are being scanned."""
+"""The worker that scores files: it extracts their features, runs the network and caches the results.
+
+A file's score never depends on which other files are being scanned.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,7 +23,7 @@ from codedefect.workers.worker import Task, Worker, try_file
 
 @dataclass(frozen=True)
 class ScorerSettings:
-    """What each process needs to make its scorer."""
+    """Everything that a worker process needs to construct its `Scorer`."""
 
     root: Path
     weights: Path | None
@@ -37,6 +40,8 @@ class Inference(NamedTuple):
 
 
 class Scorer(Worker[ScoredFile]):
+    """A worker that turns each task into a `ScoredFile`."""
+
     def __init__(self, settings: ScorerSettings) -> None:
         super().__init__(settings.root, settings.cache)
         self.timeline = settings.timeline
@@ -52,7 +57,7 @@ class Scorer(Worker[ScoredFile]):
         sources = [try_file(task.path, source_file, task.entry, raw) for task, raw in zip(tasks, contents, strict=True)]
         inferred = zip(tasks, self.infer(tasks, sources), strict=True)
         outcomes = [try_file(task.path, self.scored_file, task, inference) for task, inference in inferred]
-        if self.reader.blobs.misses == misses:  # a blob that is missing today may be there tomorrow
+        if self.reader.blobs.misses == misses:  # cache nothing if a blob was missing: it may be fetched later
             for task, raw, outcome in zip(tasks, contents, outcomes, strict=True):
                 self.scores.put(task, raw, outcome)
         return outcomes
@@ -65,10 +70,11 @@ class Scorer(Worker[ScoredFile]):
     def scored_file(self, task: Task, inference: Inference) -> ScoredFile:
         """Turn the network's output into the records of the file and its functions."""
         source, code, lines, history = inference.features
-        fixes = np.zeros(0, np.intp)  # for each line number
+        fixes = np.zeros(0, np.intp)  # the number of earlier fixes, by line number
         if lines and self.timeline:
             fixes = np.bincount(source.own_lines(lines.line[self.timeline.is_fix[lines.change]] + 1))
         rows, blocks = score_units(code, history, inference.prediction, self.model.scales(lines is not None))
+        # If the parsed text was derived from the file, map its line numbers back to the file's own.
         for records, columns in (rows, LINE_COLUMNS), (blocks, ("start_line", "end_line")):
             for column in columns if source.line_map is not None else ():
                 records[column] = source.own_lines(records[column])
