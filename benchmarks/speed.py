@@ -55,7 +55,7 @@ class Subject:
             "DATE": f"{main_line_times(self.root, 'HEAD', 1)[0] + later} +0000",
         }
         environment = {f"GIT_{who}_{key}": value for who in ("AUTHOR", "COMMITTER") for key, value in identity.items()}
-        git(self.root, "commit", "--allow-empty", "-qm", "Edit", more=environment)
+        git(self.root, "commit", "--allow-empty", "-qm", "Edit", extra_env=environment)
 
     def rescan(self, later: int) -> float:
         """Commit one edit `later` seconds after HEAD, and time the next scan."""

@@ -49,6 +49,6 @@ def scan(
         jobs=jobs,
     )
     result = scan_project(opened, Annotations(classified_files=CLASSIFIED_FILES if classify else 0))
-    if errors := run_errors(opened, result, could_fail=bool(opened.config.fail_on)):
+    if errors := run_errors(opened, result, is_gate=bool(opened.config.fail_on)):
         raise RunError(errors[0])
     return result

@@ -8,7 +8,7 @@ from conftest import assert_one_line, branchy, by, run, scan
 
 import codedefect
 from codedefect.history.features import HISTORY_FEATURES
-from codedefect.history.index import CONTEXT_FEATURES, PLACE_FEATURES
+from codedefect.history.index import CONTEXT_FEATURES, FOLDER_FEATURES
 from codedefect.risk.model import Model
 from codedefect.risk.scores import fix_counts
 
@@ -111,7 +111,7 @@ def test_taking_away_the_first_reason_lowers_the_score_most(shop, monkeypatch):
     scores = {
         "fixes": without(of_fixes, "node_history", "unit_history"),
         "changes": without(~of_fixes, "node_history", "unit_history"),
-        "surroundings": without(np.isin(CONTEXT_FEATURES, PLACE_FEATURES), "context"),
+        "surroundings": without(np.isin(CONTEXT_FEATURES, FOLDER_FEATURES), "context"),
         "complexity": without(slice(-1), "unit_static"),
         "code": without(slice(None), "node_static"),
     }

@@ -1,6 +1,6 @@
 import pytest
 
-from codedefect.history.fixes import fix_test, is_fix
+from codedefect.history.fixes import fix_matcher, is_fix
 
 
 @pytest.mark.parametrize(
@@ -46,6 +46,6 @@ def test_other_work(message):
 
 
 def test_a_teams_pattern_replaces_the_built_in_one():
-    ours = fix_test(r"^Type: defect$")
+    ours = fix_matcher(r"^Type: defect$")
     assert ours("Close the stream\n\nType: defect\n")
     assert not ours("Fix crash")

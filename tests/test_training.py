@@ -21,7 +21,7 @@ from codedefect_train.hag_sdp.loss import LossWeights, compound_loss, fix_loss
 from codedefect_train.hag_sdp.mining import MiningSettings, mine
 from codedefect_train.hag_sdp.network import HagSdp, Output
 from codedefect_train.hag_sdp.predictions import Predictions
-from codedefect_train.steps import rate_factor
+from codedefect_train.steps import learning_rate_factor
 from conftest import Repo, assert_one_line, branchy, scan
 
 from codedefect.history.features import features_without_history
@@ -184,7 +184,7 @@ def test_the_seed_decides_the_weights(history):
 
 
 def test_the_learning_rate_warms_up_and_anneals():
-    assert [rate_factor(x) for x in (0.025, 0.05, 0.525, 1)] == pytest.approx([0.5, 1, 0.5, 0])
+    assert [learning_rate_factor(x) for x in (0.025, 0.05, 0.525, 1)] == pytest.approx([0.5, 1, 0.5, 0])
 
 
 def test_a_list_of_repositories(tmp_path):

@@ -22,7 +22,7 @@ from .options import (
     jobs_option,
     keep_scratch_files_in,
     mined_option,
-    needing_the_extra,
+    require_extra,
     runs_option,
 )
 
@@ -67,11 +67,11 @@ def hag_sdp(
     from codedefect.workers.pool import usable_cores
 
     from .corpus import read_corpus
-    from .hag_sdp.mined import mine_all
     from .hag_sdp.mining import MiningSettings
+    from .hag_sdp.mining_cache import mine_all
 
     keep_scratch_files_in(output)
-    with needing_the_extra():
+    with require_extra():
         from .hag_sdp.fit import Settings
         from .hag_sdp.pipeline import train_and_export
         from .steps import choose_device
@@ -109,7 +109,7 @@ def hdhgn(
     from codedefect.workers.pool import usable_cores
 
     keep_scratch_files_in(output)
-    with needing_the_extra():
+    with require_extra():
         from .hdhgn.pipeline import adjusted, plan_for_folder, plan_for_purposes, train_and_export
         from .steps import choose_device
     given = {name: value for name, value in given.items() if value is not None}
@@ -130,7 +130,7 @@ def hdhgn(
 def hdhgn_paper(only: str, clones: Path, cache: Path, device: str | None) -> None:
     """Run the HDHGN paper's experiments on two public sets of contest programs, and print its three tables."""
     keep_scratch_files_in(cache)
-    with needing_the_extra():
+    with require_extra():
         from .hdhgn.reproduce import reproduce
         from .steps import choose_device
     write(reproduce(only, clones, cache, choose_device(device), say))

@@ -33,7 +33,7 @@ def runs_option(name: str) -> Callable[[Command], Command]:
 
 
 @contextlib.contextmanager
-def needing_the_extra(extra: str = "train") -> Iterator[None]:
+def require_extra(extra: str = "train") -> Iterator[None]:
     """Turn a failed import inside the block into an error that says which optional extra to install."""
     try:
         yield

@@ -17,7 +17,7 @@ def choose_device(name: str | None) -> torch.device:
         raise RunError(f"cannot train on {name}: {str(error).splitlines()[0]}") from error
 
 
-def rate_factor(progress: float) -> float:
+def learning_rate_factor(progress: float) -> float:
     """Return the learning rate multiplier at `progress` (0 to 1): linear warm-up, then cosine decay."""
     if progress < _WARM_UP:
         return progress / _WARM_UP

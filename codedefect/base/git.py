@@ -45,7 +45,7 @@ def _environment() -> Environment:
     )
 
 
-def hook_index(root: Path) -> Environment:
+def hook_index_env(root: Path) -> Environment:
     """Return the environment that points git at the index it gave to a running hook.
 
     The result is empty outside a hook, or if that index belongs to another repository. It matters under `git commit
@@ -58,7 +58,7 @@ def hook_index(root: Path) -> Environment:
     return {"GIT_INDEX_FILE": str(index)} if is_ours else {}
 
 
-def without_filters(root: Path) -> list[str]:
+def filter_disabling_settings(root: Path) -> list[str]:
     """Return the git settings that disable every configured filter.
 
     Git would otherwise run the filter programs on work tree files in order to compare them.
@@ -98,13 +98,17 @@ def _command(arguments: Sequence[str], settings: Sequence[str] = ()) -> list[str
 
 
 def git(
-    folder: Path, *arguments: str, stdin: bytes = b"", more: Environment | None = None, settings: Sequence[str] = ()
+    folder: Path,
+    *arguments: str,
+    stdin: bytes = b"",
+    extra_env: Environment | None = None,
+    settings: Sequence[str] = (),
 ) -> bytes:
     """Run a git command in `folder` and return its stdout. Raises `GitError` if it fails.
 
-    `more` holds extra environment variables, and `settings` holds `name=value` pairs for git's `-c`.
+    `extra_env` holds extra environment variables, and `settings` holds `name=value` pairs for git's `-c`.
     """
-    command, environment = _command(arguments, settings), _environment() | (more or {})
+    command, environment = _command(arguments, settings), _environment() | (extra_env or {})
     done = subprocess.run(command, cwd=folder, env=environment, input=stdin, capture_output=True)
     _require_not_killed(done.returncode)
     if done.returncode:
@@ -182,7 +186,8 @@ def tree_blobs(folder: Path, commit: str) -> dict[str, str]:
 def index_blobs(root: Path) -> dict[str, str]:
     """Return the blob hash of each regular file in the index, by path."""
     entries = (
-        entry.split("\t", 1) for entry in split_fields(git(root, "ls-files", "-z", "--stage", more=hook_index(root)))
+        entry.split("\t", 1)
+        for entry in split_fields(git(root, "ls-files", "-z", "--stage", extra_env=hook_index_env(root)))
     )
     return {path: metadata.split()[1] for metadata, path in entries if metadata.startswith("100")}
 

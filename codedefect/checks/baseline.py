@@ -19,7 +19,7 @@ from codedefect.records.metrics import HISTORY_METRICS
 from codedefect.records.rules import RISK
 from codedefect.records.scan import Scan, ScoredFile
 from codedefect.workspace.project import Project
-from codedefect.workspace.selection import gone_files
+from codedefect.workspace.selection import deleted_files
 
 FORMAT_VERSION = 1
 _KEYS = {"format_version": validation.AMOUNT, "weights": validation.TEXT, "entries": validation.TABLES}
@@ -78,7 +78,7 @@ def accepted_findings(baseline: Baseline, files: Mapping[str, ScoredFile], proje
 
     An entry whose file still exists but was not scanned is left out, or it could excuse a copy of its function.
     """
-    gone = gone_files(project, {entry.path for entry in baseline.entries}.difference(files))
+    gone = deleted_files(project, {entry.path for entry in baseline.entries}.difference(files))
     entries = [entry for entry in baseline.entries if entry.path in files or entry.path in gone]
     return EarlierFindings.matched_to([unit for file in files.values() for unit in file.units.identities()], entries)
 

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from codedefect.source.identity import ALIKE_BITS
+from codedefect.source.identity import MAX_SKETCH_DISTANCE
 
 
 class Identified(Protocol):
@@ -50,7 +50,7 @@ def match(now: Sequence[Identified], earlier: Sequence[Identified]) -> dict[Key,
         if key_of(item) not in matched:
             bonus = np.where(paths == hash(item.path), _PATH_AND_NAME_BONUS, _NAME_BONUS) * (names == hash(item.name))
             distance = np.bitwise_count(sketches ^ np.uint64(item.sketch)) - bonus
-            alike = np.flatnonzero((distance <= ALIKE_BITS) & (is_file == (not item.name)))
+            alike = np.flatnonzero((distance <= MAX_SKETCH_DISTANCE) & (is_file == (not item.name)))
             nearest = alike[distance[alike].argsort(kind="stable")[:_MAX_CANDIDATES]]
             pairs += [(distance[candidate], key_of(item), unmatched[candidate]) for candidate in nearest]
     taken = set()

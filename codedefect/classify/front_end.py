@@ -39,7 +39,7 @@ def read_tree(source: bytes, language: Language) -> ParsedTree:
     is_named, is_leaf = syntax.grammar.named[syntax.kind], syntax.size == 1
     # Drop anonymous tokens such as punctuation, unless they fill a field of their parent, as operators do.
     is_kept = is_named | ~is_leaf | (syntax.field != 0)
-    left_out = np.flatnonzero(syntax.having(Role.IMPORT))
+    left_out = np.flatnonzero(syntax.has_role(Role.IMPORT))
     is_kept[ranges(left_out, syntax.size[left_out])] = False
     is_word = is_named & is_leaf & is_kept
     is_word[0] = False

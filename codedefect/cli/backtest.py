@@ -34,4 +34,4 @@ def backtest(months: int, format_name: str, output: Path | None, **given: Any) -
     write(text, output)
     for notice in filter(None, [result.note, *skip_notices(result.skipped)]):
         console.say(notice)
-    console.fail_if(failure_errors(result.skipped))
+    console.raise_first_error(failure_errors(result.skipped))

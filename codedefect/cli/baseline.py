@@ -24,7 +24,7 @@ def baseline(**given: Any) -> None:
         from codedefect.reports.phrases import notices
 
         result, entries = renew_baseline(opened)
-    console.fail_if(result.errors)
+    console.raise_first_error(result.errors)
     path = opened.baseline_path
     write(baseline_text(result.weights, entries), path)
     for notice in notices(result):

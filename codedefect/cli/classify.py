@@ -33,4 +33,4 @@ def classify(format_name: str, output: Path | None, **given: Any) -> None:
         write(classes.as_table(result, console.view_for(output)), output)
     for notice in phrases.skip_notices(result.skipped):
         console.say(notice)
-    console.fail_if(failure_errors(result.skipped))
+    console.raise_first_error(failure_errors(result.skipped))

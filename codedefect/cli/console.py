@@ -77,7 +77,7 @@ def view_for(output: Path | None = None) -> View:
     )
 
 
-def fail_if(errors: Iterable[str]) -> None:
+def raise_first_error(errors: Iterable[str]) -> None:
     """Raise `RunError` with the first error, if there is one, to end a run whose result cannot be trusted."""
     for error in errors:
         raise RunError(error)

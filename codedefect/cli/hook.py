@@ -56,7 +56,7 @@ def _check(options: Options, gate: bool) -> bool:
     write(render_findings(result, console.view_for()))
     for notice in hook_notices(result):
         console.say(notice)
-    console.fail_if(run_errors(opened, result, could_fail=True))
+    console.raise_first_error(run_errors(opened, result, is_gate=True))
     is_blocked = gate and result.blocking(opened.config.fail_on or "warning")
     if result.findings and result.touched is None and not opened.baseline_path.exists():
         console.say("there is no baseline, so old findings are listed too; run `codedefect baseline` to accept them")

@@ -43,4 +43,4 @@ def metrics(format_name: str, columns: str | None, output: Path | None, **given:
     unlisted = phrases.left_out(result.skipped) if format_name == "csv" else []
     for notice in (*phrases.skip_notices(result.skipped), *phrases.syntax_notices(broken), *unlisted):
         console.say(notice)
-    console.fail_if(failure_errors(result.skipped))
+    console.raise_first_error(failure_errors(result.skipped))

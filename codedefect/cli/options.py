@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from codedefect.cli.output import refuse_inputs
+from codedefect.cli.output import check_output_path
 
 if TYPE_CHECKING:
     from codedefect.pipelines.open_project import OpenProject
@@ -40,7 +40,7 @@ select_option = click.option(
     help="Apply only these rules, parted by commas.",
 )
 output_option = click.option(
-    "--output", type=FILE, callback=refuse_inputs, help="Write the report here and not to stdout."
+    "--output", type=FILE, callback=check_output_path, help="Write the report here and not to stdout."
 )
 tests_option = click.option("--include-tests", is_flag=True, help="Take in tests too.")
 history_option = click.option("--no-history", is_flag=True, help="Score the code alone, without git's history.")

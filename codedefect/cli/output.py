@@ -12,7 +12,7 @@ import click
 from codedefect.base.errors import RunError
 
 
-def refuse_inputs(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
+def check_output_path(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
     """Reject an `--output` path that would overwrite source code, settings, a baseline or one of git's files.
 
     This click callback stops a slip such as `--output a.py` before the run starts. It follows symbolic links, and

@@ -12,7 +12,7 @@ from codedefect.cli import console
 from codedefect.cli.options import Options, output_option, scanning_options, select_option
 from codedefect.cli.output import write
 from codedefect.records.levels import LEVELS
-from codedefect.reports import FORMATS, MAX_MAPPED_CLASSES, MAX_QUOTED
+from codedefect.reports import FORMATS, MAX_HTML_CLASSES, MAX_QUOTED
 
 _DEFAULT_TOP = {"table": 10, "markdown": 10}
 
@@ -68,7 +68,7 @@ def scan(
         from codedefect.reports.phrases import notices
         from codedefect.workspace.changes import change_since, staged_change
 
-        classified, quoted = (MAX_MAPPED_CLASSES, MAX_QUOTED) if format_name == "html" else (CLASSIFIED_FILES, 0)
+        classified, quoted = (MAX_HTML_CLASSES, MAX_QUOTED) if format_name == "html" else (CLASSIFIED_FILES, 0)
         annotations = Annotations(0 if no_classify else classified, quoted)
         if staged:
             result = scan_change(opened, staged_change(opened.project), annotations)
@@ -83,6 +83,6 @@ def scan(
     write(importlib.import_module(f"codedefect.reports.{format_name}").render(result, view), output)
     for notice in notices(result):
         console.say(notice)
-    console.fail_if(run_errors(opened, result, could_fail=bool(opened.config.fail_on)))
+    console.raise_first_error(run_errors(opened, result, is_gate=bool(opened.config.fail_on)))
     if result.blocking(opened.config.fail_on):
         ctx.exit(console.FAILED_GATE)

@@ -57,11 +57,11 @@ class Diff(NamedTuple):
         return cls((state >> 2) + np.arange(len(state)), state & 2 > 0, state & 1 > 0, *rest)
 
 
-def compare(old: bytes, new: bytes, no_logic: bytes) -> Diff:
+def compare(old: bytes, new: bytes, comment_or_import: bytes) -> Diff:
     """Return the diff from `old` to `new`.
 
-    `no_logic` is a regular expression for lines whose changes do not count, such as comments and imports. It is matched
-    against lines with their spaces and tabs removed.
+    `comment_or_import` is a regular expression for lines whose changes do not count. It is matched against
+    lines with their spaces and tabs removed.
     """
     skipped, before, after = _differing_lines(old, new)
     size = _count_newlines(new) + 1
@@ -72,7 +72,7 @@ def compare(old: bytes, new: bytes, no_logic: bytes) -> Diff:
     origin = older[skipped:]  # a view, indexed like `after`
     old_touched: list[int] = []
     old_gaps: list[int] = []
-    unplaced, is_non_logic = False, re.compile(no_logic).match
+    unplaced, is_non_logic = False, re.compile(comment_or_import).match
 
     def is_logic(line: bytes) -> bool:
         return bool(line) and not is_non_logic(line)

@@ -9,16 +9,16 @@ import numpy as np
 
 from codedefect.base.arrays import Floats, Ints, Mask, count_distinct
 from codedefect.base.durations import DAY
-from codedefect.history.index import CONTEXT_FEATURES, SIGNALS, WINDOW, Timeline
+from codedefect.history.index import CHANGE_SIGNALS, CONTEXT_FEATURES, WINDOW, Timeline
 from codedefect.history.trace import LineHistory
 from codedefect.source.graph import Graph
 
-# The columns of SIGNALS that also get a "share_of" and a "cover_of" feature.
-_SHARE_COLUMNS = [SIGNALS.index(name) for name in ("changes_240", "changes_700", "fixes_240", "fixes_700")]
+# The columns of CHANGE_SIGNALS that also get a "share_of" and a "cover_of" feature.
+_SHARE_COLUMNS = [CHANGE_SIGNALS.index(name) for name in ("changes_240", "changes_700", "fixes_240", "fixes_700")]
 HISTORY_FEATURES = (
-    *SIGNALS,
-    *(f"share_of_{SIGNALS[column]}" for column in _SHARE_COLUMNS),
-    *(f"cover_of_{SIGNALS[column]}" for column in _SHARE_COLUMNS),
+    *CHANGE_SIGNALS,
+    *(f"share_of_{CHANGE_SIGNALS[column]}" for column in _SHARE_COLUMNS),
+    *(f"cover_of_{CHANGE_SIGNALS[column]}" for column in _SHARE_COLUMNS),
     *("authors", "recency", "fix_recency", "youth"),
 )
 _WINDOW_DAYS = WINDOW / DAY
@@ -68,7 +68,9 @@ def history_features(graph: Graph, trace: LineHistory, timeline: Timeline, conte
     rows, index = rows_of(code)
     lines = np.maximum(np.bincount(rows, minlength=size), 1)
     # The mean freshness of each row's lines. A line older than the history (born == -1) gets the window's age.
-    youth = np.bincount(rows, _freshness(np.append(timeline.age, _WINDOW_DAYS)[trace.born[code]])[index], size) / lines
+    youth = (
+        np.bincount(rows, _freshness(np.append(timeline.age, _WINDOW_DAYS)[trace.added_by[code]])[index], size) / lines
+    )
 
     rows, index = rows_of(trace.line)
     # Count the touched lines for each (row, change) pair, packed into one integer. A change that could not be traced to
@@ -106,7 +108,7 @@ def history_features(graph: Graph, trace: LineHistory, timeline: Timeline, conte
     np.maximum.at(last, row[is_counted], timeline.time[change[is_counted]])
     counts = np.array([*(np.bincount(row[mask], minlength=size) for mask in chosen), authors, last])
     on_nodes = row < nodes
-    decayed_shares = (share * signals[:, SIGNALS.index("fixes_240")])[on_nodes]
+    decayed_shares = (share * signals[:, CHANGE_SIGNALS.index("fixes_240")])[on_nodes]
     fixes = np.bincount(graph.unit[row[on_nodes]], decayed_shares, size - nodes).astype(np.float32)
     return HistoryFeatures(features[:nodes], features[nodes:], context, fixes, counts[:, nodes:])
 

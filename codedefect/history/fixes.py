@@ -73,7 +73,7 @@ def is_fix(message: str) -> bool:
     return bool(hinted) and not _NOT_A_BUG.search(subject)
 
 
-def fix_test(pattern: str | None) -> Callable[[str], bool]:
+def fix_matcher(pattern: str | None) -> Callable[[str], bool]:
     """Return the function that recognises a fix's message: `is_fix`, or a search of the whole message for `pattern`."""
     if pattern is None:
         return is_fix

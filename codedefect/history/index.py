@@ -26,14 +26,14 @@ _MAX_ANCHOR_AGE = 30 * DAY  # the anchor (see `_anchor`) is at most this much ol
 MAX_LOOKBACK = WINDOW + _MAX_ANCHOR_AGE
 """The age in seconds, relative to the head, of the oldest commit that an index may need."""
 HALF_LIVES = (60, 240, 700)  # days
-SIGNALS = (
+CHANGE_SIGNALS = (
     *(f"{name}_{days}" for name in ("changes", "fixes") for days in HALF_LIVES),
     *("untested_changes", "newcomer_changes", "tested_fixes"),
 )
-_ACTIVITY = SIGNALS[: 2 * len(HALF_LIVES)]
+_ACTIVITY = CHANGE_SIGNALS[: 2 * len(HALF_LIVES)]
 REPOSITORY_FEATURES = ("known", "span", "files", "authors", *(f"all_{name}" for name in _ACTIVITY))
-PLACE_FEATURES = (*(f"folder_{name}" for name in _ACTIVITY), "folder_files")
-CONTEXT_FEATURES = (*REPOSITORY_FEATURES, *(f"repository_{name}" for name in _ACTIVITY), *PLACE_FEATURES)
+FOLDER_FEATURES = (*(f"folder_{name}" for name in _ACTIVITY), "folder_files")
+CONTEXT_FEATURES = (*REPOSITORY_FEATURES, *(f"repository_{name}" for name in _ACTIVITY), *FOLDER_FEATURES)
 _NEWCOMER_CHANGES = 3  # an author is a newcomer for this many changes
 _ROUNDING_STEPS = 32  # context features are rounded to 1/32, so that adding a file elsewhere seldom alters them
 _FULL_SPAN = 2.5  # years; the cap on the "span" feature, since beyond it the oldest commit's age is mere chance
@@ -58,7 +58,7 @@ class Timeline:
     is_recent: Mask  # within a year of the head
     is_fix: Mask
     is_sweep: Mask
-    signals: Floats  # [changes, SIGNALS]
+    signals: Floats  # [changes, CHANGE_SIGNALS]
 
     @cached_property
     def table(self) -> Floats:

@@ -17,7 +17,7 @@ from codedefect.history.trace import FileVersions
 from codedefect.source.file import FileEntry
 from codedefect.workspace.revisions import commit_kinds
 
-Place = tuple[str, int, bool]  # a path, a line from 0, and whether the fix only inserted code after that line
+FixedLine = tuple[str, int, bool]  # a path, a line from 0, and whether the fix only inserted code after that line
 
 
 class FixLabeler:
@@ -40,7 +40,9 @@ class FixLabeler:
         self.files = read_file_changes(root, recent, cache, jobs)
         self.changes, self.change_of = group_changes(commits, self.files, kinds, is_fix)
 
-    def fixes_after(self, base: Commit, entries: Mapping[str, FileEntry], versions: FileVersions) -> list[set[Place]]:
+    def fixes_after(
+        self, base: Commit, entries: Mapping[str, FileEntry], versions: FileVersions
+    ) -> list[set[FixedLine]]:
         """Return, for each fix in the year after `base`, the lines that it touched, numbered as they were at `base`.
 
         `entries` are the files of `base` to consider, by path. Fixes that touched none of them are left out.
@@ -52,7 +54,7 @@ class FixLabeler:
             if change.is_fix and base.time < change.time <= base.time + YEAR
         }
         origin = {path: path for path in entries}  # a file's later path -> its path at `base`
-        touched: dict[int, set[Place]] = {}
+        touched: dict[int, set[FixedLine]] = {}
         for commit in reversed(self.commits):
             if commit.hash in ancestors:
                 continue
@@ -67,7 +69,7 @@ class FixLabeler:
         return [places for places in touched.values() if places]
 
 
-def _base_places(entry: FileEntry, before: str, after: str, versions: FileVersions) -> Iterator[Place]:
+def _base_places(entry: FileEntry, before: str, after: str, versions: FileVersions) -> Iterator[FixedLine]:
     """Yield the lines touched by the edit from blob `before` to blob `after`, numbered as in the older file `entry`.
 
     Lines that were added or rewritten between `entry` and `before` are left out.

@@ -49,7 +49,7 @@ class FileVersions:
         elif (after := self.text(new)) is None or (before := self.text(old)) is None:
             return None
         else:
-            diff = compare(before, after, language.no_logic)
+            diff = compare(before, after, language.comment_or_import)
         if self._used is not None:
             self._used[key] = runs or diff.to_runs()
         return diff
@@ -62,7 +62,7 @@ class LineHistory:
     change: Ints  # parallel to `line`: change[i] touched the line of code line[i]
     line: Ints
     unplaced: list[int]  # changes that also touched code which has since been removed, or whose diff cannot be read
-    born: Ints  # [lines], the change that added each line, or -1 if the line is older than the history
+    added_by: Ints  # [lines], the change that added each line, or -1 if the line is older than the history
 
 
 def trace_lines(
@@ -72,13 +72,13 @@ def trace_lines(
     current = np.arange(len(is_code))
     in_blob: dict[str, Ints] = {}  # blob -> the position of each current line in that blob, or -1
     changes, lines, unplaced = [], [], []
-    born = np.full(len(current), -1)
+    added_by = np.full(len(current), -1)
     for change, new, olds in edits:
         positions = in_blob.pop(new, None)
         if positions is None and (text := versions.text(new)) is not None:
             # No later edit leads here. This is the newest version, which may differ from `source` by uncommitted edits,
             # or the first readable one after a gap in the clone.
-            positions = current if text == source else compare(text, source, language.no_logic).older[current]
+            positions = current if text == source else compare(text, source, language.comment_or_import).older[current]
         diffs = [versions.diff(old, new, language) for old in olds] if positions is not None else []
         for old, diff in zip(olds, diffs, strict=False):
             if diff and positions is not None:
@@ -92,14 +92,14 @@ def trace_lines(
             continue
         if diffs and (diff := diffs[0]):
             touched = diff.touched[positions].nonzero()[0]
-            born[touched[diff.older[positions[touched]] < 0]] = change
+            added_by[touched[diff.older[positions[touched]] < 0]] = change
             if diff.unplaced or len(touched) < np.count_nonzero(diff.touched):
                 unplaced.append(change)
         else:
             touched = (positions >= 0).nonzero()[0]
-            born[touched] = change
+            added_by[touched] = change
         changes.append(change)
         lines.append(touched)
     change_of = np.repeat(np.array(changes, np.intp), list(map(len, lines)))
     line = np.concatenate([current[:0], *lines])
-    return LineHistory(change_of[is_code[line]], line[is_code[line]], unplaced, born)
+    return LineHistory(change_of[is_code[line]], line[is_code[line]], unplaced, added_by)

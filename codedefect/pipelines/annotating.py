@@ -11,7 +11,7 @@ from codedefect.pipelines.open_project import OpenProject
 from codedefect.records.scan import Scan, failure_errors, sorted_skips
 from codedefect.records.unit import Unit
 from codedefect.source.file import SourceFile
-from codedefect.workers.pool import run_uncached_tasks
+from codedefect.workers.pool import run_tasks_with_cache
 from codedefect.workers.worker import Task, partition_outcomes, try_file
 from codedefect.workspace.reader import FileReader
 
@@ -56,7 +56,7 @@ def _with_classes(opened: OpenProject, scan: Scan, tasks: Sequence[Task]) -> Sca
     from codedefect.classify.classifier import Classifier  # the hook never classifies, and must start fast
 
     factory = partial(Classifier, opened.root, opened.cache, weights_for_scan(opened.weights, HDHGN))
-    classes, failed = partition_outcomes(tasks, run_uncached_tasks(tasks, factory, opened.jobs))
+    classes, failed = partition_outcomes(tasks, run_tasks_with_cache(tasks, factory, opened.jobs))
     notes = [f"did not classify {path}: {reason}" for path, reason in failed.items()]
     errors = scan.errors or failure_errors(sorted_skips(failed))
     return replace(scan, classes=classes, notes=scan.notes + notes, errors=errors)

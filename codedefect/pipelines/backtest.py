@@ -13,7 +13,7 @@ from codedefect.base.durations import YEAR
 from codedefect.base.errors import RunError
 from codedefect.base.git import UNSHALLOW_ADVICE, is_shallow
 from codedefect.history.dates import with_repaired_dates
-from codedefect.history.fixes import fix_test
+from codedefect.history.fixes import fix_matcher
 from codedefect.history.labels import FixLabeler
 from codedefect.history.log import Commit, main_line, read_commits
 from codedefect.pipelines.open_project import OpenProject
@@ -46,7 +46,7 @@ class Grade(NamedTuple):
 
     ranking: str
     caught: list[Share]  # for each of BUDGETS, the fixes caught by reading that fraction of the lines
-    behind: Share  # codedefect's share minus this ranking's, at the first budget
+    codedefect_lead: Share  # codedefect's share minus this ranking's, at the first budget
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ def backtest(opened: OpenProject, months: int) -> Backtest:
     """
     project = opened.project
     if not (head := opened.head()):
-        raise RunError(f"a backtest needs history: {project.no_git or 'there is no commit yet'}")
+        raise RunError(f"a backtest needs history: {project.why_no_git or 'there is no commit yet'}")
     commits = with_repaired_dates(read_commits(project.root, head))
     head_time = commits[0].time
     base = next((commit for commit in main_line(commits) if commit.time <= head_time - months * YEAR // 12), None)
@@ -96,7 +96,7 @@ def backtest(opened: OpenProject, months: int) -> Backtest:
 
 def _fixes_after(opened: OpenProject, commits: Sequence[Commit], base: Commit, entries: list[FileEntry]) -> list[_Fix]:
     """Return the fixes made in the year after `base`, each as the share of it that falls on each unit."""
-    root, is_fix = opened.root, fix_test(opened.config.fix_pattern)
+    root, is_fix = opened.root, fix_matcher(opened.config.fix_pattern)
     with closing(Cache(opened.cache)) as cache, closing(FileReader(root)) as reader:
         # Start a year before `base`, because a branch that is merged after `base` may have begun before it.
         labeler = FixLabeler(root, commits, base.time - YEAR, is_fix, cache, opened.jobs)

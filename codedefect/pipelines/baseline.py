@@ -13,7 +13,7 @@ from codedefect.pipelines.open_project import OpenProject
 from codedefect.pipelines.scoring import score_revision
 from codedefect.records.scan import Scan
 from codedefect.workspace.revisions import WORK_TREE
-from codedefect.workspace.selection import gone_files
+from codedefect.workspace.selection import deleted_files
 
 
 def renew_baseline(opened: OpenProject) -> tuple[Scan, list[Entry]]:
@@ -25,7 +25,7 @@ def renew_baseline(opened: OpenProject) -> tuple[Scan, list[Entry]]:
     earlier = _earlier_entries(opened)
     scored = score_revision(opened, WORK_TREE)
     scan = assemble_scan(opened, scored, check_files(scored.files, opened.config), baseline=None)
-    gone = gone_files(opened.project, filter(opened.project.covers, {entry.path for entry in earlier}))
+    gone = deleted_files(opened.project, filter(opened.project.covers, {entry.path for entry in earlier}))
     return scan, renewed_entries([entry for entry in earlier if entry.path not in gone], scan)
 
 
@@ -35,6 +35,6 @@ def _earlier_entries(opened: OpenProject) -> list[Entry]:
     if path.exists():
         return read_baseline(path).entries
     from_root = Path(os.path.relpath(path, opened.root)).as_posix()
-    if not opened.project.no_git and from_root in outside_sparse_checkout(opened.root):
+    if not opened.project.why_no_git and from_root in outside_sparse_checkout(opened.root):
         raise RunError(f"{path} lies outside this sparse checkout; add it with `git sparse-checkout add`")
     return []

@@ -10,14 +10,14 @@ from codedefect.workspace.selection import ABSENT, EXCLUDED, UNSUPPORTED, find_f
 _NOT_SOURCE_REASONS = (UNSUPPORTED, "no code", "submodule", "nested repository")
 
 
-def run_errors(opened: OpenProject, scan: Scan, could_fail: bool) -> list[str]:
+def run_errors(opened: OpenProject, scan: Scan, is_gate: bool) -> list[str]:
     """Return the errors that make a scan's result untrustworthy.
 
-    A file that failed through an error in codedefect always counts. If the run is a pass-or-fail check (`could_fail`),
+    A file that failed through an error in codedefect always counts. If the run is a pass-or-fail check (`is_gate`),
     it is also an error when a changed file is missing from the work tree, or when no file was checked although some
     should have been.
     """
-    if scan.errors or not could_fail:
+    if scan.errors or not is_gate:
         return scan.errors
     for path, reason in scan.skipped if scan.touched is not None else ():
         if reason == ABSENT:

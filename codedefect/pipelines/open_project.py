@@ -50,7 +50,7 @@ class OpenProject:
 
     def head(self) -> str:
         """Return HEAD's commit hash, or an empty string without git or before the first commit."""
-        return "" if self.project.no_git else resolve_commit(self.root, "HEAD")
+        return "" if self.project.why_no_git else resolve_commit(self.root, "HEAD")
 
     def baseline(self) -> "Baseline | None":
         """Read the baseline, or return None if there is none. A baseline that the user named must exist."""
@@ -61,16 +61,18 @@ class OpenProject:
     def history_at(self, commit: str) -> "History":
         """Return the history up to `commit`, or an empty one if history is turned off or there is no commit."""
         # Imported late, since `metrics` and `classify` open a project too, and need no history.
-        from codedefect.history.fixes import fix_test
+        from codedefect.history.fixes import fix_matcher
         from codedefect.history.reader import no_history, read_history
 
         if not self.use_history:
             return no_history()
         if not commit:
-            return no_history(self.project.no_git or "there is no commit yet")
+            return no_history(self.project.why_no_git or "there is no commit yet")
         history = self._histories.pop(commit, None)
         if not (history and history.is_complete):  # an incomplete clone may have been deepened since
-            history = read_history(self.root, commit, fix_test(self.config.fix_pattern), Cache(self.cache), self.jobs)
+            history = read_history(
+                self.root, commit, fix_matcher(self.config.fix_pattern), Cache(self.cache), self.jobs
+            )
         self._histories[commit] = history
         if len(self._histories) > _MAX_HISTORIES:
             del self._histories[next(iter(self._histories))]

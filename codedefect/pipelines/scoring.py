@@ -12,7 +12,7 @@ from codedefect.records.scan import ScoredFile
 from codedefect.risk.model import Model, load_model
 from codedefect.risk.scorer import Scorer, ScorerSettings
 from codedefect.source.file import FileEntry
-from codedefect.workers.pool import run_uncached_tasks
+from codedefect.workers.pool import run_tasks_with_cache
 from codedefect.workers.worker import Task, partition_outcomes
 from codedefect.workspace.changes import staged_renames
 from codedefect.workspace.revisions import Revision
@@ -57,7 +57,7 @@ def tasks_with_history(
 def score_tasks(opened: OpenProject, history: History, *groups: list[Task]) -> list[ScoredFiles]:
     """Score several groups of tasks in one set of processes. Within a group, no path may occur twice."""
     tasks = [task for group in groups for task in group]
-    outcomes = iter(run_uncached_tasks(tasks, scorer_factory(opened, history), opened.jobs, opened.progress))
+    outcomes = iter(run_tasks_with_cache(tasks, scorer_factory(opened, history), opened.jobs, opened.progress))
     return [
         ScoredFiles(history, group, *partition_outcomes(group, [next(outcomes) for _ in group])) for group in groups
     ]

@@ -69,13 +69,13 @@ class Rule:
         return value - (self.above or 0) if self.below is None else self.below - value
 
     @property
-    def worse_by(self) -> float:
+    def effective_margin(self) -> float:
         """The amount that a known finding may worsen by before it is reported again: `margin`, or limit / 4."""
         return (self.limit or 0) / 4 if self.margin is None else self.margin
 
     def is_clearly_worse(self, value: float, before: float) -> bool:
-        """Return whether the value has worsened by more than `worse_by`. Always false for risk rules."""
-        return self.metric != RISK and bool(self.excess(value) - self.excess(before) > self.worse_by)
+        """Return whether the value has worsened by more than `effective_margin`. Always false for risk rules."""
+        return self.metric != RISK and bool(self.excess(value) - self.excess(before) > self.effective_margin)
 
 
 def define_rule(rule_id: str, table: Mapping[str, Any], where: str) -> Rule:
@@ -91,10 +91,10 @@ def define_rule(rule_id: str, table: Mapping[str, Any], where: str) -> Rule:
         key.replace("-", "_"): " ".join(value.split()) for key, value in table.items() if key not in TUNING
     }
     rule = Rule(rule_id, **{"name": rule_id, **descriptive_fields}, blocks=metric in SCAN_METRICS)  # type: ignore[arg-type]
-    return tuned_rule(rule, {key: value for key, value in table.items() if key in TUNING}, where)
+    return with_settings(rule, {key: value for key, value in table.items() if key in TUNING}, where)
 
 
-def tuned_rule(rule: Rule, table: Mapping[str, Any], where: str) -> Rule:
+def with_settings(rule: Rule, table: Mapping[str, Any], where: str) -> Rule:
     """Return a copy of `rule` with the settings in `table` applied. Only the keys in `TUNING` are allowed."""
     validation.check(table, TUNING, where)
     changed = replace(rule, **table)

@@ -34,7 +34,7 @@ def as_json(test: Backtest) -> Iterator[bytes]:
         {
             "name": grade.ranking,
             **{f"caught@{budget:.0%}": share._asdict() for budget, share in zip(BUDGETS, grade.caught, strict=True)},
-            "lead_of_codedefect": grade.behind._asdict(),
+            "lead_of_codedefect": grade.codedefect_lead._asdict(),
         }
         for grade in test.grades
     ]
@@ -64,7 +64,7 @@ def verdict(test: Backtest) -> list[str]:
         f"Reading the top {BUDGETS[0]:.0%} of lines would have met {ours.caught[0].value:.0%} of "
         f"{period}; by {rival.ranking}, {rival.caught[0].value:.0%}."
     )
-    lead = rival.behind
+    lead = rival.codedefect_lead
     is_significant = lead.low > 0 or lead.high < 0
     if round(ours.caught[0].value, 2) == round(rival.caught[0].value, 2):
         return [headline, "That is a tie."]

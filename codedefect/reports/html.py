@@ -71,7 +71,7 @@ def _script_data(scan: Scan, view: View, quoted: list[Unit]) -> dict[str, Any]:
         "files": [
             [
                 printable(unit.path),
-                phrases.label_of(scan, unit),
+                phrases.class_of(scan, unit),
                 *scores(unit),
                 int(steps.searchsorted(unit.density)),
                 *layout.files[unit.path],

@@ -37,7 +37,7 @@ def render(scan: Scan, view: View) -> str:
         parts += _section("Touched functions", ("Function", "Where", "Risk", "Complexity"), changed)
     elif not view.by_folder:
         file_rows = [
-            (percent(unit.risk), _code(unit.path), _escaped(phrases.label_of(scan, unit)), ", ".join(unit.reasons))
+            (percent(unit.risk), _code(unit.path), _escaped(phrases.class_of(scan, unit)), ", ".join(unit.reasons))
             for unit in files
         ]
         parts += _section("Riskiest files", ("Risk", "File", "Class", "Why"), file_rows)

@@ -61,7 +61,7 @@ def left_out(skipped: Sequence[Skipped]) -> list[str]:
     return [f"Left out {counted(len(skipped), 'file')}: {counts}."] if skipped else []
 
 
-def label_of(scan: Scan, file: Unit) -> str:
+def class_of(scan: Scan, file: Unit) -> str:
     """Return the file's class, or an empty string if it has none."""
     found = scan.classes.get(file.path)
     return (found and found.label) or ""
@@ -81,7 +81,7 @@ def risk_by_class(scan: Scan, view: View) -> list[str]:
         scope = f"in the {len(files)} riskiest files" if len(files) > 1 else "in the riskiest file"
     fixes: dict[str, float] = {}
     for file in files:
-        if label := label_of(scan, file):
+        if label := class_of(scan, file):
             fixes[label] = fixes.get(label, 0) + file.expected_fixes
     if not fixes:
         return []

@@ -25,7 +25,7 @@ def trigger(rule: Rule) -> str:
 
 def _paragraphs(rule: Rule) -> list[tuple[str, str]]:
     effect = "can fail a run under `--fail-on`" if rule.blocks else "only advises"
-    worse = f" Clearly worse means by more than {amount(rule.worse_by)}." if rule.blocks and rule.limit else ""
+    worse = f" Clearly worse means by more than {amount(rule.effective_margin)}." if rule.blocks and rule.limit else ""
     parts = [("Why it matters", rule.why), ("What to do", rule.advice), ("False alarms", rule.false_alarms)]
     return [
         ("", f"{trigger(rule)} Its level is {rule.level}, and it {effect}.{worse}"),

@@ -43,7 +43,7 @@ def gauge(share: float, look: str) -> Cell:
 
 
 def _file_rows(scan: Scan, files: Sequence[Unit]) -> list[list[Cell]]:
-    labels = [phrases.label_of(scan, unit) for unit in files]
+    labels = [phrases.class_of(scan, unit) for unit in files]
     return [
         [
             gauge(unit.risk, unit.band),

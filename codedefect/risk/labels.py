@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from codedefect.history.labels import FixLabeler, Place
+from codedefect.history.labels import FixedLine, FixLabeler
 from codedefect.history.log import Commit
 from codedefect.risk.code_features import CodeFeatures
 from codedefect.risk.features import FeatureExtractor
@@ -34,7 +34,7 @@ def label_files(labeler: FixLabeler, base: Commit, entries: Sequence[FileEntry],
     return Labels([fix for places in fixes if (fix := _node_shares(places, graphs))], graphs)
 
 
-def _node_shares(places: set[Place], graphs: Mapping[str, Graph]) -> Fix:
+def _node_shares(places: set[FixedLine], graphs: Mapping[str, Graph]) -> Fix:
     """Spread one fix evenly over the lines of code that it touched, and sum the shares by node.
 
     An insertion after a line that is not code counts for the nearest line of code, unless it is within a test.

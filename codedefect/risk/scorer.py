@@ -72,12 +72,12 @@ class Scorer(Worker[ScoredFile]):
         source, code, lines, history = inference.features
         fixes = np.zeros(0, np.intp)  # the number of earlier fixes, by line number
         if lines and self.timeline:
-            fixes = np.bincount(source.own_lines(lines.line[self.timeline.is_fix[lines.change]] + 1))
+            fixes = np.bincount(source.original_line_numbers(lines.line[self.timeline.is_fix[lines.change]] + 1))
         rows, blocks = score_units(code, history, inference.prediction, self.model.scales(lines is not None))
         # If the parsed text was derived from the file, map its line numbers back to the file's own.
         for records, columns in (rows, LINE_COLUMNS), (blocks, ("start_line", "end_line")):
             for column in columns if source.line_map is not None else ():
-                records[column] = source.own_lines(records[column])
+                records[column] = source.original_line_numbers(records[column])
         units = UnitTable(task.path, code.text, rows, blocks, task.history and task.history.head)
         return ScoredFile(units, np.array([fixes.nonzero()[0], fixes[fixes > 0]]))
 

@@ -34,7 +34,7 @@ class SourceFile(NamedTuple):
     with_inline_tests: bool = False
     line_map: Ints | None = None  # the file's own number for each line of `text`; None where the two are the same
 
-    def own_lines(self, lines: Ints) -> Ints:
+    def original_line_numbers(self, lines: Ints) -> Ints:
         """Translate line numbers in `text` to those that a user sees in the file. Both count from 1."""
         return lines if self.line_map is None else self.line_map[lines - 1]
 

@@ -10,7 +10,7 @@ import numpy as np
 from codedefect.base.arrays import Ints, distinct
 from codedefect.source.outline import Outline
 
-ALIKE_BITS = 14
+MAX_SKETCH_DISTANCE = 14
 """Two sketches that differ in at most this many of their 64 bits are taken to come from nearly the same code."""
 
 

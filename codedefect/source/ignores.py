@@ -20,7 +20,7 @@ def ignored_rules(outline: Outline) -> dict[int, list[str]]:
     if b"codedefect:" not in syntax.source:
         return found
     line = counted_to = 0
-    for comment in np.flatnonzero(syntax.having(Role.COMMENT)):
+    for comment in np.flatnonzero(syntax.has_role(Role.COMMENT)):
         for match in _IGNORE.finditer(syntax.source, syntax.start[comment], syntax.end[comment]):
             line, counted_to = line + syntax.source.count(b"\n", counted_to, match.start()), match.start()
             for unit in {int(outline.files[outline.file_of[outline.owner[comment]]]), _target_unit(outline, line)}:

@@ -63,7 +63,7 @@ def measure(outline: Outline) -> Metrics:
     nesting = np.zeros(size, np.int64)
     np.maximum.at(nesting, nodes.unit, nodes.nesting)
     nesting[files] = np.maximum.reduceat(nesting, files)
-    is_operator = ~tokens.is_operand & ((tokens.roles & Role.CLOSER) == 0)
+    is_operator = ~tokens.is_operand & ((tokens.roles & Role.CLOSING_BRACKET) == 0)
     counts = halstead(*count_tokens(is_operator), *count_tokens(tokens.is_operand))
     return {
         "lines": code,
@@ -88,12 +88,12 @@ def _parameters(outline: Outline) -> Metrics:
     empty = syntax.language.no_parameters
     for at in lists[syntax.end[lists] - syntax.start[lists] == len(empty)].tolist():
         unit_of[at] *= not syntax.source.startswith(empty, syntax.start[at])
-    at = np.flatnonzero(syntax.having(Role.PARAMETER))
+    at = np.flatnonzero(syntax.has_role(Role.PARAMETER))
     unit_of[at] = units = np.maximum(unit_of[at], unit_of[syntax.parent[at]])
-    is_optional = syntax.having(Role.OPTIONAL)
+    is_optional = syntax.has_role(Role.OPTIONAL)
     is_optional[syntax.parent[is_optional]] = True
     # One declaration can hold several parameters, as Go's `a, b int` does.
-    more = unit_of[syntax.parent[syntax.having(Role.ONE_MORE)]]
+    more = unit_of[syntax.parent[syntax.has_role(Role.EXTRA_PARAMETER)]]
     counts = (np.bincount(np.append(chosen, more), minlength=len(lists)) for chosen in (units, units[~is_optional[at]]))
     return {name: count * (lists > 0) for name, count in zip(FUNCTION_METRICS, counts, strict=True)}
 
@@ -101,7 +101,7 @@ def _parameters(outline: Outline) -> Metrics:
 def _cognitive(outline: Outline) -> Ints:
     """Return what each node adds to cognitive complexity (Campbell, 2018). Recursion is not counted."""
     syntax, nodes = outline.syntax, outline.nodes
-    at = np.flatnonzero(syntax.having(_BREAKS_FLOW | Role.LAMBDA | Role.ELSE | Role.GUARD | Role.GOTO))
+    at = np.flatnonzero(syntax.has_role(_BREAKS_FLOW | Role.LAMBDA | Role.ELSE | Role.GUARD | Role.GOTO))
     roles = syntax.roles[at]
     is_else_if = roles & (Role.IF | Role.ELSE) == Role.IF | Role.ELSE
     spans = at[(roles & (_BREAKS_FLOW | Role.LAMBDA) != 0) & ~is_else_if]
@@ -119,7 +119,7 @@ def _cognitive(outline: Outline) -> Ints:
     points = is_flat + ((roles & _BREAKS_FLOW != 0) & ~is_else_if) * (1 + nesting)
 
     # Each run of the same logical operator, and each break or continue with a label, costs one point.
-    operators = np.flatnonzero(syntax.having(Role.LOGICAL))
+    operators = np.flatnonzero(syntax.has_role(Role.LOGICAL))
     operator_of = np.zeros(len(syntax.kind), np.intp)
     operator_of[syntax.parent[operators]] = syntax.kind[operators]
     runs = operators[operator_of[syntax.parent[syntax.parent[operators]]] != syntax.kind[operators]]

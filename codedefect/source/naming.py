@@ -33,7 +33,7 @@ def find_names(syntax: Syntax, at: Ints, owner: Ints) -> Names:
     `at` gives each node's index in the syntax arrays, and `owner` the innermost node around each syntax node.
     """
     roles = syntax.roles[at]
-    marks = np.flatnonzero(syntax.having(Role.NAME))
+    marks = np.flatnonzero(syntax.has_role(Role.NAME))
     marks = marks[(roles[owner[marks]] & _CAN_HAVE_NAME) != 0]
     after, following = marks + syntax.size[marks], np.append(marks[1:], 2 * len(owner))
     # A NAME that is directly followed by a sibling NAME forms one name with it, as in `operator +`.
@@ -57,7 +57,7 @@ def find_names(syntax: Syntax, at: Ints, owner: Ints) -> Names:
     first, last = np.array(list(spans.values()), np.intp).reshape(-1, 2).T
     texts = zip(spans, syntax.start[first].tolist(), syntax.end[last].tolist(), strict=True)
     own = {node: _clean_name(syntax, start, end) for node, start, end in texts} | callback_names
-    for mark in np.flatnonzero(syntax.having(Role.QUALIFIER)).tolist():
+    for mark in np.flatnonzero(syntax.has_role(Role.QUALIFIER)).tolist():
         node = int(owner[mark])
         own[node] = _clean_name(syntax, syntax.start[mark], syntax.end[mark]) + b"." + own.get(node, ANONYMOUS)
     return Names(own, dict(zip(spans, (last + syntax.size[last] - 1).tolist(), strict=True)))
@@ -65,7 +65,7 @@ def find_names(syntax: Syntax, at: Ints, owner: Ints) -> Names:
 
 def _by_parent(syntax: Syntax, role: int) -> dict[int, int]:
     """Return the syntax nodes that have this role, keyed by their parent."""
-    marks = np.flatnonzero(syntax.having(role))
+    marks = np.flatnonzero(syntax.has_role(role))
     return dict(zip(syntax.parent[marks].tolist(), marks.tolist(), strict=True))
 
 
@@ -90,12 +90,12 @@ def _callback_name(syntax: Syntax, callee: int) -> bytes:
 
 
 def _clean_name(syntax: Syntax, start: int, end: int) -> bytes:
-    """Return a byte range of the source as a name: shortened, without `name_noise`, and with `.` for `::`."""
+    """Return a byte range of the source as a name: shortened, without `strip_from_names`, and with `.` for `::`."""
     text = syntax.source[start:end]
     if text.replace(b"_", b"").isalnum():
         return text
     text = b" ".join(text[:_MAX_NAME_BYTES].split())
-    return re.sub(syntax.language.name_noise, b"", text).replace(b"::", b".").strip(b". ")
+    return re.sub(syntax.language.strip_from_names, b"", text).replace(b"::", b".").strip(b". ")
 
 
 def qualified_names(syntax: Syntax, at: Ints, names: Names) -> dict[int, str]:

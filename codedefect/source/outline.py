@@ -79,7 +79,7 @@ class Outline:
 
     def count(self, role: int) -> Ints:
         """Return, for each node, how many of the syntax nodes that it owns have this role."""
-        return np.bincount(self.owner[self.syntax.having(role)], minlength=len(self.nodes))
+        return np.bincount(self.owner[self.syntax.has_role(role)], minlength=len(self.nodes))
 
     @cached_property
     def file_of(self) -> Ints:
@@ -107,7 +107,7 @@ class Outline:
     @cached_property
     def parameter_lists(self) -> Ints:
         """For each unit, the syntax node of the first parameter list after its name, or 0 if it has none."""
-        lists = np.flatnonzero(self.syntax.having(Role.PARAMETERS))[::-1]  # reversed, so that the first list wins
+        lists = np.flatnonzero(self.syntax.has_role(Role.PARAMETERS))[::-1]  # reversed, so that the first list wins
         name_ends = np.zeros(len(self.nodes), np.intp)
         name_ends[list(self.names.last)] = list(self.names.last.values())
         lists = lists[lists > name_ends[self.owner[lists]]]
@@ -143,10 +143,10 @@ def outline(syntax: Syntax) -> Outline:
 
 def _comments(syntax: Syntax) -> tuple[Ints, Mask]:
     """Return the syntax nodes that are comments or docstrings, and a mask of them and their descendants."""
-    strings = np.flatnonzero(syntax.having(Role.DOCSTRING))
+    strings = np.flatnonzero(syntax.has_role(Role.DOCSTRING))
     statements = syntax.parent[strings]
     docstrings = statements[syntax.size[statements] == syntax.size[strings] + 1]
-    comments = np.append(np.flatnonzero(syntax.having(Role.COMMENT)), docstrings)
+    comments = np.append(np.flatnonzero(syntax.has_role(Role.COMMENT)), docstrings)
     within = np.zeros(len(syntax.kind), bool)
     within[ranges(comments, syntax.size[comments])] = True
     return comments, within
@@ -154,11 +154,11 @@ def _comments(syntax: Syntax) -> tuple[Ints, Mask]:
 
 def _find_nodes(syntax: Syntax, in_comment: Mask) -> tuple[Ints, Ints]:
     """Return the index in the syntax arrays, and the roles, of each syntax node that becomes a node."""
-    is_node = syntax.having(Role.NODE | Role.FILE) & ~syntax.having(Role.INLINE) & ~in_comment
-    has_body = syntax.having(Role.BODY)
+    is_node = syntax.has_role(Role.NODE | Role.FILE) & ~syntax.has_role(Role.INLINE) & ~in_comment
+    has_body = syntax.has_role(Role.BODY)
     has_body[syntax.parent[has_body]] = True
-    is_node &= has_body | ~syntax.having(Role.NEEDS_BODY)
-    is_node[syntax.parent[syntax.having(Role.REPLACES)]] = False
+    is_node &= has_body | ~syntax.has_role(Role.NEEDS_BODY)
+    is_node[syntax.parent[syntax.has_role(Role.REPLACES_PARENT)]] = False
     is_node[0] = True
     at = np.flatnonzero(is_node)
     roles = syntax.roles[at]
@@ -206,9 +206,9 @@ def _innermost(start: Ints, stop: Ints, parent: Ints, size: int) -> Ints:
 
 def _tokens(syntax: Syntax, in_comment: Mask, owner: Ints, newlines: Ints) -> Tokens:
     """Collect the tokens: the tree's leaves outside comments and docstrings, with each string as one token."""
-    is_leaf = (syntax.size == 1) & ~syntax.having(Role.NOT_TOKEN | Role.FILE)
+    is_leaf = (syntax.size == 1) & ~syntax.has_role(Role.NOT_TOKEN | Role.FILE)
     is_leaf[0] = False
-    at = np.flatnonzero((is_leaf | syntax.having(Role.STRING)) & ~in_comment & (syntax.end > syntax.start))
+    at = np.flatnonzero((is_leaf | syntax.has_role(Role.STRING)) & ~in_comment & (syntax.end > syntax.start))
     word, start = syntax.kind[at], syntax.start[at]
     is_operand = syntax.grammar.named[word]
     source = syntax.source
@@ -242,7 +242,7 @@ def _lines(syntax: Syntax, nodes: Nodes, tokens: Tokens, comments: Ints, newline
     first[roots] = starts
     last_of_file = (np.append(roots[1:], len(nodes)) - 1).repeat(np.append(starts[1:], size) - starts)
     owner = np.minimum(_innermost(first, stop, nodes.parent, size), last_of_file)
-    for chosen in slice(None), (tokens.roles & (Role.CLOSER | Role.PUNCTUATION)) == 0:
+    for chosen in slice(None), (tokens.roles & (Role.CLOSING_BRACKET | Role.PUNCTUATION)) == 0:
         line, node = tokens.line[chosen], tokens.node[chosen]
         first = np.diff(line, prepend=-1) != 0
         owner[line[first]] = node[first]

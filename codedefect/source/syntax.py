@@ -18,7 +18,7 @@ from codedefect.base.arrays import Ints, Mask
 from codedefect.base.errors import Unscannable
 from codedefect.base.limits import MAX_PARSER_PASSES, MAX_SYNTAX_NODES, require_at_most
 from codedefect.source.languages import WITH_GRAMMARS, Language, Role
-from codedefect.source.languages.table import Span, blanked
+from codedefect.source.languages.table import Span, blank_spans
 
 _CHUNK_BYTES = 8192  # bytes
 # A selector in a language's table: `parent.field`, or a kind, a 'token' or `*` with an optional `parent>` before it.
@@ -57,7 +57,7 @@ class Syntax:
     has_error: list[bool]  # for each file
     tests: list[Span]  # the byte ranges of inline tests, which are blanked in `source`
 
-    def having(self, roles: int) -> Mask:
+    def has_role(self, roles: int) -> Mask:
         """Return a mask of the syntax nodes that have any of these roles."""
         found: Mask = (self.roles & roles) != 0
         return found
@@ -106,7 +106,7 @@ def parse(source: bytes, language: Language, with_tests: bool = False) -> Syntax
     grammar, text = grammar_of(language), language.prepare(source)
     tree = _parse_tree(text, language)
     if tests := [] if with_tests else list(_inline_tests(tree, text, language)):
-        source, tree = blanked(source, tests), _parse_tree(blanked(text, tests), language)
+        source, tree = blank_spans(source, tests), _parse_tree(blank_spans(text, tests), language)
     kind, field, start, end, size = _flatten(tree)
     kind = np.minimum(kind, len(grammar.kinds) - 1)
     parent = parents(size)

@@ -89,7 +89,9 @@ def _with_original_lines(file: FileMetrics, source: SourceFile) -> FileMetrics:
     """Translate line numbers in the parsed text to those in the original file, where the two differ."""
     if source.line_map is None:
         return file
-    starts, ends = (source.own_lines(np.array(lines)).tolist() for lines in (file.start_lines, file.end_lines))
+    starts, ends = (
+        source.original_line_numbers(np.array(lines)).tolist() for lines in (file.start_lines, file.end_lines)
+    )
     return file._replace(start_lines=starts, end_lines=ends)
 
 

@@ -50,7 +50,7 @@ def run_tasks(
     return [outcomes[number] for number in range(len(tasks))]
 
 
-def run_uncached_tasks(
+def run_tasks_with_cache(
     tasks: Sequence[Task], start: _WorkerFactory[Result], jobs: int, progress: Progress = lambda done, total: None
 ) -> list[Result | Skipped]:
     """Return an outcome for every task like `run_tasks`, but run only those that are not in the cache.

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from codedefect.base.errors import RunError
 from codedefect.base.git import (
     UNSHALLOW_ADVICE,
+    filter_disabling_settings,
     git,
     git_or_empty,
-    hook_index,
+    hook_index_env,
     is_shallow,
     resolve_commit,
-    without_filters,
 )
 from codedefect.workspace.diffs import FileChange, Version, diff_with_renames
 from codedefect.workspace.project import Project
@@ -65,9 +65,9 @@ def staged_renames(project: Project, head: str) -> dict[str, str]:
 def _diff_against(project: Project, tree: str, *options: str) -> list[FileChange]:
     """Return the source files that differ between `tree` and the work tree, or the index with `--cached`."""
     root = project.root
-    settings = [] if "--cached" in options else without_filters(root)
+    settings = [] if "--cached" in options else filter_disabling_settings(root)
     return diff_with_renames(
-        root, ("diff-index", "--ignore-submodules", *options, tree), more=hook_index(root), settings=settings
+        root, ("diff-index", "--ignore-submodules", *options, tree), extra_env=hook_index_env(root), settings=settings
     )[0][""]
 
 
@@ -80,5 +80,5 @@ def _deleted(files: list[FileChange]) -> dict[str, str]:
 
 
 def _require_git(project: Project, option: str) -> None:
-    if project.no_git:
-        raise RunError(f"{option} needs git: {project.no_git}")
+    if project.why_no_git:
+        raise RunError(f"{option} needs git: {project.why_no_git}")

@@ -10,7 +10,7 @@ from typing import Any
 from codedefect.base import validation
 from codedefect.base.errors import RunError
 from codedefect.records.levels import LEVELS, Level
-from codedefect.records.rules import Rule, built_in_rules, define_rule, tuned_rule
+from codedefect.records.rules import Rule, built_in_rules, define_rule, with_settings
 
 BASELINE_FILE = ".codedefect-baseline.json"
 Matcher = Callable[[str], bool]
@@ -124,7 +124,7 @@ def config_from(table: Mapping[str, Any], where: str) -> Config:
             rules[rule_id] = define_rule(rule_id, settings, here)
         else:
             validation.require_known(rule_id, rules, "rule", where, " A rule of your own needs a `metric`.")
-            rules[rule_id] = tuned_rule(rules[rule_id], settings, here)
+            rules[rule_id] = with_settings(rules[rule_id], settings, here)
     validation.require_pattern(table.get("fix-pattern", ""), f"{where}: `fix-pattern`")
     return Config(
         rules=rules,
@@ -144,7 +144,7 @@ def _override(table: Mapping[str, Any], rules: Mapping[str, Rule], where: str) -
     validation.check(table, _OVERRIDE_KEYS, where, required=["paths"])
     tuning = table.get("rules", {})
     for rule_id in _rule_ids(tuning, rules, where):
-        tuned_rule(rules[rule_id], tuning[rule_id], f"{where}, rule {rule_id}")
+        with_settings(rules[rule_id], tuning[rule_id], f"{where}, rule {rule_id}")
     return Override(_matcher(table["paths"], where), _rule_ids(table.get("ignore", ()), rules, where), tuning)
 
 

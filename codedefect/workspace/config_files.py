@@ -29,7 +29,7 @@ def load_config(project: Project, named: Path | None = None) -> Config:
     folders = project.targets - project.named_files
     for ignored in _configs_below_root(root, (f"{folder}/" for folder in folders)):
         raise RunError(f"{_unused_config_notice(ignored)}, or pass it with --config")
-    if not project.no_git and not (root / _OWN_FILE).exists():
+    if not project.why_no_git and not (root / _OWN_FILE).exists():
         _require_in_work_tree(root)
     path = next((path_within(root, name, "--config") for name in _CONFIG_FILES if (root / name).is_file()), None)
     return replace(config_from(_settings_in(path), str(path)), path=path) if path else Config()

@@ -26,7 +26,7 @@ def diff_with_renames(
     folder: Path,
     command: Sequence[str],
     stdin: bytes = b"",
-    more: Environment | None = None,
+    extra_env: Environment | None = None,
     settings: Sequence[str] = (),
 ) -> tuple[FileChanges, bool]:
     """Run a git diff command. Return the changed source files, and whether rename detection was complete.
@@ -35,8 +35,8 @@ def diff_with_renames(
     renames are detected.
     """
     with contextlib.suppress(GitError):
-        return raw_diff(folder, command, "-M", stdin, more, settings), True
-    return raw_diff(folder, command, "-M100%", stdin, more, settings), False
+        return raw_diff(folder, command, "-M", stdin, extra_env, settings), True
+    return raw_diff(folder, command, "-M100%", stdin, extra_env, settings), False
 
 
 def raw_diff(
@@ -44,13 +44,13 @@ def raw_diff(
     command: Sequence[str],
     renames: str,
     stdin: bytes,
-    more: Environment | None = None,
+    extra_env: Environment | None = None,
     settings: Sequence[str] = (),
     pathspecs: Sequence[str] = _SOURCE_PATHSPECS,
 ) -> FileChanges:
     """Run a git diff command and parse its raw output. `renames` is git's option for rename detection."""
     arguments = (command[0], "-z", "--no-abbrev", renames, "-l1000", *command[1:], "--", *pathspecs)
-    return parse_raw(git(folder, *arguments, stdin=stdin, more=more, settings=settings))
+    return parse_raw(git(folder, *arguments, stdin=stdin, extra_env=extra_env, settings=settings))
 
 
 def parse_raw(output: bytes) -> FileChanges:

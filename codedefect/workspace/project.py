@@ -16,7 +16,7 @@ class Project:
     root: Path
     targets: frozenset[str] = frozenset(".")  # POSIX paths relative to the root; "." is the root itself
     named_files: frozenset[str] = frozenset()  # targets that are files; scanned even if excluded, tests or vendored
-    no_git: str = ""  # why git cannot be used here, if it cannot
+    why_no_git: str = ""  # why git cannot be used here, if it cannot
 
     def narrowed_to(self, files: Sequence[Path]) -> "Project":
         """Return the project with `files` as its targets. The files need not exist.
@@ -29,7 +29,7 @@ class Project:
 
     def whole(self) -> "Project":
         """Return the same project with its root as the only target."""
-        return Project(self.root, no_git=self.no_git)
+        return Project(self.root, why_no_git=self.why_no_git)
 
     def covers(self, path: str) -> bool:
         """Return whether `path` is a target or lies inside one."""
@@ -54,15 +54,15 @@ def find_project(paths: Sequence[Path]) -> Project:
     folders = {path if path.is_dir() else path.parent for path in resolved}
     common = Path(os.path.commonpath(list(folders)))
     try:
-        root, no_git = _work_tree(common), ""
+        root, why_no_git = _work_tree(common), ""
     except GitError as error:
         between = (parent for folder in folders for parent in (folder, *folder.parents) if common in parent.parents)
         if any((folder / ".git").exists() for folder in between):
             raise RunError("the paths lie in different repositories; scan them one at a time") from error
         root = Path.cwd().resolve() if common.is_relative_to(Path.cwd().resolve()) else common
-        no_git = "not a git repository" if "not a git repository" in str(error) else str(error)
+        why_no_git = "not a git repository" if "not a git repository" in str(error) else str(error)
     is_folder = {path.relative_to(root).as_posix(): path.is_dir() for path in resolved}
-    return Project(root, frozenset(is_folder), frozenset(path for path in is_folder if not is_folder[path]), no_git)
+    return Project(root, frozenset(is_folder), frozenset(path for path in is_folder if not is_folder[path]), why_no_git)
 
 
 def _work_tree(folder: Path) -> Path:

@@ -40,7 +40,7 @@ def file_kinds(project: Project, revision: Revision, paths: Collection[str]) -> 
 
     `.gitattributes` is looked up only for `paths`.
     """
-    attributes = {} if project.no_git else _read_attributes(project.root, paths, revision.is_index)
+    attributes = {} if project.why_no_git else _read_attributes(project.root, paths, revision.is_index)
     if revision.blobs is None:
         return FileKinds(partial(_list_folder, project.root), attributes)
     folders = _folders_of(revision.blobs)

@@ -35,7 +35,7 @@ def find_files(project: Project, config: Config, revision: Revision = WORK_TREE)
     listed: list[str] = []
     unlisted: dict[str, str] = {}
     if folders := [target for target in project.targets if target not in project.named_files]:
-        listed += (walk if project.no_git else _list_with_git)(project, folders, unlisted)
+        listed += (walk if project.why_no_git else _list_with_git)(project, folders, unlisted)
     found = select_files(project, [*listed, *project.named_files], config)
     found.skipped |= unlisted
     return found
@@ -95,10 +95,10 @@ def is_source(path: str) -> bool:
     return language_of(path) is not None or suffix_of(path) in UNSUPPORTED_SUFFIXES
 
 
-def gone_files(project: Project, paths: Iterable[str]) -> set[str]:
+def deleted_files(project: Project, paths: Iterable[str]) -> set[str]:
     """Return the paths that were deleted. A file that is inaccessible or outside a sparse checkout does not count."""
     absent = {path for path in paths if _unreadable_reason(str(project.root), path, lambda folder: False) == ABSENT}
-    return absent - outside_sparse_checkout(project.root) if absent and not project.no_git else absent
+    return absent - outside_sparse_checkout(project.root) if absent and not project.why_no_git else absent
 
 
 def _is_utf8(path: str) -> bool:

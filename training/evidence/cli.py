@@ -16,7 +16,7 @@ from ..options import (
     jobs_option,
     keep_scratch_files_in,
     mined_option,
-    needing_the_extra,
+    require_extra,
     runs_option,
 )
 
@@ -38,7 +38,7 @@ def evidence() -> None:
 def ablations(corpus: Path, save_trees: Path | None, clones: Path, cache: Path, runs: Path, jobs: int | None) -> None:
     """Train without each part in turn, and grade on the `dev` repositories beside LightGBM."""
     keep_scratch_files_in(runs)
-    with needing_the_extra("evidence"):
+    with require_extra("evidence"):
         from .ablations import Study
     study = Study(_mined(corpus, ("train", "dev"), clones, cache, jobs), runs, say)
     write(study.table())
@@ -58,7 +58,7 @@ def calibration(corpus: Path, plot: Path, weights: Path | None, clones: Path, ca
     from codedefect.risk.model import load_model
 
     keep_scratch_files_in(cache)
-    with needing_the_extra("evidence"):
+    with require_extra("evidence"):
         from .calibration import calibration as run
     model = load_model(weights)
     write(run(_mined(corpus, ("dev",), clones, cache, jobs).values(), model, plot))
@@ -69,7 +69,7 @@ def calibration(corpus: Path, plot: Path, weights: Path | None, clones: Path, ca
 def jm1(table: Path) -> None:
     """Run the paper's experiment on TABLE, which is NASA's JM1 as CSV."""
     keep_scratch_files_in(CACHE)
-    with needing_the_extra("evidence"):
+    with require_extra("evidence"):
         from .jm1 import experiment
     write(experiment(table, say))
 
@@ -80,8 +80,8 @@ def _mined(
     from codedefect.base.errors import RunError
     from codedefect.workers.pool import usable_cores
 
-    from ..hag_sdp.mined import mine_all
     from ..hag_sdp.mining import MiningSettings
+    from ..hag_sdp.mining_cache import mine_all
 
     stored = mine_all(read_corpus(corpus, splits), clones, cache, MiningSettings(), jobs or usable_cores(), say)
     if missing := set(splits) - {repository.split for repository in stored}:

@@ -17,7 +17,7 @@ from codedefect.base.arrays import Floats, Mask
 from codedefect.source.graph.edges import EdgeType
 
 from ..hag_sdp.layers import AttentionPool, EdgeAttention, Shape
-from ..steps import rate_factor
+from ..steps import learning_rate_factor
 from ..sums import rows
 
 _GROUPS = {
@@ -130,7 +130,7 @@ class Learner:
         optimiser = torch.optim.AdamW(self.network.parameters(), fused=True)
         batches = [chosen for _ in range(_EPOCHS) for chosen in torch.randperm(len(x)).split(_BATCH)]
         for step, chosen in enumerate(batches):
-            optimiser.param_groups[0]["lr"] = _LEARNING_RATE * rate_factor((step + 0.5) / len(batches))
+            optimiser.param_groups[0]["lr"] = _LEARNING_RATE * learning_rate_factor((step + 0.5) / len(batches))
             optimiser.zero_grad()
             binary_cross_entropy_with_logits(self.network(x[chosen])[:, 0], y[chosen], weight[chosen]).backward()
             nn.utils.clip_grad_norm_(self.network.parameters(), 1.0, foreach=True)

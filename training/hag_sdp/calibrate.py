@@ -15,7 +15,7 @@ from codedefect.history.index import CONTEXT_FEATURES, REPOSITORY_FEATURES
 from codedefect.risk.model import Scale, Scales
 
 from ..sums import rows, sum_by
-from .loss import log_chance
+from .loss import log_probability_of_any
 from .network import HagSdp, Output, kept
 from .predictions import Predictions
 
@@ -50,18 +50,20 @@ class Calibrated(nn.Module):
 
 def risks(units: Predictions, scales: Scales) -> Floats:
     """Return each unit's probability of getting a fix. A function's is capped at its file's."""
-    file_risks = scales.file.risk(units.touches)
-    return np.where(units.is_file, file_risks, np.minimum(scales.function.risk(units.touches), file_risks[units.file]))
+    file_risks = scales.file.risk(units.fix_count)
+    return np.where(
+        units.is_file, file_risks, np.minimum(scales.function.risk(units.fix_count), file_risks[units.file])
+    )
 
 
 def fit_scales(snapshots: Sequence[Predictions]) -> Scales:
     """Fit the risk curves for files and for functions to `snapshots`, the calibrated network's predictions."""
-    columns = [(units.touches, units.fixes > 0, units.weight, units.lines, units.is_file) for units in snapshots]
-    touches, is_fixed, weight, lines, is_file = map(np.concatenate, zip(*columns, strict=True))
+    columns = [(units.fix_count, units.fixes > 0, units.weight, units.lines, units.is_file) for units in snapshots]
+    fix_count, is_fixed, weight, lines, is_file = map(np.concatenate, zip(*columns, strict=True))
 
     def scale(level: str, mask: Mask) -> Scale:
         typical_lines = round(np.exp(np.average(np.log(lines[mask]), weights=(weight * lines)[mask])))
-        return Scale(*_fit_risk_curve(touches[mask], is_fixed[mask], weight[mask]), typical_lines, **BANDS[level])
+        return Scale(*_fit_risk_curve(fix_count[mask], is_fixed[mask], weight[mask]), typical_lines, **BANDS[level])
 
     return Scales(scale("file", is_file), scale("function", ~is_file))
 
@@ -104,7 +106,7 @@ def _fit_risk_curve(expected: Floats, is_fixed: Mask, weight: Floats) -> tuple[f
 
     def loss(parameters: Tensor) -> Tensor:
         events = (parameters[0] + parameters[1].exp() * log_expected).clamp(max=10).exp()
-        return parameters.square().sum() - (weights * torch.where(fixed, log_chance(events), -events)).sum()
+        return parameters.square().sum() - (weights * torch.where(fixed, log_probability_of_any(events), -events)).sum()
 
     factor, power = _minimise(loss, 2).exp().tolist()
     return round(factor, 4), round(power, 4)

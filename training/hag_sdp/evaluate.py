@@ -20,7 +20,7 @@ Ranking = Callable[[Predictions], tuple[Floats, Floats]]
 
 def by_network(units: Predictions) -> tuple[Floats, Floats]:
     """Rank units by predicted fixes per line for reading, and by the expected number of fixes for risk."""
-    return units.expected / np.maximum(units.lines, 1), units.touches
+    return units.expected / np.maximum(units.lines, 1), units.fix_count
 
 
 def _by_file(score: Callable[[Predictions], Floats]) -> Ranking:

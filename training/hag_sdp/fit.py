@@ -13,7 +13,7 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from codedefect.source.graph.tokens import BUCKETS
 
-from ..steps import rate_factor
+from ..steps import learning_rate_factor
 from .batches import Group, draw, group_tensors, in_batches
 from .dataset import Snapshot
 from .layers import Shape
@@ -77,7 +77,7 @@ def fit(
         fixes_per_batch = _weighted_fixes(batches) / len(batches)
         for step, groups in enumerate(batches):
             for part in optimiser.param_groups:
-                part["lr"] = settings.learning_rate * rate_factor(
+                part["lr"] = settings.learning_rate * learning_rate_factor(
                     (epoch + (step + 0.5) / len(batches)) / settings.epochs
                 )
             graph = group_tensors(groups, device)

@@ -37,7 +37,7 @@ def unit_files(graph: Mapping[str, Tensor]) -> Tensor:
     return torch.bucketize(units, graph["file_unit"], right=True) - 1
 
 
-def log_chance(expected: Tensor) -> Tensor:
+def log_probability_of_any(expected: Tensor) -> Tensor:
     """Return the log probability of at least one Poisson event: `log(1 - exp(-expected))`."""
     return torch.log(-torch.expm1(-expected.clamp(min=1e-9)))
 
@@ -78,7 +78,7 @@ def fix_loss(output: Output, graph: Mapping[str, Tensor], weights: LossWeights) 
     rate, poisson, level = _poisson(output.log_rate[:, 0], graph)
     expected = by_unit(rate, graph) * output.log_reach[:, 0].exp()
     is_fixed = by_unit(fixes, graph) > 0
-    log_p_true = torch.where(is_fixed, log_chance(expected), -expected)  # log p_t
+    log_p_true = torch.where(is_fixed, log_probability_of_any(expected), -expected)  # log p_t
     alpha = torch.where(is_fixed, weights.focal_alpha, 1 - weights.focal_alpha)
     focal = -alpha * (1 - log_p_true.exp()) ** weights.focal_gamma * log_p_true
     unit_loss = (rows(weight, unit_files(graph)) * (weights.focal * focal - weights.cross_entropy * log_p_true)).sum()

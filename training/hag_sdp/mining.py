@@ -13,7 +13,7 @@ from codedefect.base.cache import Cache
 from codedefect.base.durations import DAY, YEAR
 from codedefect.base.errors import RunError
 from codedefect.history.dates import with_repaired_dates
-from codedefect.history.fixes import fix_test
+from codedefect.history.fixes import fix_matcher
 from codedefect.history.index import MAX_LOOKBACK
 from codedefect.history.labels import FixLabeler
 from codedefect.history.log import Commit, ancestry, main_line, read_commits
@@ -77,7 +77,7 @@ class _Miner:
     def __init__(self, clone: Path, head: str, settings: MiningSettings) -> None:
         self.clone = clone
         self.settings = settings
-        self.is_fix = lru_cache(None)(fix_test(settings.fix_pattern))
+        self.is_fix = lru_cache(None)(fix_matcher(settings.fix_pattern))
         self.given_commits = read_commits(clone, head)
         commits = with_repaired_dates(self.given_commits)
         since = (

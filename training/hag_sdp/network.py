@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn.functional import linear
 
 from codedefect.history.features import HISTORY_FEATURES
-from codedefect.history.index import CONTEXT_FEATURES, PLACE_FEATURES
+from codedefect.history.index import CONTEXT_FEATURES, FOLDER_FEATURES
 from codedefect.records.unit import SIGNALS, Signal
 from codedefect.source.graph.features import UNIT_FEATURES
 
@@ -41,7 +41,7 @@ def signal_of(feature: str) -> Signal | None:
     """Return the signal that a feature belongs to, or None if it describes a whole repository or language."""
     if feature in HISTORY_FEATURES:
         return "fixes" if "fix" in feature else "changes"
-    if feature in PLACE_FEATURES:
+    if feature in FOLDER_FEATURES:
         return "surroundings"
     return "complexity" if feature in UNIT_FEATURES and feature != "has_grammar" else None
 

@@ -31,7 +31,7 @@ class Predictions:
     recent_fixes: Floats  # the unit's shares of past fixes, decayed by their age
 
     @property
-    def touches(self) -> Floats:
+    def fix_count(self) -> Floats:
         """The expected number of fixes that touch each unit."""
         return self.expected * self.reach
 

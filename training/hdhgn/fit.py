@@ -12,7 +12,7 @@ from torch import nn
 from codedefect.base.arrays import Floats
 from codedefect.classify.vocabulary import Vocabulary
 
-from ..steps import rate_factor
+from ..steps import learning_rate_factor
 from .examples import Example, batch
 from .network import Hdhgn, Shape
 
@@ -66,7 +66,7 @@ def fit(task: Task, settings: Settings, device: torch.device, report: Report, bu
             nn.functional.cross_entropy(logits, labels[chosen], label_smoothing=settings.label_smoothing).backward()
             nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
             progress = (epoch + (number + 0.5) / steps) / settings.epochs
-            optimiser.param_groups[0]["lr"] = settings.learning_rate * rate_factor(progress)
+            optimiser.param_groups[0]["lr"] = settings.learning_rate * learning_rate_factor(progress)
             optimiser.step()
         score = accuracy(chances(network, task.vocabulary, task.validation), task.validation)
         report(f"epoch {epoch + 1}/{settings.epochs}: validation accuracy {score:.2%}")

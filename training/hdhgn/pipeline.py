@@ -22,7 +22,7 @@ from .examples import Example, split_622, vocabulary_of
 from .export import export
 from .fit import Build, Report, Settings, Task, chances, fit
 from .folders import read_folder
-from .meanings import with_meanings
+from .lsa import with_lsa_embeddings
 from .network import Hdhgn, Shape
 from .repositories import CLASSES, read_repository
 
@@ -67,7 +67,9 @@ def plan_for_purposes(corpus: Path, clones: Path, with_test: bool, jobs: int, re
     if len({example.label for example in parts["train"]}) < 2 or not parts["dev"]:
         raise RunError(f"{corpus} needs `train` repositories with two or more purposes, and `dev` ones to validate on")
     origins = len({example.origin for example in parts["train"]})
-    return Plan(_PURPOSE_NAMING, _PURPOSE_SETTINGS, min(3, origins), parts, partial(with_meanings, parts["train"]))
+    return Plan(
+        _PURPOSE_NAMING, _PURPOSE_SETTINGS, min(3, origins), parts, partial(with_lsa_embeddings, parts["train"])
+    )
 
 
 def adjusted(settings: Settings, given: Mapping[str, Any]) -> Settings:

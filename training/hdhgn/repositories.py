@@ -37,13 +37,13 @@ def read_repository(repository: Repository, clones: Path, most_nodes: int) -> li
     counts: Counter[str] = Counter()
     for path, is_test, source in _sample(repository, clone_of(repository, clones), rng):
         syntax = source.syntax
-        import_nodes = np.flatnonzero(syntax.having(Role.IMPORT))
+        import_nodes = np.flatnonzero(syntax.has_role(Role.IMPORT))
         imports = b"\n".join(syntax.source[syntax.start[each] : syntax.end[each]] for each in import_nodes).split(b"\n")
         label = weak_label(repository.title, path, imports, is_test)
         if label and source.tree.is_identifier.any() and counts[label.purpose] < _MAX_PER_CLASS:
             counts[label.purpose] += 1
             is_hidden = repository.split != "train" or rng.random() < HIDDEN_IN_TRAINING
-            tree = without(source.tree, label.giveaways) if is_hidden else source.tree
+            tree = without(source.tree, label.leaking_words) if is_hidden else source.tree
             examples.append(
                 Example(capped_hypergraph(tree, most_nodes), CLASSES.index(label.purpose), repository.title)
             )

@@ -36,7 +36,7 @@ class Cues(NamedTuple):
 
 class WeakLabel(NamedTuple):
     purpose: str
-    giveaways: set[bytes]  # the words in the path and the imports that suggest this purpose
+    leaking_words: set[bytes]  # the words in the path and the imports that suggest this purpose
 
 
 @cache
@@ -68,7 +68,7 @@ def weak_label(repository: str, path: str, imports: Sequence[bytes], is_test: bo
     *folders, name = path.rpartition(".")[0].encode(errors="replace").split(b"/")
     in_name, in_folders = _words(name), _words(b"/".join(folders[-_FOLDERS_READ:]))
     votes: Counter[str] = Counter()
-    giveaways: dict[str, set[bytes]] = {OTHER: set()}
+    leaking_words: dict[str, set[bytes]] = {OTHER: set()}
     for purpose, cues in purposes().items():
         name_hits, folder_hits, import_hits = (
             cues.words & in_name,
@@ -78,14 +78,14 @@ def weak_label(repository: str, path: str, imports: Sequence[bytes], is_test: bo
         votes[purpose] = (
             _NAME_VOTES * bool(name_hits) + _FOLDER_VOTES * bool(folder_hits) + _IMPORT_VOTES * bool(import_hits)
         )
-        giveaways[purpose] = _words(b" ".join([*name_hits, *folder_hits, *import_hits]))
+        leaking_words[purpose] = _words(b" ".join([*name_hits, *folder_hits, *import_hits]))
     if is_test:
-        return WeakLabel(TEST, giveaways[TEST] | {b"test"})
+        return WeakLabel(TEST, leaking_words[TEST] | {b"test"})
     (likeliest, top_votes), (_, second_votes) = votes.most_common(2)
     by_cues = "none" if not top_votes else "skip" if top_votes == second_votes else likeliest
     label = next((label for label, patterns in _path_rules(repository) if patterns.match(f"/{path}")), by_cues)
     purpose = OTHER if label == "none" else label
-    return None if label == "skip" else WeakLabel(purpose, giveaways[purpose])
+    return None if label == "skip" else WeakLabel(purpose, leaking_words[purpose])
 
 
 def _words(text: bytes) -> set[bytes]:

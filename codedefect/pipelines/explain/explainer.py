@@ -11,7 +11,7 @@ from codedefect.history.partners import partners_of
 from codedefect.pipelines.explain.attention import attended_links, attended_statements
 from codedefect.pipelines.explain.peers import percentiles
 from codedefect.pipelines.explain.record import Effect, Explanation
-from codedefect.pipelines.explain.target import unit_at
+from codedefect.pipelines.explain.target import find_unit
 from codedefect.pipelines.open_project import OpenProject
 from codedefect.pipelines.scoring import load_history, scorer_factory, tasks_with_history
 from codedefect.records.scan import Skipped
@@ -42,7 +42,7 @@ def explain(opened: OpenProject, wanted: str) -> Explanation:
     if isinstance(inference, Skipped):
         raise RunError(f"cannot explain {path}: {inference.reason}")
     file = scorer.scored_file(task, inference)
-    number = unit_at(list(file.units), wanted)
+    number = find_unit(list(file.units), wanted)
     partners = partners_of([path], history.index, _MIN_SHARED_CHANGES)[path] if history.index else {}
     whole = opened.with_targets(opened.project.whole())
     return Explanation(

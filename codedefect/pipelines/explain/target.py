@@ -9,7 +9,7 @@ from codedefect.records.unit import Unit
 _MAX_LISTED_CHOICES = 5
 
 
-def unit_at(units: Sequence[Unit], wanted: str) -> int:
+def find_unit(units: Sequence[Unit], wanted: str) -> int:
     """Return the index of the unit that `wanted` refers to. An empty string means the file, at index 0.
 
     A line number means the innermost function around that line, or else the file. A name may leave out its qualifiers,

@@ -54,7 +54,9 @@ def data_edges(outline: Outline, mentions: Mentions, flow: list[Edge], scopes: S
                     break
         elif not local or name & 1:
             edges += [(first, node, EdgeType.DATA) for first in scopes.look_up(declared, scope, name)[:1]]
-        elif scopes.bare_members and scopes.holder[scope] != scope:  # read before this method sets it, so it is a field
+        elif (
+            scopes.implicit_receiver and scopes.holder[scope] != scope
+        ):  # read before this method sets it, so it is a field
             outer = scopes.look_up(declared, scopes.holder[scope], name)
             edges += [(first, node, EdgeType.DATA) for first in outer[:1]]
     return edges

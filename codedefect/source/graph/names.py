@@ -28,13 +28,13 @@ def mentions(outline: Outline) -> Mentions:
     """Return the names that each node writes, reads and calls."""
     syntax, tokens = outline.syntax, outline.tokens
 
-    def having(role: int) -> Mask:
+    def has_role(role: int) -> Mask:
         found: Mask = (tokens.roles & role) != 0
         return found
 
     def ending(role: int) -> Mask:
         """Return a mask of the tokens that end a syntax node with this role."""
-        parts = np.flatnonzero(syntax.having(role))
+        parts = np.flatnonzero(syntax.has_role(role))
         found = np.zeros(len(syntax.kind), bool)
         found[parts + syntax.size[parts] - 1] = True
         return found[tokens.at]
@@ -53,16 +53,16 @@ def mentions(outline: Outline) -> Mentions:
     is_receiver = np.zeros(len(tokens.at), bool)
     for receiver in syntax.language.receivers.intersection(tokens.words):
         is_receiver |= tokens.is_operand & (tokens.word == tokens.words.index(receiver))
-    declared = tokens.at.searchsorted(np.flatnonzero(syntax.having(Role.QUALIFIER))) + 1
-    if len(declared := declared[having(Role.IDENTIFIER).take(declared, mode="clip")]):
+    declared = tokens.at.searchsorted(np.flatnonzero(syntax.has_role(Role.QUALIFIER))) + 1
+    if len(declared := declared[has_role(Role.IDENTIFIER).take(declared, mode="clip")]):
         in_file = outline.file_of[tokens.node] * len(tokens.words) + tokens.word * tokens.is_operand
         is_receiver |= tokens.is_operand & np.isin(in_file, in_file[declared])
     # A token after `.` is a member. It is kept only if the token before the `.` is a receiver.
-    is_member = shifted(having(Role.ACCESS), 1)
+    is_member = shifted(has_role(Role.ACCESS), 1)
     is_known = tokens.is_operand & ~is_receiver & (~is_member | shifted(is_receiver, 2))
     name = 2 * tokens.word + is_member
-    is_variable = is_known & having(Role.IDENTIFIER) & ~having(Role.NOT_VARIABLE | Role.NAME)
-    defines, updates = ending(Role.DEFINES), ending(Role.UPDATES) | shifted(having(Role.COMPOUND), -1)
+    is_variable = is_known & has_role(Role.IDENTIFIER) & ~has_role(Role.NOT_VARIABLE | Role.NAME)
+    defines, updates = ending(Role.DEFINES), ending(Role.UPDATES) | shifted(has_role(Role.COMPOUND), -1)
     return Mentions(
         writes=pairs(is_variable & (defines | updates)),
         reads=pairs(is_variable & (~defines | updates)),
@@ -76,7 +76,7 @@ class Scopes:
     def __init__(self, outline: Outline) -> None:
         self.holder: list[int] = outline.nodes.holder.tolist()
         self.is_class: list[bool] = ((outline.nodes.roles & Role.CLASS) != 0).tolist()
-        self.bare_members = outline.syntax.language.bare_members
+        self.implicit_receiver = outline.syntax.language.implicit_receiver
 
     def class_of(self, node: int) -> int:
         """Return the innermost class that is or contains the node, or the file's node if there is none."""
@@ -94,6 +94,6 @@ class Scopes:
         found = declared.get((scope, name))
         while self.holder[scope] != scope and not found:
             scope = self.holder[scope]
-            if self.bare_members or not self.is_class[scope]:
+            if self.implicit_receiver or not self.is_class[scope]:
                 found = declared.get((scope, name))
         return found or []

@@ -23,8 +23,8 @@ def token_nodes(outline: Outline) -> tuple[Ints, Ints]:
     syntax, tokens = outline.syntax, outline.tokens
     # Inner syntax nodes and operators are represented by their kind, except within imports.
     uses_kind = syntax.size > 1
-    uses_kind &= ~syntax.having(Role.DOCSTRING | Role.NOT_TOKEN)
-    is_operator = ~tokens.is_operand & ((tokens.roles & (Role.PUNCTUATION | Role.CLOSER)) == 0)
+    uses_kind &= ~syntax.has_role(Role.DOCSTRING | Role.NOT_TOKEN)
+    is_operator = ~tokens.is_operand & ((tokens.roles & (Role.PUNCTUATION | Role.CLOSING_BRACKET)) == 0)
     uses_kind[tokens.at[is_operator]] = True
     uses_kind &= (outline.nodes.roles[outline.owner] & Role.IMPORT) == 0
 

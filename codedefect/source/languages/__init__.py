@@ -35,4 +35,4 @@ def language_of(path: str) -> Language | None:
 def language_in(path: str, source: bytes) -> Language:
     """Return the language of a file whose suffix is supported. Its text decides if languages share the suffix."""
     first, *others = BY_SUFFIX[suffix_of(path)]
-    return next((other for other in others if re.compile(other.claims).search(b"\n" + source)), first)
+    return next((other for other in others if re.compile(other.content_pattern).search(b"\n" + source)), first)

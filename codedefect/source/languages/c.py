@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from codedefect.source.languages.macros import macros_hidden
-from codedefect.source.languages.table import BRACES, SLASH_COMMENT, VENDORED, Language, Role, joined
+from codedefect.source.languages.macros import hide_macros
+from codedefect.source.languages.table import BRACES, SLASH_COMMENT, VENDORED, Language, Role, merge_roles
 
 _C = {
     Role.FUNCTION: "function_definition",
@@ -26,7 +26,7 @@ _C = {
     Role.LABEL: "labeled_statement",
     Role.INLINE: "for_statement.initializer",
     Role.NEEDS_BODY: "enum_specifier struct_specifier union_specifier",
-    Role.REPLACES: "else_clause>if_statement",
+    Role.REPLACES_PARENT: "else_clause>if_statement",
     Role.BODY_FIRST: "do_statement",
     Role.BREAKABLE: "switch_statement",
     Role.FALLS_THROUGH: "case_statement",
@@ -80,13 +80,15 @@ C = Language(
     name="C",
     suffixes=(".c", ".h"),
     grammar="tree_sitter_c:language",
-    roles=joined(BRACES, _C, {Role.PARAMETER: "variadic_parameter", Role.OPTIONAL: "variadic_parameter"}),
-    prepare=macros_hidden,
+    roles=merge_roles(BRACES, _C, {Role.PARAMETER: "variadic_parameter", Role.OPTIONAL: "variadic_parameter"}),
+    prepare=hide_macros,
     has_macros=True,
     # Removes parentheses around a name, template arguments and parameter lists, but keeps `operator<` and `operator()`.
-    name_noise=rb"^\((?=\w+\)$)|(?<=\w)\)$|(?<!operator)(?<!operator<)<.*?>(?=::|$)|(?<!operator)(?<!operator )\(.*",
+    strip_from_names=(
+        rb"^\((?=\w+\)$)|(?<=\w)\)$|(?<!operator)(?<!operator<)<.*?>(?=::|$)|(?<!operator)(?<!operator )\(.*"
+    ),
     no_parameters=b"(void)",
-    no_logic=SLASH_COMMENT + rb"|#include",
+    comment_or_import=SLASH_COMMENT + rb"|#include",
     likely_test_files=r"^test[-_]|([-_](unit)?tests?|[a-z0-9]Tests?)\.\w+$",
     # A test macro, a `main` together with an `assert`, or the header of a test framework.
     test_signs=(
@@ -102,11 +104,11 @@ CPP = replace(
     name="C++",
     suffixes=(".cpp", ".cc", ".cxx", ".c++", ".hpp", ".hh", ".hxx", ".h++", ".h", ".inl", ".ipp", ".tpp"),
     grammar="tree_sitter_cpp:language",
-    roles=joined(BRACES, _C, _CPP),
+    roles=merge_roles(BRACES, _C, _CPP),
     # Syntax that only C++ has, which tells a C++ `.h` file from a C one.
-    claims=rb"""(?x)\n[ \t]*+(?:(?:class|namespace|using)[ ]\w[\w :<>,=]*+\s*[{;]|namespace\s*\{|template\s*<
+    content_pattern=rb"""(?x)\n[ \t]*+(?:(?:class|namespace|using)[ ]\w[\w :<>,=]*+\s*[{;]|namespace\s*\{|template\s*<
         |(?:public|private|protected):|constexpr[ ]|enum[ ]class[ ]|\#include[ ]*<\w+>
         |[\w&<( ]{1,80}+(?<=\w)::\w|\w[^\n/]{0,80}?(?:\*this\b|this->))""",
     receivers=frozenset({b"this"}),
-    bare_members=True,
+    implicit_receiver=True,
 )

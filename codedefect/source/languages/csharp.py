@@ -1,7 +1,7 @@
 """Describe C#: the roles of its syntax nodes, and how to recognise its tests and generated files."""
 
-from codedefect.source.languages.preprocessor import directives_hidden
-from codedefect.source.languages.table import BRACES, GENERATED, SLASH_COMMENT, Language, Role, in_field, joined
+from codedefect.source.languages.preprocessor import hide_directives
+from codedefect.source.languages.table import BRACES, GENERATED, SLASH_COMMENT, Language, Role, in_field, merge_roles
 
 _METHODS = """constructor_declaration conversion_operator_declaration destructor_declaration local_function_statement
     method_declaration operator_declaration"""
@@ -52,7 +52,7 @@ _ROLES = {
     Role.TERNARY: "conditional_expression",
     Role.LOGICAL: "'&&' '||'",
     Role.GUARD: "catch_filter_clause when_clause",
-    Role.SHORTHAND: "conditional_access_expression '??' '??='",
+    Role.NULL_OR_ERROR_CHECK: "conditional_access_expression '??' '??='",
     Role.IDENTIFIER: "identifier implicit_parameter",
     Role.NAME_TOKEN: "identifier",
     Role.STRING: """character_literal interpolated_string_expression raw_string_literal string_literal
@@ -68,12 +68,12 @@ CSHARP = Language(
     name="C#",
     suffixes=(".cs",),
     grammar="tree_sitter_c_sharp:language",
-    roles=joined(BRACES, _ROLES),
-    prepare=directives_hidden,
+    roles=merge_roles(BRACES, _ROLES),
+    prepare=hide_directives,
     receivers=frozenset({b"this"}),
-    bare_members=True,
+    implicit_receiver=True,
     default_case=rb"default\b|(_|var \w+)\s*(=>|\swhen\b)",
-    no_logic=SLASH_COMMENT + rb"|using[\w.]+;|#(end)?region",
+    comment_or_import=SLASH_COMMENT + rb"|using[\w.]+;|#(end)?region",
     likely_test_files=r"[a-z0-9_](Tests?|_Specs)\.cs$",
     test_signs=(rb"\[\w*(Fact|Theory|Test|TestCase|TestMethod|TestFixture)[\](,]|^using (Xunit|NUnit)\b",),
     generated_files=r"\.(?i:designer|generated|g|g\.i)\.cs$",

@@ -1,6 +1,6 @@
 """Describe Go: the roles of its syntax nodes, and how to recognise its tests and generated files."""
 
-from codedefect.source.languages.table import BRACES, SLASH_COMMENT, Language, Role, joined
+from codedefect.source.languages.table import BRACES, SLASH_COMMENT, Language, Role, merge_roles
 
 _ROLES = {
     Role.FUNCTION: "func_literal function_declaration method_declaration",
@@ -28,7 +28,7 @@ _ROLES = {
     Role.BODY: "func_literal.body function_declaration.body method_declaration.body",
     Role.PARAMETERS: "func_literal.parameters function_declaration.parameters method_declaration.parameters",
     Role.PARAMETER: "parameter_declaration variadic_parameter_declaration",
-    Role.ONE_MORE: "parameter_declaration>','",
+    Role.EXTRA_PARAMETER: "parameter_declaration>','",
     Role.OPTIONAL: "variadic_parameter_declaration",
     Role.CALLEE: "call_expression.function",
     Role.DEFINES: """assignment_statement.left const_spec.name field_declaration.name parameter_declaration.name
@@ -50,10 +50,10 @@ GO = Language(
     name="Go",
     suffixes=(".go",),
     grammar="tree_sitter_go:language",
-    roles=joined(BRACES, _ROLES),
+    roles=merge_roles(BRACES, _ROLES),
     # Reduces a receiver such as `(s *Stack[T])` to the name of its type.
-    name_noise=rb"^\( ?(\w+ ?(?=\*)|\w+ (?=\w))?\*?|\[.*|\)$",
-    no_logic=SLASH_COMMENT + rb'|import[\w.]*["(]|\w*"[\w./-]+"$',
+    strip_from_names=rb"^\( ?(\w+ ?(?=\*)|\w+ (?=\w))?\*?|\[.*|\)$",
+    comment_or_import=SLASH_COMMENT + rb'|import[\w.]*["(]|\w*"[\w./-]+"$',
     test_files=r"_test\.go$",
     test_signs=(rb"^func Test\w*\(\w+ \*testing\.T\)",),
     generated_files=r"\.(pb(\.gw)?|gen|generated)\.go$|^zz_generated",

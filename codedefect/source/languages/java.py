@@ -1,6 +1,6 @@
 """Describe Java: the roles of its syntax nodes, and how to recognise its tests."""
 
-from codedefect.source.languages.table import BRACES, Language, Role, joined
+from codedefect.source.languages.table import BRACES, Language, Role, merge_roles
 
 _ROLES = {
     Role.FUNCTION: "compact_constructor_declaration constructor_declaration method_declaration",
@@ -65,10 +65,10 @@ JAVA = Language(
     name="Java",
     suffixes=(".java",),
     grammar="tree_sitter_java:language",
-    roles=joined(BRACES, _ROLES),
+    roles=merge_roles(BRACES, _ROLES),
     receivers=frozenset({b"this"}),
-    bare_members=True,
-    no_logic=rb"//|/\*|\*|(import|package)[\w.]+\.[\w*]+;",
+    implicit_receiver=True,
+    comment_or_import=rb"//|/\*|\*|(import|package)[\w.]+\.[\w*]+;",
     likely_test_files=r"[a-z0-9](Tests?|TestCase|IT)\.java$",
     test_signs=(rb"^\s*@\w*Test\b|\bjunit\.framework\.",),
 )

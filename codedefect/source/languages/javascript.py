@@ -5,7 +5,16 @@ JavaScript's grammar includes JSX. TypeScript has a separate grammar for TSX.
 
 from dataclasses import replace
 
-from codedefect.source.languages.table import BRACES, GENERATED, SLASH_COMMENT, TEST, Language, Role, in_field, joined
+from codedefect.source.languages.table import (
+    BRACES,
+    GENERATED,
+    SLASH_COMMENT,
+    TEST,
+    Language,
+    Role,
+    in_field,
+    merge_roles,
+)
 
 _FUNCTIONS = """arrow_function function_declaration function_expression generator_function
     generator_function_declaration method_definition"""
@@ -30,7 +39,7 @@ _SHARED = {
     Role.CONTINUE: "continue_statement",
     Role.LABEL: "labeled_statement",
     Role.INLINE: "for_statement.condition for_statement.initializer",
-    Role.REPLACES: "else_clause>if_statement export_statement.declaration",
+    Role.REPLACES_PARENT: "else_clause>if_statement export_statement.declaration",
     Role.BODY_FIRST: "do_statement",
     Role.BREAKABLE: "switch_statement",
     Role.FALLS_THROUGH: "switch_case switch_default",
@@ -52,7 +61,7 @@ _SHARED = {
     Role.NOT_VARIABLE: "pair.key pair_pattern.key",
     Role.TERNARY: "ternary_expression",
     Role.LOGICAL: "'&&' '||'",
-    Role.SHORTHAND: "optional_chain '??' '??=' '&&=' '||='",
+    Role.NULL_OR_ERROR_CHECK: "optional_chain '??' '??=' '&&=' '||='",
     Role.IDENTIFIER: """identifier private_property_identifier property_identifier shorthand_property_identifier
         shorthand_property_identifier_pattern""",
     Role.NAME_TOKEN: """identifier private_property_identifier property_identifier shorthand_property_identifier
@@ -75,7 +84,7 @@ _TYPESCRIPT_ONLY = {
     Role.STATEMENT: """abstract_method_signature class_body>method_signature enum_body>* function_signature
         interface_body>* public_field_definition type_alias_declaration""",
     Role.IMPORT: "import_alias",
-    Role.REPLACES: "expression_statement>internal_module",
+    Role.REPLACES_PARENT: "expression_statement>internal_module",
     Role.NAME: "abstract_class_declaration.name",
     Role.BINDER: "public_field_definition.name required_parameter.pattern",
     Role.WRAPPER: "as_expression non_null_expression satisfies_expression",
@@ -83,7 +92,7 @@ _TYPESCRIPT_ONLY = {
     Role.OPTIONAL: "optional_parameter required_parameter.value required_parameter>rest_pattern",
     Role.DEFINES: "optional_parameter.pattern public_field_definition.name required_parameter.pattern",
     Role.NAME_TOKEN: "type_identifier",
-    Role.SHORTHAND: "call_expression>'?.'",
+    Role.NULL_OR_ERROR_CHECK: "call_expression>'?.'",
     Role.ACCESS: "optional_chain>'?.'",
 }
 
@@ -91,10 +100,10 @@ JAVASCRIPT = Language(
     name="JavaScript",
     suffixes=(".js", ".jsx", ".mjs", ".cjs"),
     grammar="tree_sitter_javascript:language",
-    roles=joined(BRACES, _SHARED, _JSX, _JAVASCRIPT_ONLY),
+    roles=merge_roles(BRACES, _SHARED, _JSX, _JAVASCRIPT_ONLY),
     receivers=frozenset({b"this"}),
-    name_noise=rb"""^(this|module\.exports|exports|globalThis)\.|\.prototype\b|^['"]|['"]$""",
-    no_logic=SLASH_COMMENT + rb"""|import.*['"];?$|\}from['"]|(const|let|var)[^=]+=require\([^()]*\);?$""",
+    strip_from_names=rb"""^(this|module\.exports|exports|globalThis)\.|\.prototype\b|^['"]|['"]$""",
+    comment_or_import=SLASH_COMMENT + rb"""|import.*['"];?$|\}from['"]|(const|let|var)[^=]+=require\([^()]*\);?$""",
     test_files=r"\.(test|spec)(-d)?\.\w+$",
     likely_test_files=r"(^|[.-])(tests?|spec|cy|e2e)\.\w+$",
     test_signs=(rb"""^\s*(describe|it|test|suite|context|QUnit)(\.\w+)*\(\s*['"`\[]""",),
@@ -107,12 +116,12 @@ TYPESCRIPT = replace(
     name="TypeScript",
     suffixes=(".ts", ".mts", ".cts"),
     grammar="tree_sitter_typescript:language_typescript",
-    roles=joined(BRACES, _SHARED, _TYPESCRIPT_ONLY),
+    roles=merge_roles(BRACES, _SHARED, _TYPESCRIPT_ONLY),
     has_banners=False,
 )
 TSX = replace(
     TYPESCRIPT,
     suffixes=(".tsx",),
     grammar="tree_sitter_typescript:language_tsx",
-    roles=joined(TYPESCRIPT.roles, _JSX),
+    roles=merge_roles(TYPESCRIPT.roles, _JSX),
 )

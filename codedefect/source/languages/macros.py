@@ -7,7 +7,7 @@ pattern starts with a character that is rare in code and looks behind from there
 import re
 
 from codedefect.source.languages.preprocessor import hidden_spans
-from codedefect.source.languages.table import blanked
+from codedefect.source.languages.table import blank_spans
 
 
 def _macro_name(after: bytes = b"") -> bytes:
@@ -52,13 +52,13 @@ _PATTERNS_TO_HIDE = (
 _LOOP_MACRO = rb"\n[ \t]++(\w*(?i:for_?each)\w*)(?=\s*%s\s*[{\w])" % _ARGUMENTS
 
 
-def macros_hidden(source: bytes) -> bytes:
+def hide_macros(source: bytes) -> bytes:
     """Return the source with troublesome macros and directives blanked, and loop macros replaced by `while`."""
     spans, code = hidden_spans(source)
     lines = b"\n" + code
     for pattern in _PATTERNS_TO_HIDE:
         spans += [(match.start(1) - 1, match.end(1) - 1) for match in re.compile(pattern).finditer(lines)]
-    text = bytearray(blanked(source, spans))
+    text = bytearray(blank_spans(source, spans))
     for loop in re.compile(_LOOP_MACRO).finditer(code) if b"each" in code.lower() else ():
         text[loop.start(1) : loop.end(1)] = b"while".ljust(len(loop[1]))
     return bytes(text)

@@ -42,7 +42,7 @@ OTHERS = tuple(
     Language(
         name,
         tuple(f".{suffix}" for suffix in suffixes.split()),
-        no_logic=comment + rb"|#?import[\w.<\"']",
+        comment_or_import=comment + rb"|#?import[\w.<\"']",
         test_files=r"\.feature$",
         likely_test_files=r"([a-z0-9](Tests?|Spec)|_(test|spec|SUITE)|\.t)\.\w+$|^test[-_]",
         test_signs=(_TEST_SIGN,),

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from codedefect.source.languages.table import Span, blanked
+from codedefect.source.languages.table import Span, blank_spans
 
 # A line comment, a block comment, a raw string, a string or a character literal.
 _COMMENT_OR_LITERAL = (
@@ -36,9 +36,9 @@ class _Conditional:
     is_dead: bool = False  # `#if 0`
 
 
-def directives_hidden(source: bytes) -> bytes:
+def hide_directives(source: bytes) -> bytes:
     """Return the source with directives and dropped branches blanked. A source without `#if` is left as it is."""
-    return blanked(source, hidden_spans(source)[0]) if b"#if" in source else source
+    return blank_spans(source, hidden_spans(source)[0]) if b"#if" in source else source
 
 
 def hidden_spans(source: bytes) -> tuple[list[Span], bytes]:

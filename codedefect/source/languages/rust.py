@@ -2,7 +2,7 @@
 
 import re
 
-from codedefect.source.languages.table import BRACES, SLASH_COMMENT, Language, Role, blanked, joined
+from codedefect.source.languages.table import BRACES, SLASH_COMMENT, Language, Role, blank_spans, merge_roles
 
 _BRANCHES = "for_expression if_expression loop_expression match_expression while_expression"
 _JUMPS = "break_expression continue_expression return_expression"
@@ -21,7 +21,9 @@ def _items_unwrapped(source: bytes) -> bytes:
         macros = [found for found in re.compile(_ITEM_MACRO).finditer(b"\n" + source) if _holds_functions(found[3])]
         if not macros:
             break
-        source = blanked(source, [(found.start(part) - 1, found.end(part) - 1) for found in macros for part in (2, 4)])
+        source = blank_spans(
+            source, [(found.start(part) - 1, found.end(part) - 1) for found in macros for part in (2, 4)]
+        )
     return source
 
 
@@ -47,7 +49,7 @@ _ROLES = {
     Role.BREAK: "break_expression",
     Role.CONTINUE: "continue_expression",
     Role.INLINE: "empty_statement label",
-    Role.REPLACES: " ".join(f"expression_statement>{kind}" for kind in f"{_BRANCHES} {_JUMPS}".split())
+    Role.REPLACES_PARENT: " ".join(f"expression_statement>{kind}" for kind in f"{_BRANCHES} {_JUMPS}".split())
     + " else_clause>if_expression",
     Role.DECORATOR: "attribute_item",
     Role.NAME: "function_item.name impl_item.type label trait_item.name",
@@ -62,7 +64,7 @@ _ROLES = {
     Role.LAMBDA: "closure_expression",
     Role.LOGICAL: "binary_expression>'&&' binary_expression>'||' let_chain>'&&'",
     Role.GUARD: "match_pattern>'if'",
-    Role.SHORTHAND: "try_expression",
+    Role.NULL_OR_ERROR_CHECK: "try_expression",
     Role.IDENTIFIER: "field_identifier identifier shorthand_field_identifier",
     Role.NAME_TOKEN: "field_identifier identifier shorthand_field_identifier type_identifier",
     Role.STRING: "char_literal raw_string_literal string_literal",
@@ -76,14 +78,14 @@ RUST = Language(
     name="Rust",
     suffixes=(".rs",),
     grammar="tree_sitter_rust:language",
-    roles=joined(BRACES, _ROLES),
+    roles=merge_roles(BRACES, _ROLES),
     prepare=_items_unwrapped,
     has_macros=True,
     receivers=frozenset({b"self", b"Self"}),
     # Removes references, `dyn`, module paths and generic arguments from the name of a type.
-    name_noise=rb"^(&('\w+ )?(mut )?|dyn |\w+::)+|<.*",
+    strip_from_names=rb"^(&('\w+ )?(mut )?|dyn |\w+::)+|<.*",
     default_case=rb"(_|(?!true|false)[a-z_]\w*)\s*(=>|\sif\b)",
-    no_logic=SLASH_COMMENT + rb"|(pub(\(\w+\))?)?use\w+::",
+    comment_or_import=SLASH_COMMENT + rb"|(pub(\(\w+\))?)?use\w+::",
     inline_tests=rb"#\[(cfg\((all\()?test\b|(\w+::)*test\b|bench\])",
     likely_test_files=r"(^|_)tests?\.rs$",
     test_signs=(rb"^#\[(\w+::)*(rs)?test\b",),

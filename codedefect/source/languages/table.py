@@ -14,7 +14,7 @@ Roles = Mapping[int, str]
 Span = tuple[int, int]  # start and end, as byte offsets
 LIZARD = "lizard"
 TEST, VENDORED, GENERATED = "test", "vendored", "generated"
-NOTHING = rb"(?!)"  # a pattern that never matches
+NEVER_MATCHES = rb"(?!)"  # a pattern that never matches
 _SPACES = b" " * 10 + b"\n" + b" " * 245  # for `translate`: turns every byte but the line feed into a space
 
 
@@ -50,7 +50,7 @@ class Role:
     # Modifiers of those nodes.
     INLINE = 1 << 20  # part of its parent, whatever its kind says
     NEEDS_BODY = 1 << 21  # part of its parent unless it has a BODY
-    REPLACES = 1 << 22  # becomes the node in place of its parent, which only wraps it
+    REPLACES_PARENT = 1 << 22  # becomes the node in place of its parent, which only wraps it
     BODY_FIRST = 1 << 23  # a LOOP that tests after its body
     BREAKABLE = 1 << 24  # a SWITCH that BREAK leaves
     FALLS_THROUGH = 1 << 25  # a CASE that runs on into the next
@@ -66,7 +66,7 @@ class Role:
     BODY = 1 << 31  # a FUNCTION may be its own
     PARAMETERS = 1 << 32
     PARAMETER = 1 << 33  # counted when it, or its parent, is the PARAMETERS of a FUNCTION
-    ONE_MORE = 1 << 34  # marks each further name in a PARAMETER that declares several
+    EXTRA_PARAMETER = 1 << 34  # marks each further name in a PARAMETER that declares several
     OPTIONAL = 1 << 35  # a PARAMETER that callers may leave out, or a child of one
     CALLEE = 1 << 36  # ends with the name being called
     DEFINES = 1 << 37  # ends with the variable being written
@@ -78,7 +78,7 @@ class Role:
     TERNARY = 1 << 41
     LOGICAL = 1 << 42  # the operator itself
     GUARD = 1 << 43  # also a comprehension's clause
-    SHORTHAND = 1 << 44  # an operator that tests for null or an error, such as `?.` or Rust's `?`
+    NULL_OR_ERROR_CHECK = 1 << 44  # an operator that tests for null or an error, such as `?.` or Rust's `?`
 
     # Tokens.
     IDENTIFIER = 1 << 45
@@ -88,7 +88,7 @@ class Role:
     COMMENT = 1 << 49
     NOT_TOKEN = 1 << 50  # the pieces of a STRING, line continuations
     ACCESS = 1 << 51  # stands between an object and its member
-    CLOSER = 1 << 52  # a closing bracket, which is not counted because a pair is one operator
+    CLOSING_BRACKET = 1 << 52  # a closing bracket, which is not counted because a pair is one operator
     PUNCTUATION = 1 << 53  # an operator that says nothing about the statement
     COMPOUND = 1 << 54  # an assignment operator that also reads the variable before it
     NAME_TOKEN = 1 << 56  # any kind of name: of a variable, a type, a field or a label
@@ -100,18 +100,18 @@ class Role:
     CLAUSE = ELSE | CASE | CATCH | FINALLY
     NESTS = IF | LOOP | SWITCH | TRY
     JUMP = RETURN | THROW | BREAK | CONTINUE | YIELD | GOTO
-    DECISION = IF | LOOP | CATCH | CASE | TERNARY | LOGICAL | GUARD | SHORTHAND
+    DECISION = IF | LOOP | CATCH | CASE | TERNARY | LOGICAL | GUARD | NULL_OR_ERROR_CHECK
 
 
 BRACES: Roles = {
     Role.OPENING_BRACE: "'{'",
-    Role.CLOSER: "')' ']' '}'",
+    Role.CLOSING_BRACKET: "')' ']' '}'",
     Role.PUNCTUATION: "'(' '{' ',' ':' ';' '.' 'else'",
     Role.COMPOUND: "'+=' '-=' '*=' '/=' '%=' '&=' '|=' '^=' '<<=' '>>='",
 }
 """The roles of the tokens that all C-like languages share."""
 SLASH_COMMENT = rb"//|/\*|\*/|\*(?![\w.\[\]()>*+-]*[-+|&]?=|\w+\+\+)"
-"""Matches a C-style comment line, for `no_logic`. A leading `*` counts unless the line writes through a pointer."""
+"""Matches a C-style comment line. A leading `*` counts unless the line writes through a pointer."""
 
 
 def in_field(kinds: str, field: str) -> str:
@@ -119,7 +119,7 @@ def in_field(kinds: str, field: str) -> str:
     return " ".join(f"{kind}.{field}" for kind in kinds.split())
 
 
-def joined(*tables: Roles) -> Roles:
+def merge_roles(*tables: Roles) -> Roles:
     """Merge tables of roles, concatenating the selectors of each role."""
     return {role: " ".join(each.get(role, "") for each in tables) for table in tables for role in table}
 
@@ -136,7 +136,7 @@ class Language:
     grammar: str = ""
     """The function, as `module:name`, that gives the tree-sitter grammar. Without one, lizard reads the language."""
     roles: Roles = field(default_factory=dict)
-    claims: bytes = NOTHING
+    content_pattern: bytes = NEVER_MATCHES
     """A pattern that identifies this language's text when an earlier language has the same suffix, as with `.h`."""
     prepare: Callable[[bytes], bytes] = bytes
     """Rewrites the source to hide what the grammar cannot parse, without changing any byte offset."""
@@ -144,15 +144,15 @@ class Language:
     """Whether correct code often does not parse, so that only a brace out of place counts as a syntax error."""
     receivers: frozenset[bytes] = frozenset()
     """The names by which a method refers to its own object, such as `self`."""
-    bare_members: bool = False
+    implicit_receiver: bool = False
     """Whether a method can name the members of its class without a receiver."""
-    name_noise: bytes = NOTHING
+    strip_from_names: bytes = NEVER_MATCHES
     """A pattern for the parts to remove from the name of a function or class, such as template arguments."""
     no_parameters: bytes = b"()"
     """The text of a parameter list that counts as empty however it is parsed, such as C's `(void)`."""
     default_case: bytes = rb"default\b"
     """A pattern that matches at the start of a default CASE."""
-    no_logic: bytes = SLASH_COMMENT
+    comment_or_import: bytes = SLASH_COMMENT
     """A pattern for a comment or import line in a diff. The line is not parsed, and its white space is removed."""
     inline_tests: bytes = b""
     """A pattern for the start of a DECORATOR that marks a test within product code."""
@@ -160,7 +160,7 @@ class Language:
     """A pattern for the names of files that are always tests."""
     likely_test_files: str = "(?!)"
     """A pattern for the names of files that are tests if their text matches all of `test_signs`."""
-    test_signs: tuple[bytes, ...] = (NOTHING,)
+    test_signs: tuple[bytes, ...] = (NEVER_MATCHES,)
     generated_files: str = ""
     """A pattern for file names that only generators use. Most generated files are recognised by their header."""
     project_folders: Mapping[str, str] = field(default_factory=dict)
@@ -181,7 +181,7 @@ def without_grammar(language: Language) -> Language:
     return replace(language, grammar="")
 
 
-def blanked(source: bytes, spans: Iterable[Span]) -> bytes:
+def blank_spans(source: bytes, spans: Iterable[Span]) -> bytes:
     """Return the source with each span overwritten by spaces. Line feeds stay, so offsets and line numbers do too."""
     text = bytearray(source)
     for start, end in spans:

@@ -19,7 +19,7 @@ from .network import Hdhgn, Shape
 _WIDTH = 192
 
 
-def with_meanings(train: Sequence[Example], vocabulary: Vocabulary, classes: int, shape: Shape) -> nn.Module:
+def with_lsa_embeddings(train: Sequence[Example], vocabulary: Vocabulary, classes: int, shape: Shape) -> nn.Module:
     """Return an untrained HDHGN whose identifier embeddings are computed from `train` and frozen."""
     term_counts = counts([graph.value[graph.is_identifier] for graph, _, _ in train], vocabulary.identifiers)
     svd = TruncatedSVD(min(_WIDTH + 1, *term_counts.shape), random_state=0)
