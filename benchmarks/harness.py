@@ -45,7 +45,7 @@ def switch(root: Path, commit: str) -> None:
 
 def product_source(path: str, raw: bytes) -> bytes:
     """Return a file's text as a scan reads it. Raises `Unscannable` if a scan would skip the file for its content."""
-    entry = entry_for(path, wanted=frozenset())
+    entry = entry_for(path, allowed_kinds=frozenset())
     assert entry
     return source_file(entry, raw).text
 

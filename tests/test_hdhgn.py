@@ -14,8 +14,8 @@ from codedefect_train.hdhgn import contests, reproduce
 from codedefect_train.hdhgn.examples import Example, batch, split_622, vocabulary_of
 from codedefect_train.hdhgn.export import export
 from codedefect_train.hdhgn.fit import Settings
-from codedefect_train.hdhgn.front_ends import java_tree, python_tree
 from codedefect_train.hdhgn.network import Hdhgn, Hyperedges, Shape
+from codedefect_train.hdhgn.paper_parsers import java_tree, python_tree
 from codedefect_train.hdhgn.repositories import CLASSES, read_repository
 from codedefect_train.hdhgn.weak_labels import weak_label
 from conftest import Repo, assert_one_line, by, run, scan

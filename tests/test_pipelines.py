@@ -6,8 +6,8 @@ from conftest import branchy
 
 from codedefect.history import reader
 from codedefect.pipelines.open_project import open_project
+from codedefect.pipelines.per_file import measure_project
 from codedefect.pipelines.scan import scan_project
-from codedefect.pipelines.survey import measure_project
 from codedefect.risk import scorer
 from codedefect.source.file import source_file
 from codedefect.workspace import reader as file_reader

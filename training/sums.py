@@ -1,4 +1,4 @@
-"""Scatter, gather and softmax primitives for both networks, written so that they export to fast ONNX.
+"""Scatter, gather and softmax primitives for HAG-SDP and HDHGN, written so that they export to fast ONNX.
 
 Every scatter sum goes through `sum_by`, and every softmax clamps its scores instead of subtracting their maximum. An
 exported network then uses only `ScatterND`, which onnxruntime runs eight times as fast as `ScatterElements`.
@@ -13,14 +13,14 @@ def sum_by(values: Tensor, index: Tensor, size: int) -> Tensor:
     return values.new_zeros(size, *values.shape[1:]).index_add(0, index, values)
 
 
-def rows(values: Tensor, index: Tensor) -> Tensor:
+def gather_rows(values: Tensor, index: Tensor) -> Tensor:
     """Return `values[index]`, with a much faster backward pass than plain indexing has."""
     return values.index_select(0, index)
 
 
-def unnormalised(scores: Tensor, largest: float = 8.0) -> Tensor:
+def softmax_numerators(scores: Tensor, clamp_at: float = 8.0) -> Tensor:
     """Return the numerators of a softmax: `exp(scores)`, with the scores clamped so that it cannot overflow."""
-    return scores.clamp(-largest, largest).exp()
+    return scores.clamp(-clamp_at, clamp_at).exp()
 
 
 class Sum(Aggregation):  # type: ignore[misc]

@@ -10,7 +10,7 @@ MAX_LINES = 100_000
 MAX_SYNTAX_NODES = 1_000_000
 MAX_STATEMENTS = 60_000
 MAX_PARSER_PASSES = 50
-"""How many times the parser may read through a file. Thousands of unclosed comments would take quadratic time."""
+"""The parser may read this many times a file's size. Each unclosed comment makes it read on to the end again."""
 
 
 def require_at_most(limit: int, count: int, things: str) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 
 from codedefect.base.errors import RunError
 
-HAG_SDP, HDHGN = "hag-sdp", "hdhgn"
+HAG_SDP, HDHGN = "hag-sdp", "hdhgn"  # the network that predicts risk, and the one that classifies files
 ONNX_FILE, MANIFEST_FILE = "model.onnx", "manifest.json"
 
 
@@ -30,8 +30,8 @@ class NetworkFiles:
         # Use one thread: scans already run files in parallel, and it keeps sums over repeated indices in a fixed order.
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.log_severity_level = 4
-        options.enable_mem_pattern = False
+        options.log_severity_level = 4  # fatal errors only
+        options.enable_mem_pattern = False  # it helps only where inputs keep their shape, and every file has another
         try:
             return onnxruntime.InferenceSession(self.onnx, options, ["CPUExecutionProvider"])
         except Exception as error:  # onnxruntime's errors have no narrower common base class
@@ -41,7 +41,7 @@ class NetworkFiles:
 def weights_for_scan(weights: Path | None, network: str) -> Path | None:
     """Return the folder from which a scan loads `network`, or None for the shipped weights.
 
-    A scan runs both networks. If `weights` contains only the other one, this one uses the shipped weights.
+    A scan runs both networks. If the folder holds only the other network, `network` comes from the shipped weights.
     """
     other = HDHGN if network == HAG_SDP else HAG_SDP
     return (
@@ -57,11 +57,10 @@ def _contains_network(weights: Path, network: str) -> bool:
 
 @contextlib.contextmanager
 def open_weights(network: str, weights: Path | None, versions: Mapping[str, Any]) -> Iterator[NetworkFiles]:
-    """Yield a network's files, after checking its name, its checksum and the manifest entries in `versions`.
+    """Yield a network's files, after checking its name, its checksum, and that its manifest agrees with `versions`.
 
     `weights` is the output folder of training, or the network's own folder inside it. None means the shipped weights.
-    Failures raise a one-line `RunError`, including those that the caller meets while using the manifest in the `with`
-    block.
+    Any failure becomes a one-line `RunError`, also one from reading the manifest inside the `with` block.
     """
     weights = weights or Path(str(files("codedefect.weights")))
     folder = weights / network if (weights / network).is_dir() else weights

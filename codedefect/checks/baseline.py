@@ -13,7 +13,7 @@ from typing import Any
 from codedefect.base import validation
 from codedefect.base.errors import RunError
 from codedefect.base.git import encode_input, git_or_empty
-from codedefect.checks.earlier import EarlierFindings, Entry, entries_of
+from codedefect.checks.earlier import EarlierFindings, EarlierUnit, entries_of
 from codedefect.checks.matching import key_of
 from codedefect.records.metrics import HISTORY_METRICS
 from codedefect.records.rules import RISK
@@ -39,7 +39,7 @@ class Baseline:
 
     path: Path
     weights: str  # the checksum of the model that computed its risks
-    entries: list[Entry]
+    entries: list[EarlierUnit]
 
 
 def read_baseline(path: Path) -> Baseline:
@@ -57,8 +57,10 @@ def read_baseline(path: Path) -> Baseline:
     raise RunError(f"{path} has format {version}, from a later codedefect; upgrade to read it")
 
 
-def _entry(item: dict[str, Any]) -> Entry:
-    return Entry(item["path"], item["function"], item["signature"], int(str(item["sketch"]), 16), item["findings"])
+def _entry(item: dict[str, Any]) -> EarlierUnit:
+    return EarlierUnit(
+        item["path"], item["function"], item["signature"], int(str(item["sketch"]), 16), item["findings"]
+    )
 
 
 def baseline_for_change(baseline: Baseline | None, root: Path, base: str) -> Baseline | None:
@@ -83,7 +85,7 @@ def accepted_findings(baseline: Baseline, files: Mapping[str, ScoredFile], proje
     return EarlierFindings.matched_to([unit for file in files.values() for unit in file.units.identities()], entries)
 
 
-def renewed_entries(earlier: Iterable[Entry], scan: Scan) -> list[Entry]:
+def renewed_entries(earlier: Iterable[EarlierUnit], scan: Scan) -> list[EarlierUnit]:
     """Return the entries of an updated baseline: the scan's findings, plus earlier ones that it could not check.
 
     It could not check files that it did not read, nor rules that were turned off or that lacked the full history.
@@ -103,7 +105,7 @@ def renewed_entries(earlier: Iterable[Entry], scan: Scan) -> list[Entry]:
     return list(entries.values())
 
 
-def baseline_text(weights: str, entries: Iterable[Entry]) -> str:
+def baseline_text(weights: str, entries: Iterable[EarlierUnit]) -> str:
     """Return the text of a baseline file. `weights` is the model's checksum."""
     rows = (
         {

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from codedefect.base.wording import amount
-from codedefect.checks.matching import Identified, Key, key_of, match
+from codedefect.checks.matching import Key, MatchableUnit, key_of, match
 from codedefect.records.scan import Finding
 from codedefect.records.unit import Unit
 
 
-class Entry(NamedTuple):
+class EarlierUnit(NamedTuple):
     """An earlier version of a function or file, with its findings."""
 
     path: str
@@ -20,23 +20,23 @@ class Entry(NamedTuple):
     values: dict[str, float]  # by rule id, the measured value for each rule that it violated
 
 
-def entries_of(findings: Iterable[Finding], units: Iterable[Unit] = ()) -> list[Entry]:
-    """Return an entry for each of `units`, in order, followed by one for each other unit that has a finding."""
-    entries = {key_of(unit): Entry(*key_of(unit), unit.sketch, {}) for unit in units}
+def entries_of(findings: Iterable[Finding], units: Iterable[Unit] = ()) -> list[EarlierUnit]:
+    """Return an entry for each function or file in `units`, in order, then for each other one with a finding."""
+    entries = {key_of(unit): EarlierUnit(*key_of(unit), unit.sketch, {}) for unit in units}
     for finding in findings:
         key = key_of(finding.unit)
-        entries.setdefault(key, Entry(*key, finding.unit.sketch, {})).values[finding.rule.id] = finding.value
+        entries.setdefault(key, EarlierUnit(*key, finding.unit.sketch, {})).values[finding.rule.id] = finding.value
     return list(entries.values())
 
 
 @dataclass(frozen=True)
 class EarlierFindings:
-    """The earlier findings of the current functions and files."""
+    """For each current function or file, the findings that it had before."""
 
-    earlier: Mapping[Key, Entry]  # keyed by the unit's current path, name and signature
+    earlier: Mapping[Key, EarlierUnit]  # keyed by the unit's current path, name and signature
 
     @classmethod
-    def matched_to(cls, units: Sequence[Identified], entries: Sequence[Entry]) -> "EarlierFindings":
+    def matched_to(cls, units: Sequence[MatchableUnit], entries: Sequence[EarlierUnit]) -> "EarlierFindings":
         """Match the earlier `entries` to the current `units`, allowing for renames and moves."""
         return cls({key: entries[number] for key, number in match(units, entries).items()})
 

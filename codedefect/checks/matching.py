@@ -8,7 +8,7 @@ import numpy as np
 from codedefect.source.identity import MAX_SKETCH_DISTANCE
 
 
-class Identified(Protocol):
+class MatchableUnit(Protocol):
     """A function or file that can be matched. A file's name is "", and `sketch` is a 64-bit similarity hash."""
 
     @property
@@ -27,11 +27,11 @@ _PATH_AND_NAME_BONUS, _NAME_BONUS = 64, 6
 _MAX_CANDIDATES = 5
 
 
-def key_of(item: Identified) -> Key:
+def key_of(item: MatchableUnit) -> Key:
     return item.path, item.name, item.signature
 
 
-def match(now: Sequence[Identified], earlier: Sequence[Identified]) -> dict[Key, int]:
+def match(now: Sequence[MatchableUnit], earlier: Sequence[MatchableUnit]) -> dict[Key, int]:
     """Map the key of each item of `now` to the index of its version in `earlier`, if it has one.
 
     Equal keys match first. The rest are paired by the Hamming distance of their sketches, nearest first. Nothing is

@@ -21,7 +21,7 @@ def classify(format_name: str, output: Path | None, **given: Any) -> None:
     with console.progress() as progress:
         opened = Options(include_tests=True, **given).open(progress)
         from codedefect.classify.model import load_model
-        from codedefect.pipelines.survey import classify_project
+        from codedefect.pipelines.per_file import classify_project
         from codedefect.records.scan import failure_errors
         from codedefect.reports import classes, phrases
 

@@ -16,8 +16,8 @@ import click
 from codedefect.base.errors import RunError
 from codedefect.reports import View, printable
 
-FAILED_GATE, FAILED_RUN = 1, 2
-_QUIET_SECONDS, _SECONDS_BETWEEN_LINES = 1, 15
+EXIT_FINDINGS, EXIT_ERROR = 1, 2
+_SECONDS_BEFORE_BAR, _SECONDS_BETWEEN_LINES = 1, 15
 
 
 class Program(click.Group):
@@ -28,9 +28,9 @@ class Program(click.Group):
         self.context_settings["help_option_names"] = ["-h", "--help"]
 
     def main(self, *arguments: Any, **options: Any) -> Any:
-        """Run the command line, first restarting Python in UTF-8 mode if its file system encoding is another.
+        """Run the command line, first restarting Python in UTF-8 mode if its file system encoding is not UTF-8.
 
-        Paths are treated as UTF-8 whatever the locale says, and Python fixes that encoding at start-up.
+        Paths are treated as UTF-8 whatever the locale says, and Python cannot change that encoding after start-up.
         """
         if sys.getfilesystemencoding() != "utf-8":
             os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
@@ -55,7 +55,7 @@ class Program(click.Group):
         except Exception:  # an uncaught exception would also exit with 1
             traceback.print_exc()
             say("error: this is a bug in codedefect")
-        ctx.exit(FAILED_RUN)
+        ctx.exit(EXIT_ERROR)
 
 
 def say(message: str) -> None:
@@ -90,7 +90,7 @@ def progress() -> Iterator[Callable[[int, int], None]]:
     A short scan prints nothing. A long one shows a bar on a terminal, or prints an occasional line to a log.
     """
     is_terminal = sys.stderr.isatty()
-    due = time.monotonic() + (_QUIET_SECONDS if is_terminal else _SECONDS_BETWEEN_LINES)
+    due = time.monotonic() + (_SECONDS_BEFORE_BAR if is_terminal else _SECONDS_BETWEEN_LINES)
     shown = ""
 
     def report(done: int, total: int) -> None:

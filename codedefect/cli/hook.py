@@ -29,7 +29,7 @@ def hook(ctx: click.Context, /, gate: bool, **given: Any) -> None:
             raise
         console.say(f"error: {error}")
     else:
-        ctx.exit(console.FAILED_GATE if is_blocked else 0)
+        ctx.exit(console.EXIT_FINDINGS if is_blocked else 0)
 
 
 def _check(options: Options, gate: bool) -> bool:

@@ -27,7 +27,7 @@ def metrics(format_name: str, columns: str | None, output: Path | None, **given:
     with console.progress() as progress:
         opened = Options(**given).open(progress)
         from codedefect.base.validation import require_known
-        from codedefect.pipelines.survey import measure_project
+        from codedefect.pipelines.per_file import measure_project
         from codedefect.records.metrics import ALL_METRICS
         from codedefect.records.scan import failure_errors
         from codedefect.reports import measures, phrases

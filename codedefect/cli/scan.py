@@ -85,4 +85,4 @@ def scan(
         console.say(notice)
     console.raise_first_error(run_errors(opened, result, is_gate=bool(opened.config.fail_on)))
     if result.blocking(opened.config.fail_on):
-        ctx.exit(console.FAILED_GATE)
+        ctx.exit(console.EXIT_FINDINGS)

@@ -6,7 +6,7 @@ from pathlib import Path
 from codedefect.base.errors import RunError
 from codedefect.base.git import outside_sparse_checkout
 from codedefect.checks.baseline import read_baseline, renewed_entries
-from codedefect.checks.earlier import Entry
+from codedefect.checks.earlier import EarlierUnit
 from codedefect.checks.findings import check_files
 from codedefect.pipelines.checking import assemble_scan
 from codedefect.pipelines.open_project import OpenProject
@@ -16,7 +16,7 @@ from codedefect.workspace.revisions import WORK_TREE
 from codedefect.workspace.selection import deleted_files
 
 
-def renew_baseline(opened: OpenProject) -> tuple[Scan, list[Entry]]:
+def renew_baseline(opened: OpenProject) -> tuple[Scan, list[EarlierUnit]]:
     """Scan without applying the baseline, and return the scan and the entries of the new baseline.
 
     The entries accept every finding of the scan. Existing entries that the scan could not check, such as those of files
@@ -29,7 +29,7 @@ def renew_baseline(opened: OpenProject) -> tuple[Scan, list[Entry]]:
     return scan, renewed_entries([entry for entry in earlier if entry.path not in gone], scan)
 
 
-def _earlier_entries(opened: OpenProject) -> list[Entry]:
+def _earlier_entries(opened: OpenProject) -> list[EarlierUnit]:
     """Return the existing baseline's entries, if any. Fail if a sparse checkout hides the file."""
     path = opened.baseline_path
     if path.exists():

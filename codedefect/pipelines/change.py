@@ -90,7 +90,7 @@ def _other_version(entry: FileEntry, blob: str) -> FileEntry:
     That version is scored even if it looks generated or vendored. Otherwise all of the file's current findings would
     look new.
     """
-    return entry._replace(blob=blob, wanted=entry.wanted | (ALL_KINDS - TESTS))
+    return entry._replace(blob=blob, allowed_kinds=entry.allowed_kinds | (ALL_KINDS - TESTS))
 
 
 def _findings_of_parent(opened: OpenProject, parent: ScoredFiles, after: ScoredFiles) -> EarlierFindings:

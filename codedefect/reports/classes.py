@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from codedefect.base.wording import counted, percent
-from codedefect.pipelines.survey import FileResults
+from codedefect.pipelines.per_file import FileResults
 from codedefect.records.scan import Classification
 from codedefect.reports import View, phrases
 from codedefect.reports.json import classification, document

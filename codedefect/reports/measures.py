@@ -8,7 +8,7 @@ from typing import Any
 from click import style
 
 from codedefect.base.wording import counted
-from codedefect.pipelines.survey import FileResults
+from codedefect.pipelines.per_file import FileResults
 from codedefect.reports import View, phrases, printable
 from codedefect.reports.json import document
 from codedefect.reports.terminal import TerminalPage

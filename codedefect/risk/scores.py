@@ -1,6 +1,11 @@
-"""Turn the network's output for a file into the risk, density and expected fixes of the file and its functions.
+"""Turn the network's output for a file into the scores of the file and its functions.
 
-In every array over units, row 0 is the file and the other rows are its functions.
+A fix counts 1, shared among the lines that it touches. *Expected fixes* is the sum of those shares, and *density* is
+that sum per line. A function's *fix count* is how many fixes are expected to touch it at all, which is higher because
+one fix can span several functions. *Risk*, the chance of at least one fix, is calibrated from the fix count.
+
+Arrays have one row for the file, then one for each function. Where they have columns, called variants, column 0 uses
+all inputs and each later column leaves out one of `SIGNALS`, the groups of inputs such as past fixes or complexity.
 """
 
 import numpy as np
@@ -13,7 +18,7 @@ from codedefect.records.unit_table import BLOCK, FACTORS
 from codedefect.risk.code_features import CodeFeatures
 from codedefect.risk.model import Prediction, Scales
 
-_DIGITS = 6
+_SIGNIFICANT_DIGITS = 6
 
 
 def score_units(
@@ -22,25 +27,29 @@ def score_units(
     """Return the `rows` (one for each unit) and `blocks` (line ranges with their density) of a `UnitTable`."""
     rows, graph, density = code.rows.copy(), code.graph, prediction.density.astype(float)
     expected, counts = _with_file_total(prediction.expected[:, 0]), ablated_fix_counts(code, prediction, scales)
-    scores = np.array([risks_from_counts(counts, scales)[:, 0], expected / rows["lines"], expected])
-    rows["risk"], rows["density"], rows["expected_fixes"] = risk, _, _ = _rounded(scores)
-    rows["band"] = scales.function.band(risk)
-    rows["band"][0] = scales.file.band(risk[:1])[0]
-    # A signal's factor is the fix count with the signal divided by the fix count without it.
+    risk = risks_from_counts(counts, scales)[:, 0]
+    rows["risk"], rows["density"], rows["expected_fixes"] = _rounded(
+        np.array([risk, expected / rows["lines"], expected])
+    )
+    rows["band"] = scales.function.band(rows["risk"])
+    rows["band"][0] = scales.file.band(rows["risk"][:1])[0]
+    # For each signal, store by how much it multiplies the fix count. Reports give the largest as reasons.
     for name, column in zip(FACTORS, (counts[:, :1] / counts[:, 1:]).T, strict=True):
         rows[name] = column
     if history.counts is not None:
         for name, column in zip((*HISTORY_METRICS, "last_change"), history.counts, strict=True):
             rows[name] = column
-    rows["first_hottest"], rows["last_hottest"], _ = code.spans[:, _densest(graph.unit, density * (graph.lines > 0))]
+    first_line, last_line_of_header, last_line = code.spans
+    densest = _densest(graph.unit, density * (graph.lines > 0))
+    rows["first_hottest"], rows["last_hottest"] = first_line[densest], last_line_of_header[densest]
 
-    # Every node that owns lines, except the root, becomes a block. Blocks are grouped by unit.
-    shown = graph.lines[1:].nonzero()[0] + 1
-    shown = shown[graph.unit[shown].argsort(kind="stable")]
-    blocks = np.empty(len(shown), BLOCK)
-    blocks["start_line"], _, blocks["end_line"] = code.spans[:, shown]
-    blocks["density"] = _rounded(density[shown])
-    bounds = graph.unit[shown].searchsorted(np.arange(len(rows) + 1))
+    # Each statement with lines outside its children becomes a block. Blocks are grouped by function.
+    block_nodes = graph.lines[1:].nonzero()[0] + 1
+    block_nodes = block_nodes[graph.unit[block_nodes].argsort(kind="stable")]
+    blocks = np.empty(len(block_nodes), BLOCK)
+    blocks["start_line"], blocks["end_line"] = first_line[block_nodes], last_line[block_nodes]
+    blocks["density"] = _rounded(density[block_nodes])
+    bounds = graph.unit[block_nodes].searchsorted(np.arange(len(rows) + 1))
     rows["blocks_from"], rows["blocks_to"] = bounds[:-1], bounds[1:]
     return rows, blocks
 
@@ -52,7 +61,7 @@ def fix_counts(prediction: Prediction) -> Floats:
 
 
 def ablated_fix_counts(code: CodeFeatures, prediction: Prediction, scales: Scales) -> Floats:
-    """Return `fix_counts`, with the variant that leaves out complexity also rescaled to a unit of typical size."""
+    """Return `fix_counts`, but the variant without complexity also assumes a typical number of lines."""
     counts = fix_counts(prediction)
     typical_lines = np.full(len(counts), scales.function.lines)
     typical_lines[0] = scales.file.lines
@@ -65,7 +74,7 @@ def risks_from_counts(counts: Floats, scales: Scales) -> Floats:
 
     A function's risk is capped at its file's, and the file's is kept far enough below 1 that it never rounds to 1.
     """
-    file_risk = np.minimum(scales.file.risk(counts[:1]), 1 - 10**-_DIGITS)
+    file_risk = np.minimum(scales.file.risk(counts[:1]), 1 - 10**-_SIGNIFICANT_DIGITS)
     return np.concatenate([file_risk, np.minimum(scales.function.risk(counts[1:]), file_risk[0, 0])])
 
 
@@ -76,7 +85,7 @@ def _with_file_total(expected: Floats) -> Floats:
 
 def _rounded(values: Floats) -> Floats:
     """Round to significant digits rather than decimal places, since a density can be very small."""
-    scale = 10.0 ** (_DIGITS - 1 - np.floor(np.log10(values + 1e-15)))
+    scale = 10.0 ** (_SIGNIFICANT_DIGITS - 1 - np.floor(np.log10(values + 1e-15)))
     rounded: Floats = np.rint(values * scale) / scale
     return rounded
 

@@ -20,7 +20,7 @@ class FileEntry(NamedTuple):
     language: Language  # judged by the suffix alone
     blob: str | None = None  # git's id for its content; None for the file in the work tree
     kinds: Kinds = frozenset()  # what its path says it is, such as a test
-    wanted: Kinds = ALL_KINDS  # the file is skipped if its text shows it to be of a kind not listed here
+    allowed_kinds: Kinds = ALL_KINDS  # the file is skipped if its text shows it to be of a kind not listed here
     with_inline_tests: bool = False  # whether to analyse tests that are embedded in product code, as in Rust
 
 
@@ -39,17 +39,17 @@ class SourceFile(NamedTuple):
         return lines if self.line_map is None else self.line_map[lines - 1]
 
 
-def entry_for(path: str, blob: str | None = None, wanted: Kinds = ALL_KINDS) -> FileEntry | None:
+def entry_for(path: str, blob: str | None = None, allowed_kinds: Kinds = ALL_KINDS) -> FileEntry | None:
     """Return an entry for a path without applying a project's file selection, or None for an unsupported language."""
     language = language_of(path)
-    return FileEntry(path, language, blob, wanted=wanted) if language else None
+    return FileEntry(path, language, blob, allowed_kinds=allowed_kinds) if language else None
 
 
 def source_file(entry: FileEntry, raw: bytes) -> SourceFile:
     """Decode a file's bytes. Raises `Unscannable` if it is not text, is too large, or is of an unwanted kind."""
     text = decode_source(raw)
     for kind in kinds_in_text(entry.path, entry.kinds, entry.language, text):
-        if kind not in entry.wanted:
+        if kind not in entry.allowed_kinds:
             raise Unscannable(kind)
     require_at_most(MAX_LINES, text.count(b"\n"), "lines")
     return SourceFile(entry.path, text, language_in(entry.path, text), entry.kinds, entry.with_inline_tests)

@@ -71,7 +71,7 @@ class FileKinds:
         """Return whether the path is product code in a supported language. A likely test counts as a test."""
         return not self.of(path) and language_of(path) is not None
 
-    def denied(self, path: str) -> Kinds:
+    def unset_by_attributes(self, path: str) -> Kinds:
         """Return the kinds that `.gitattributes` says the file is not. "Not generated" also means "not minified"."""
         denied = {kind for kind, is_set in self._attributes.get(path, {}).items() if not is_set}
         return frozenset(denied | {MINIFIED} if GENERATED in denied else denied)
@@ -83,7 +83,7 @@ class FileKinds:
         if language:
             kinds |= {kind for kind, pattern in _name_patterns(language) if pattern.search(name)}
         if marks := self._attributes.get(path):
-            kinds = (kinds | {kind for kind, is_set in marks.items() if is_set}) - self.denied(path)
+            kinds = (kinds | {kind for kind, is_set in marks.items() if is_set}) - self.unset_by_attributes(path)
         return kinds
 
     def _of_folder(self, folder: str, language: Language | None) -> Kinds:

@@ -17,6 +17,7 @@ from codedefect.workspace.revisions import WORK_TREE, Revision, file_kinds
 from codedefect.workspace.walk import walk
 
 EXCLUDED, UNSUPPORTED, ABSENT = "excluded", "unsupported language", "not in the work tree"
+_SUBMODULE_MODE = "160000"
 _MAX_PATHSPECS = 50
 
 
@@ -29,15 +30,15 @@ class Selection:
 
 
 def find_files(project: Project, config: Config, revision: Revision = WORK_TREE) -> Selection:
-    """List the source files of a revision that lie within the project's targets, and select those to read."""
+    """List the source files of a revision that lie within the paths to scan, and select those to read."""
     if revision.blobs is not None:
         return select_files(project, filter(project.covers, revision.blobs), config, revision)
     listed: list[str] = []
-    unlisted: dict[str, str] = {}
+    skipped_while_listing: dict[str, str] = {}
     if folders := [target for target in project.targets if target not in project.named_files]:
-        listed += (walk if project.why_no_git else _list_with_git)(project, folders, unlisted)
+        listed += (walk if project.why_no_git else _list_with_git)(project, folders, skipped_while_listing)
     found = select_files(project, [*listed, *project.named_files], config)
-    found.skipped |= unlisted
+    found.skipped |= skipped_while_listing
     return found
 
 
@@ -48,37 +49,41 @@ def select_files(project: Project, paths: Iterable[str], config: Config, revisio
     kinds = file_kinds(project, revision, sources)
     folders = project.targets - {".", *sources}
 
-    def wanted_kinds(path: str, language: Language | None) -> Kinds:
+    def allowed_kinds(path: str, language: Language | None) -> Kinds:
         """Return the kinds (test, vendored and so on) that this file may have and still be scanned.
 
         A user who names a file, or a folder of tests or of vendored code, wants it scanned.
         """
         if path in named:
             return ALL_KINDS
-        asked = (kinds.of_folder(folder, language) for folder in folders if is_within(path, folder))
-        found = kinds.denied(path).union(*asked)
-        return found | TESTS if config.include_tests or found & TESTS else found
+        of_named_folders = (kinds.of_folder(folder, language) for folder in folders if is_within(path, folder))
+        # `-linguist-vendored` in `.gitattributes` says that a file is to be scanned however vendored it looks.
+        allowed = kinds.unset_by_attributes(path).union(*of_named_folders)
+        return allowed | TESTS if config.include_tests or allowed & TESTS else allowed  # sure and likely tests alike
 
     @cache
-    def is_link(folder: str) -> bool:
-        return bool(folder) and (is_link(folder.rpartition("/")[0]) or (project.root / folder).is_symlink())
+    def is_behind_link(folder: str) -> bool:
+        return bool(folder) and (is_behind_link(folder.rpartition("/")[0]) or (project.root / folder).is_symlink())
 
     def entry_or_reason(path: str) -> FileEntry | str:
         if path not in named and config.is_excluded(path):
             return EXCLUDED
         language = language_of(path)
-        by_path, wanted = kinds.of(path), wanted_kinds(path, language)
+        kinds_from_path, allowed = kinds.of(path), allowed_kinds(path, language)
         for kind in VENDORED, TEST, GENERATED:
-            if kind in by_path and kind not in wanted:
+            if kind in kinds_from_path and kind not in allowed:
                 return kind
         if language is None:
             return UNSUPPORTED
         if not _is_utf8(path):
             return "name is not UTF-8"
-        if revision.blobs is None and (reason := _unreadable_reason(str(project.root), path, is_link)):
+        if revision == WORK_TREE and (reason := _unreadable_reason(str(project.root), path, is_behind_link)):
             return reason
         blob = None if revision.blobs is None else revision.blobs[path]
-        return FileEntry(path, language, blob, by_path, wanted, config.include_tests or bool(by_path & wanted & TESTS))
+        is_requested_test = bool(kinds_from_path & allowed & TESTS)
+        return FileEntry(
+            path, language, blob, kinds_from_path, allowed, with_inline_tests=config.include_tests or is_requested_test
+        )
 
     selection = Selection()
     for path in sources:
@@ -105,13 +110,13 @@ def _is_utf8(path: str) -> bool:
     return path.encode(errors="ignore").decode() == path
 
 
-def _unreadable_reason(root: str, path: str, is_link: Callable[[str], bool]) -> str | None:
+def _unreadable_reason(root: str, path: str, is_behind_link: Callable[[str], bool]) -> str | None:
     """Return why a file in the work tree cannot be read, or None if it is a regular file.
 
     Its folders are checked too: git still lists a file whose folder has become a symbolic link, which could lead
     anywhere.
     """
-    if is_link(path.rpartition("/")[0]):
+    if is_behind_link(path.rpartition("/")[0]):
         return "symbolic link"
     try:
         mode = os.lstat(f"{root}/{path}").st_mode
@@ -126,12 +131,12 @@ def _list_with_git(project: Project, folders: list[str], skipped: dict[str, str]
     """Yield the tracked and untracked files in `folders`. Add submodules and nested repositories to `skipped`."""
     # Git tries every pathspec on every file, which is slow for a hook's long list. So list all files and filter here.
     has_many_folders = len(folders) > _MAX_PATHSPECS
-    asked = ["."] if has_many_folders else folders
-    tracked = (entry.split("\t", 1) for entry in _ls_files(project, asked, "--stage"))
-    for metadata, path in [*tracked, *(("", path) for path in untracked(project, asked))]:
+    pathspecs = ["."] if has_many_folders else folders
+    tracked = (entry.split("\t", 1) for entry in _ls_files(project, pathspecs, "--stage"))
+    for metadata, path in [*tracked, *(("", path) for path in untracked(project, pathspecs))]:
         if has_many_folders and not project.covers(path):
             continue
-        if metadata.startswith("160000"):
+        if metadata.startswith(_SUBMODULE_MODE):
             skipped[path] = "submodule"
         elif path.endswith("/"):
             skipped[path[:-1]] = "nested repository"

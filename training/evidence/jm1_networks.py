@@ -18,7 +18,7 @@ from codedefect.source.graph.edges import EdgeType
 
 from ..hag_sdp.layers import AttentionPool, EdgeAttention, Shape
 from ..steps import learning_rate_factor
-from ..sums import rows
+from ..sums import gather_rows
 
 _GROUPS = {
     "lines": ("loc", "lOCode", "lOComment", "lOBlank", "locCodeAndComment"),
@@ -81,7 +81,7 @@ class Hierarchical(nn.Module):
     def forward(self, values: Tensor) -> Tensor:
         x, first = self.embed(values).flatten(0, 1), torch.arange(len(values))[:, None] * len(_NODES)
         edge_index, holder = (self.edges[:2, None] + first).flatten(1), (self.holders + first).flatten()
-        ends = rows(self.edge_source(x), edge_index[0]) + rows(self.edge_target(x), edge_index[1])
+        ends = gather_rows(self.edge_source(x), edge_index[0]) + gather_rows(self.edge_target(x), edge_index[1])
         edge_attr = torch.tanh(ends + self.edge_type(self.edges[2]).repeat(len(values), 1))
         for layer in self.layers:
             x, _ = layer(x, edge_index, edge_attr)

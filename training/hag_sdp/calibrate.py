@@ -14,7 +14,7 @@ from codedefect.base.arrays import Floats, Mask
 from codedefect.history.index import CONTEXT_FEATURES, REPOSITORY_FEATURES
 from codedefect.risk.model import Scale, Scales
 
-from ..sums import rows, sum_by
+from ..sums import gather_rows, sum_by
 from .loss import log_probability_of_any
 from .network import HagSdp, Output, kept
 from .predictions import Predictions
@@ -41,11 +41,11 @@ class Calibrated(nn.Module):
     def forward(self, graph: Mapping[str, Tensor], variants: int = 1) -> Output:
         output: Output = self.network(graph, variants)
         base_rate = self.intercept + (graph["context"] * self.slopes).sum(1, keepdim=True)
-        log_rate = (output.log_rate + rows(base_rate, graph["file"])).clamp(-20, 3)
+        log_rate = (output.log_rate + gather_rows(base_rate, graph["file"])).clamp(-20, 3)
         expected = sum_by(log_rate.exp() * graph["exposure"][:, None], graph["unit"], graph["unit_fixes"].size(0))
         recent_fixes = graph["unit_fixes"][:, None] * self.keeps_fixes[:, :variants]
         shortfall = (self.recurrence * (recent_fixes - 1) / expected).clamp(min=1)
-        return output._replace(log_rate=log_rate + rows(shortfall.log(), graph["unit"]))
+        return output._replace(log_rate=log_rate + gather_rows(shortfall.log(), graph["unit"]))
 
 
 def risks(units: Predictions, scales: Scales) -> Floats:

@@ -11,7 +11,7 @@ from codedefect.source.graph.edges import EdgeType
 from codedefect.source.graph.features import KINDS, NODE_FEATURES
 from codedefect.source.graph.tokens import BUCKETS
 
-from ..sums import rows
+from ..sums import gather_rows
 from .layers import AttentionPool, EdgeAttention, Shape, Standardise
 
 
@@ -60,9 +60,11 @@ class Encoder(nn.Module):
         size, holder, file = graph["kind"].size(0), graph["holder"], graph["file"]
 
         # Equation 3: static and semantic features.
-        x = self.embed_numbers(self.standardise(graph["node_static"])) + rows(self.embed_kind.weight, graph["kind"])
+        x = self.embed_numbers(self.standardise(graph["node_static"])) + gather_rows(
+            self.embed_kind.weight, graph["kind"]
+        )
         if self.shape.tokens:
-            tokens = rows(self.embed_token.weight, rows(self.slot, graph["token"]))
+            tokens = gather_rows(self.embed_token.weight, gather_rows(self.slot, graph["token"]))
             pooled = self.pool_tokens(tokens, graph["token_node"], size)
             x = x + self.embed_tokens(dropout(pooled, self.shape.dropout, self.training))
         x = self.embed(relu(x))
@@ -70,8 +72,8 @@ class Encoder(nn.Module):
         # Equation 4, for each edge and its reverse.
         edge_index = torch.cat([graph["edge_index"], graph["edge_index"].flip(0)], 1)
         edge_type = torch.cat([graph["edge_type"], graph["edge_type"] + EdgeType.COUNT])
-        ends = rows(self.edge_source(x), edge_index[0]) + rows(self.edge_target(x), edge_index[1])
-        edge_attr = torch.tanh(ends + rows(self.edge_type.weight, edge_type))
+        ends = gather_rows(self.edge_source(x), edge_index[0]) + gather_rows(self.edge_target(x), edge_index[1])
+        edge_attr = torch.tanh(ends + gather_rows(self.edge_type.weight, edge_type))
 
         attention = torch.ones_like(edge_attr[:, :1])
         for layer in self.layers:
@@ -84,5 +86,5 @@ class Encoder(nn.Module):
             pooled = self.pool_methods(x + methods, holder, size)
             context = self.pool_file(x + pooled, file, graph["context"].size(0))
             # A block has no children to pool, so each node also gets the pooled vector of its container.
-            joined = torch.cat([x, pooled, rows(pooled, holder), rows(context, file)], 1)
+            joined = torch.cat([x, pooled, gather_rows(pooled, holder), gather_rows(context, file)], 1)
         return Encoded(self.join(joined), x, self.pool_blocks.attention(x), attention)

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn.functional import leaky_relu, relu
 from torch_geometric.nn import MessagePassing
 
-from ..sums import Sum, rows, sum_by, unnormalised
+from ..sums import Sum, gather_rows, softmax_numerators, sum_by
 
 
 @dataclass(frozen=True)
@@ -57,10 +57,10 @@ class EdgeAttention(MessagePassing):  # type: ignore[misc]
         `x` is [nodes, width], `edge_index` is [2, edges] and `edge_attr` is [edges, edge width].
         """
         source, target, heads = edge_index[0], edge_index[1], self.shape.heads
-        scores = rows(self.score_source(x), source) + rows(self.score_target(x), target)
+        scores = gather_rows(self.score_source(x), source) + gather_rows(self.score_target(x), target)
         if self.shape.edge_features:
             scores = scores + self.score_edge(edge_attr)
-        attention = unnormalised(leaky_relu(scores, 0.2)) if self.shape.attention else torch.ones_like(scores)
+        attention = softmax_numerators(leaky_relu(scores, 0.2)) if self.shape.attention else torch.ones_like(scores)
         value = self.value(x).unflatten(1, (heads, -1))  # [nodes, heads, width / heads]
         received = self.propagate(edge_index, value=value, attention=attention)
         scale = heads * self.head_weight.softmax(0) / (sum_by(attention, target, x.size(0))[..., None] + 1e-6)
@@ -79,7 +79,7 @@ class AttentionPool(nn.Module):
         self.attends = attends
 
     def attention(self, x: Tensor) -> Tensor:
-        return unnormalised(self.score(x)) if self.attends else torch.ones_like(x[:, :1])
+        return softmax_numerators(self.score(x)) if self.attends else torch.ones_like(x[:, :1])
 
     def forward(self, x: Tensor, parent: Tensor, size: int) -> Tensor:
         attention = self.attention(x)

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import softplus
 
-from ..sums import rows, sum_by
+from ..sums import gather_rows, sum_by
 from .network import Output
 
 
@@ -56,12 +56,12 @@ def _poisson(log_rate: Tensor, graph: Mapping[str, Tensor]) -> tuple[Tensor, Ten
     the network to rank within a repository, and gives no reward for recognising one. The penalty keeps the unscaled
     mean rate near 1, which calibration relies on.
     """
-    group, weight = rows(graph["group"], graph["file"]), rows(graph["weight"], graph["file"])
+    group, weight = gather_rows(graph["group"], graph["file"]), gather_rows(graph["weight"], graph["file"])
     exposure, fixes = weight * graph["exposure"], weight * graph["fixes"]
     lines, expected, observed = (
         sum_by(x, group, int(group[-1]) + 1) for x in (exposure, exposure * log_rate.exp(), fixes)
     )
-    scaled = log_rate + rows((observed / expected).log(), group)
+    scaled = log_rate + gather_rows((observed / expected).log(), group)
     return (
         scaled.exp() * graph["exposure"],
         -(fixes * scaled).sum(),
@@ -81,7 +81,9 @@ def fix_loss(output: Output, graph: Mapping[str, Tensor], weights: LossWeights) 
     log_p_true = torch.where(is_fixed, log_probability_of_any(expected), -expected)  # log p_t
     alpha = torch.where(is_fixed, weights.focal_alpha, 1 - weights.focal_alpha)
     focal = -alpha * (1 - log_p_true.exp()) ** weights.focal_gamma * log_p_true
-    unit_loss = (rows(weight, unit_files(graph)) * (weights.focal * focal - weights.cross_entropy * log_p_true)).sum()
+    unit_loss = (
+        gather_rows(weight, unit_files(graph)) * (weights.focal * focal - weights.cross_entropy * log_p_true)
+    ).sum()
     return unit_loss + weights.poisson * poisson + weights.level * level
 
 
@@ -91,5 +93,5 @@ def structure_loss(hidden: Tensor, edge_index: Tensor, sample: int = 2048) -> Te
         return hidden.new_zeros(())
     source, target = edge_index[:, torch.randint(edge_index.size(1), (sample,), device=hidden.device)]
     negative = (target + torch.randint_like(target, 5, 50)) % hidden.size(0)
-    margin = (rows(hidden, source) * (rows(hidden, target) - rows(hidden, negative))).sum(1)
+    margin = (gather_rows(hidden, source) * (gather_rows(hidden, target) - gather_rows(hidden, negative))).sum(1)
     return softplus(-margin / hidden.size(1) ** 0.5).mean()

@@ -17,7 +17,7 @@ from codedefect.history.index import CONTEXT_FEATURES, FOLDER_FEATURES
 from codedefect.records.unit import SIGNALS, Signal
 from codedefect.source.graph.features import UNIT_FEATURES
 
-from ..sums import rows, sum_by
+from ..sums import gather_rows, sum_by
 from .encoder import Encoded, Encoder
 from .layers import Shape, Standardise
 
@@ -54,7 +54,7 @@ def kept(signals: Sequence[Signal | None]) -> Tensor:
 def numbers(graph: Mapping[str, Tensor]) -> list[Tensor]:
     """Return the feature matrices of the nodes, units and files, with the columns that LEVELS names."""
     unit = torch.cat([graph["unit_static"], graph["unit_history"]], 1)
-    return [graph["node_history"], unit, torch.cat([rows(unit, graph["file_unit"]), graph["context"]], 1)]
+    return [graph["node_history"], unit, torch.cat([gather_rows(unit, graph["file_unit"]), graph["context"]], 1)]
 
 
 class Level(nn.Module):
@@ -124,8 +124,10 @@ class HagSdp(nn.Module):
         )
         code = torch.where(self.keeps_code[:variants], encoded.code[:, None], self.mean_code)
         unit, holder = graph["unit"], graph["holder"]
-        scores = self.read_out(code + node_embedding + rows(unit_embedding, unit) + rows(file_embedding, graph["file"]))
-        is_unit_root = (unit != rows(unit, holder)) | (holder == torch.arange(unit.size(0), device=unit.device))
+        scores = self.read_out(
+            code + node_embedding + gather_rows(unit_embedding, unit) + gather_rows(file_embedding, graph["file"])
+        )
+        is_unit_root = (unit != gather_rows(unit, holder)) | (holder == torch.arange(unit.size(0), device=unit.device))
         log_reach = sum_by(scores[..., 1] * is_unit_root[:, None], unit, graph["unit_static"].size(0))
         return Output(scores[..., 0] + self.shift[:variants], log_reach, encoded)
 
@@ -137,4 +139,4 @@ def _rows_of_nodes(graph: Mapping[str, Tensor]) -> list[Tensor]:
 
 def _weighted_lines(sample: Mapping[str, Tensor]) -> Tensor:
     """Return each node's lines of code times its file's weight, for taking means over lines of code."""
-    return sample["exposure"] * rows(sample["weight"], sample["file"])
+    return sample["exposure"] * gather_rows(sample["weight"], sample["file"])

@@ -16,7 +16,7 @@ from codedefect.base.text import to_utf8
 from codedefect.classify.hypergraph import Tree
 
 from ..corpus import Repository, clone_of, resolve_head
-from .front_ends import java_tree, python_tree
+from .paper_parsers import java_tree, python_tree
 
 MIN_PROGRAMS = 20
 

@@ -15,7 +15,7 @@ from torch_geometric.nn import GraphNorm, MessagePassing
 
 from codedefect.classify.vocabulary import Vocabulary
 
-from ..sums import Sum, rows, sum_by, unnormalised
+from ..sums import Sum, gather_rows, softmax_numerators, sum_by
 
 _LARGEST_SCORE = 20.0
 
@@ -75,7 +75,7 @@ class Embed(nn.Module):
         return torch.cat([self.project_kind(self.kinds.weight), self.project_identifier(self.identifiers.weight)])
 
     def forward(self, value: Tensor) -> Tensor:
-        return rows(self.table(), value)
+        return gather_rows(self.table(), value)
 
 
 class Attention(MessagePassing):  # type: ignore[misc]
@@ -107,10 +107,10 @@ class Attention(MessagePassing):  # type: ignore[misc]
             torch.cat([_apply_composed(self.as_tail, then, tails), _apply_composed(self.as_head, then, heads)])
             for then in (self.key, self.value)
         )
-        attention = unnormalised(
+        attention = softmax_numerators(
             (queries * key) @ (self.of_head.T * key.size(1) ** -0.5), _LARGEST_SCORE
         )  # [messages, heads]
-        attention = attention / rows(sum_by(attention, target, size), target)
+        attention = attention / gather_rows(sum_by(attention, target, size), target)
         received: Tensor = self.propagate(target.expand(2, -1), value=value, attention=attention, size=(None, size))
         return received
 
@@ -127,9 +127,9 @@ class Norm(GraphNorm):  # type: ignore[misc]
     """GraphNorm, with its means computed by `sum_by` so that it exports to fast ONNX."""
 
     def forward(self, x: Tensor, graph: Tensor, nodes: Tensor) -> Tensor:
-        centred = x - rows(sum_by(x, graph, nodes.size(0)) / nodes * self.mean_scale, graph)
+        centred = x - gather_rows(sum_by(x, graph, nodes.size(0)) / nodes * self.mean_scale, graph)
         variance = sum_by(centred * centred, graph, nodes.size(0)) / nodes
-        return torch.addcmul(self.bias, centred, rows(self.weight * (variance + self.eps).rsqrt(), graph))
+        return torch.addcmul(self.bias, centred, gather_rows(self.weight * (variance + self.eps).rsqrt(), graph))
 
 
 class HdhgConv(nn.Module):
@@ -148,13 +148,13 @@ class HdhgConv(nn.Module):
         """Return the new node vectors. `x` is [nodes, width] and `types` is [edge types, width]."""
         count = edges.head.size(0)
         edge = torch.cat([edges.tail_edge, torch.arange(count, device=x.device)])
-        queries = rows(self.to_edges.query(types), rows(edges.type, edge))
-        gathered = self.to_edges(rows(x, edges.tail), rows(x, edges.head), queries, edge, count)
-        state = gathered + rows(self.project_type(types), edges.type)  # [hyperedges, width]
+        queries = gather_rows(self.to_edges.query(types), gather_rows(edges.type, edge))
+        gathered = self.to_edges(gather_rows(x, edges.tail), gather_rows(x, edges.head), queries, edge, count)
+        state = gathered + gather_rows(self.project_type(types), edges.type)  # [hyperedges, width]
 
         node = torch.cat([edges.tail, edges.head])
-        queries = rows(self.to_nodes.query(x), node)
-        received = self.to_nodes(rows(state, edges.tail_edge), state, queries, node, x.size(0))
+        queries = gather_rows(self.to_nodes.query(x), node)
+        received = self.to_nodes(gather_rows(state, edges.tail_edge), state, queries, node, x.size(0))
         return elu(self.norm(self.update_received(received) + self.update_own(x), graph, nodes))
 
 
@@ -177,8 +177,8 @@ class ReadOut(nn.Module):
         )
 
     def forward(self, x: Tensor, graph: Tensor, size: int) -> Output:
-        attention = unnormalised(self.score(x), _LARGEST_SCORE)
-        attention = attention / rows(sum_by(attention, graph, size), graph)  # [nodes, heads]
+        attention = softmax_numerators(self.score(x), _LARGEST_SCORE)
+        attention = attention / gather_rows(sum_by(attention, graph, size), graph)  # [nodes, heads]
         pooled = sum_by((attention[:, :, None] * x[:, None]).flatten(1), graph, size)
         return Output(self.mlp(pooled), attention.mean(1))
 

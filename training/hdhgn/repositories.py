@@ -62,7 +62,7 @@ def without(tree: Tree, words: set[bytes]) -> Tree:
 def _sample(repository: Repository, clone: Path, rng: random.Random) -> Iterator[tuple[str, bool, ParsedTree]]:
     """Yield (path, whether it is a test, parsed tree) for a random sample of the product files and the test files."""
     tree = tree_blobs(clone, resolve_head(repository, clone))
-    shuffled = (entry_for(path, tree[path], wanted=frozenset()) for path in rng.sample(sorted(tree), len(tree)))
+    shuffled = (entry_for(path, tree[path], allowed_kinds=frozenset()) for path in rng.sample(sorted(tree), len(tree)))
     entries = [entry for entry in shuffled if entry and entry.language.grammar]
     kinds = commit_kinds(clone, tree)
     products = [entry for entry in entries if not kinds.of(entry.path)]

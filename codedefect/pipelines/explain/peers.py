@@ -32,7 +32,9 @@ def percentiles(unit: Unit, opened: OpenProject) -> Percentiles:
     sample = sorted(selection.entries, key=lambda entry: zlib.crc32(entry.path.encode()))[:MAX_FILES]
     tasks, key = list(map(Task, sample)), hashlib.sha256()
     for entry in sample:
-        key.update(repr((entry.path, sorted(entry.kinds), sorted(entry.wanted), entry.with_inline_tests)).encode())
+        key.update(
+            repr((entry.path, sorted(entry.kinds), sorted(entry.allowed_kinds), entry.with_inline_tests)).encode()
+        )
         with suppress(Unscannable):
             key.update(read_file(opened.root, entry.path))
     with closing(Cache(opened.cache)) as cache:

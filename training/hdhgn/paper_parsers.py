@@ -30,7 +30,7 @@ def java_tree(source: bytes) -> Tree | None:
 
 
 def _python_fields(node: ast.AST) -> Iterable[tuple[str, Any]]:
-    """Return a node's fields except `ctx`. `Load` and `Store` are a fifth of all nodes, and the fields imply them."""
+    """Return a node's fields except `ctx`. It only marks a read or a write, which the node's place already shows."""
     return ((name, value) for name, value in ast.iter_fields(node) if name != "ctx")
 
 
@@ -40,7 +40,7 @@ def _java_fields(node: Any) -> Iterable[tuple[str, Any]]:
 
 def _tree(root: Any, node_class: type, fields_of: Callable[[Any], Iterable[tuple[str, Any]]]) -> Tree:
     """Flatten a parser's tree in pre-order. Any field value that is not a `node_class` becomes an identifier leaf."""
-    rows: list[tuple[int, int, int, bool]] = []
+    rows: list[tuple[int, int, int, bool]] = []  # parent, field hash, value hash, whether it is an identifier
     stack: list[tuple[int, str, Any]] = [(0, "", root)]
     while stack:
         parent, field, item = stack.pop()
