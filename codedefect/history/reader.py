@@ -17,8 +17,8 @@ from codedefect.workspace.revisions import commit_kinds
 
 MIN_SHALLOW_SPAN = 30 * DAY
 """A shallow clone with less history is scored without any, as it would make the whole repository look inactive."""
-_DATES_FOR_HEAD = 200  # how many main-line dates are read to check the head's own date
-_SUSPICIOUS_GAP = 90 * DAY
+_DATES_TO_CHECK = 100  # how many of a commit's first parents are read to check its own date
+_SUSPICIOUS_GAP = 180 * DAY
 
 
 @dataclass(frozen=True)
@@ -66,12 +66,13 @@ def read_history(root: Path, head: str, is_fix: Callable[[str], bool], cache: Ca
 
 
 def _read(root: Path, head: str, is_fix: Callable[[str], bool], cache: Cache, jobs: int) -> History:
-    given = _recent_commits(root, head)
+    is_cut, replaced = is_shallow(root), replace_refs(root)
+    given = _recent_commits(root, head, Cache() if is_cut or replaced else cache)
     repaired = with_repaired_dates(given)
     now, commits = repaired[0].time, within_lookback(repaired)
     span = now - min(commit.time for commit in commits)
     # The oldest commits of a shallow clone appear to add every file, so their changed files are not read.
-    cut = {commit.hash for commit in commits if not commit.parents} if is_shallow(root) else set()
+    cut = {commit.hash for commit in commits if not commit.parents} if is_cut else set()
     if cut and span < MIN_SHALLOW_SPAN:
         note = f"scored without history, which is cut off in this shallow clone: {UNSHALLOW_ADVICE}"
         return History(HistoryState("shallow", head, now, note))
@@ -84,7 +85,7 @@ def _read(root: Path, head: str, is_fix: Callable[[str], bool], cache: Cache, jo
     elif present and any(old not in present for edits in index.edits.values() for edit in edits for old in edit.old):
         notes.append("this partial clone lacks old versions of files, so their history does not reach every function")
     state = HistoryState("shallow" if cut else "full", head, now, "; ".join(filter(None, notes)))
-    return History(state, index, present, replace_refs(root))
+    return History(state, index, present, replaced)
 
 
 def within_lookback(commits: Sequence[Commit], lookback: int = MAX_LOOKBACK) -> list[Commit]:
@@ -101,18 +102,30 @@ def build_index(
     return HistoryIndex(commits, files, tree, commit_kinds(root, tree), is_fix, _ignored_commits(root, head))
 
 
-def _recent_commits(root: Path, head: str) -> list[Commit]:
+def _recent_commits(root: Path, head: str, cache: Cache) -> list[Commit]:
     """Return at least the commits within `MAX_LOOKBACK` of the head.
 
-    Git stops at the first commit that is too old. If that one is far older than its child, its date may be wrong and
-    hide newer commits behind it, so then the whole history is read.
+    Git stops at the first commit that is too old. If that one is far older than its child, its date may be wrong. The
+    dates behind it then show whether it hides newer commits, and if it does, the whole history is read.
     """
-    since = repaired_times(main_line_times(root, head, _DATES_FOR_HEAD))[-1] - MAX_LOOKBACK
+    since = repaired_times(main_line_times(root, head, _DATES_TO_CHECK))[-1] - MAX_LOOKBACK
     commits = read_commits(root, head, since)
     too_old = {commit.hash: commit.time for commit in commits if commit.time < since and commit.parents}
-    gaps = (commit.time - too_old[parent] for commit in commits for parent in commit.parents if parent in too_old)
-    is_complete = commits and commits[0].hash == head and max(gaps, default=0) <= _SUSPICIOUS_GAP
-    return commits if is_complete else read_commits(root, head)
+    suspects = {
+        parent
+        for commit in commits
+        for parent in commit.parents
+        if commit.time >= since and commit.time - too_old.get(parent, commit.time) > _SUSPICIOUS_GAP
+    }
+    hides_commits = any(_latest_time_behind(root, suspect, cache) >= since for suspect in suspects)
+    return commits if commits and commits[0].hash == head and not hides_commits else read_commits(root, head)
+
+
+def _latest_time_behind(root: Path, commit: str, cache: Cache) -> int:
+    """Return the latest date among a commit and its nearest first parents."""
+    if not (stored := cache.get(key := f"latest {commit}")):
+        cache.put(key, stored := b"%d" % max(main_line_times(root, commit, _DATES_TO_CHECK)))
+    return int(stored)
 
 
 def _ignored_commits(root: Path, head: str) -> list[str]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from codedefect.base.git import encode_input, git, index_blobs, split_fields, tree_blobs
 from codedefect.source.kinds import Attributes, FileKinds
 from codedefect.source.languages import language_of
-from codedefect.source.languages.table import GENERATED, VENDORED
+from codedefect.source.languages.table import GENERATED, TEST, VENDORED
 from codedefect.workspace.project import Project
 
 _ATTRIBUTES = {"linguist-generated": GENERATED, "linguist-vendored": VENDORED}
@@ -48,8 +48,13 @@ def file_kinds(project: Project, revision: Revision, paths: Collection[str]) -> 
 
 
 def commit_kinds(root: Path, tree: Mapping[str, str]) -> FileKinds:
-    """Return `file_kinds` for all source files of a commit. `tree` maps each path to its blob hash."""
-    return file_kinds(Project(root), Revision(tree), list(filter(language_of, tree)))
+    """Return a `FileKinds` that tells a commit's product code from the rest. `tree` maps each path to its blob hash."""
+    folders = _folders_of(tree)
+    by_name = FileKinds(lambda folder: folders.get(folder, ()), {})
+    # No attribute makes product code of a test, and tests are often most of the files.
+    candidates = [path for path in tree if TEST not in by_name.of_folder(path.rpartition("/")[0], None)]
+    attributes = _read_attributes(root, list(filter(language_of, candidates)), from_index=False)
+    return FileKinds(lambda folder: folders.get(folder, ()), attributes) if attributes else by_name
 
 
 def _list_folder(root: Path, folder: str) -> list[str]:
