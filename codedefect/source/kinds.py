@@ -6,7 +6,7 @@ name that product code could also have needs a second piece of evidence: the fil
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 
 from codedefect.source.headers import has_release_banner, is_minified, says_generated
 from codedefect.source.languages import Language, language_of
@@ -69,7 +69,7 @@ class FileKinds:
 
     def is_product(self, path: str) -> bool:
         """Return whether the path is product code in a supported language. A likely test counts as a test."""
-        return not self.of(path) and language_of(path) is not None
+        return not self.of(path) and _language_and_kinds(path.rpartition("/")[2])[0] is not None
 
     def unset_by_attributes(self, path: str) -> Kinds:
         """Return the kinds that `.gitattributes` says the file is not. "Not generated" also means "not minified"."""
@@ -78,10 +78,8 @@ class FileKinds:
 
     def _of(self, path: str) -> Kinds:
         folder, _, name = path.rpartition("/")
-        language = language_of(name)
-        kinds = self.of_folder(folder, language)
-        if language:
-            kinds |= {kind for kind, pattern in _name_patterns(language) if pattern.search(name)}
+        language, by_name = _language_and_kinds(name)
+        kinds = self.of_folder(folder, language) | by_name
         if marks := self._attributes.get(path):
             kinds = (kinds | {kind for kind, is_set in marks.items() if is_set}) - self.unset_by_attributes(path)
         return kinds
@@ -90,8 +88,9 @@ class FileKinds:
         """Return the kinds that all files of this language inherit from the folder and its ancestors."""
         if not folder:
             return frozenset()
-        parent = folder.rpartition("/")[0]
-        return self.of_folder(parent, language).union(self._own_kinds(folder, language))
+        parent, _, name = folder.rpartition("/")
+        inherited = self.of_folder(parent, language)
+        return inherited.union(self._own_kinds(folder, language)) if _may_be_special(name, language) else inherited
 
     def _own_kinds(self, folder: str, language: Language | None) -> Iterator[str]:
         """Yield the kinds that this folder implies, leaving aside those inherited from its ancestors."""
@@ -166,6 +165,22 @@ def kinds_in_text(path: str, by_path: Kinds, language: Language, source: bytes) 
 def _is_named_like_a_test(name: str) -> bool:
     language = language_of(name)
     return bool(language and re.search(language.likely_test_files, name))
+
+
+@lru_cache(1 << 14)
+def _may_be_special(name: str, language: Language | None) -> bool:
+    """Return whether any rule could apply to a folder of this name. Few do, and this check is far cheaper."""
+    patterns = *_UNAMBIGUOUS_FOLDERS.values(), _VENDOR_FOLDER, _LIKELY_TEST_FOLDER, _SOURCE_SET
+    is_listed = language and (name in language.project_folders or name in language.vendored_folders)
+    return bool(is_listed) or name == "venv" or name.endswith("Tests") or any(x.fullmatch(name) for x in patterns)
+
+
+@lru_cache(1 << 17)
+def _language_and_kinds(name: str) -> tuple[Language | None, Kinds]:
+    """Return what a file's name alone says."""
+    language = language_of(name)
+    patterns = _name_patterns(language) if language else ()
+    return language, frozenset([kind for kind, pattern in patterns if pattern.search(name)])
 
 
 @cache
