@@ -32,6 +32,13 @@ def backtest(repo, *options):
     return json.loads(run("backtest", repo.path, "--format", "json", *options).stdout)
 
 
+def test_a_commit_that_blame_ignores_is_no_fix(tmp_path):
+    repo = history(tmp_path, "hot.py")
+    last_fixes = repo.git("rev-list", "-2", "HEAD~")
+    repo.commit("Ignore two", {".git-blame-ignore-revs": last_fixes}, days=0)
+    assert backtest(repo)["fixes"] == 22
+
+
 def test_the_figures_beside_the_simple_rankings(steady):
     report = backtest(steady)
     assert (report["base"]["commit"], report["fixes"], report["files"]) == (steady.base, 24, 22)

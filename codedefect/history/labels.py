@@ -12,7 +12,7 @@ from codedefect.base.cache import Cache
 from codedefect.base.durations import YEAR
 from codedefect.base.git import is_shallow, tree_blobs
 from codedefect.history.changes import group_changes
-from codedefect.history.log import Commit, ancestry, read_file_changes
+from codedefect.history.log import Commit, ancestry, ignored_commits, read_file_changes
 from codedefect.history.trace import FileVersions
 from codedefect.source.file import FileEntry
 from codedefect.workspace.revisions import commit_kinds
@@ -39,6 +39,8 @@ class FixLabeler:
         self.commits = commits
         self.files = read_file_changes(root, recent, cache, jobs)
         self.changes, self.change_of = group_changes(commits, self.files, kinds, is_fix)
+        for commit in ignored_commits(root, commits[0].hash):
+            self.change_of.pop(commit, None)
 
     def fixes_after(
         self, base: Commit, entries: Mapping[str, FileEntry], versions: FileVersions

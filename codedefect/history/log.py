@@ -1,13 +1,14 @@
 """Read commits from git, along with the source files that each one changed."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
 from codedefect.base.cache import Cache
-from codedefect.base.git import git, input_lines, replace_refs
+from codedefect.base.git import git, git_or_empty, input_lines, replace_refs
 from codedefect.source.languages import language_of
 from codedefect.workspace.diffs import FileChange, FileChanges, diff_with_renames, raw_diff
 
@@ -104,3 +105,9 @@ def _diff_trees(folder: Path, commits: Sequence[Commit]) -> tuple[FileChanges, b
     renamed, is_whole = diff_with_renames(folder, command, input_lines(adding)) if adding else ({}, True)
     found |= renamed
     return {x.hash: [change for change in found.get(x.hash, ()) if change.new[1]] for x in commits}, is_whole
+
+
+def ignored_commits(root: Path, head: str) -> list[str]:
+    """Return the hashes in `.git-blame-ignore-revs`, which lists commits that only reformat code."""
+    listed = git_or_empty(root, "cat-file", "blob", f"{head}:.git-blame-ignore-revs")
+    return re.findall(r"^[0-9a-f]{40,64}", listed, re.MULTILINE)

@@ -1,6 +1,5 @@
 """Read a repository's git history into a `HistoryIndex`, coping with shallow and partial clones."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +9,7 @@ from codedefect.base.durations import DAY
 from codedefect.base.git import UNSHALLOW_ADVICE, GitError, git, git_or_empty, is_shallow, replace_refs, tree_blobs
 from codedefect.history.dates import date_warning, repaired_times, with_repaired_dates
 from codedefect.history.index import MAX_LOOKBACK, Edit, FileHistory, HistoryIndex
-from codedefect.history.log import Commit, main_line_times, read_commits, read_file_changes
+from codedefect.history.log import Commit, ignored_commits, main_line_times, read_commits, read_file_changes
 from codedefect.records.scan import HistoryState
 from codedefect.workspace.diffs import FileChanges
 from codedefect.workspace.revisions import commit_kinds
@@ -99,7 +98,7 @@ def build_index(
     """Build the index as of the first of `commits`. `files` may also hold later commits, which are ignored."""
     head = commits[0].hash
     tree = tree_blobs(root, head)
-    return HistoryIndex(commits, files, tree, commit_kinds(root, tree), is_fix, _ignored_commits(root, head))
+    return HistoryIndex(commits, files, tree, commit_kinds(root, tree), is_fix, ignored_commits(root, head))
 
 
 def _recent_commits(root: Path, head: str, cache: Cache) -> list[Commit]:
@@ -126,12 +125,6 @@ def _latest_time_behind(root: Path, commit: str, cache: Cache) -> int:
     if not (stored := cache.get(key := f"latest {commit}")):
         cache.put(key, stored := b"%d" % max(main_line_times(root, commit, _DATES_TO_CHECK)))
     return int(stored)
-
-
-def _ignored_commits(root: Path, head: str) -> list[str]:
-    """Return the hashes in `.git-blame-ignore-revs`, which lists commits that only reformat code."""
-    listed = git_or_empty(root, "cat-file", "blob", f"{head}:.git-blame-ignore-revs")
-    return re.findall(r"^[0-9a-f]{40,64}", listed, re.MULTILINE)
 
 
 def _present_objects(root: Path) -> frozenset[str] | None:
