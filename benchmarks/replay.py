@@ -1,111 +1,125 @@
-"""Replay a clone's last 100 first-parent commits, to measure how many are blocked and how stable the findings are.
+"""Replay a clone's last 200 first-parent commits through the gate, and print what it blocks.
 
     python benchmarks/replay.py CLONE...
 
-Every tenth commit is also tried with a regression planted in a function picked at random.
+Each commit is staged and judged twice: without a baseline, and with one that is written at the start. Whenever the
+gate refuses a commit, the baseline is renewed for the files that it names, as a team would do. After each commit, a
+full scan must pass against the baseline. Every tenth commit is also tried with a regression in a random function.
 """
 
 import random
 import sys
 from collections import Counter
-from itertools import pairwise
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 from harness import checkout, switch
 
 from codedefect.base.git import git
-from codedefect.checks.matching import Key, key_of
+from codedefect.checks.baseline import baseline_text
+from codedefect.pipelines.baseline import renew_baseline
 from codedefect.pipelines.change import scan_change
 from codedefect.pipelines.open_project import OpenProject, open_project
 from codedefect.pipelines.scan import scan_project
-from codedefect.records.scan import Finding, Scan
-from codedefect.reports.phrases import fingerprint
-from codedefect.workspace.changes import change_since, staged_change
+from codedefect.records.rules import built_in_rules
+from codedefect.records.scan import Scan
+from codedefect.workspace.changes import staged_change
+from codedefect.workspace.config import ConfigFlags
+from codedefect.workspace.project import find_project
 
-COMMITS = 100
-PLANTS = {
-    "Python": (
-        "ok = " + " or ".join(["flag"] * 32),
-        "".join("\t" * n + "if flag:\n" for n in range(7)) + "\t" * 7 + "pass",
-    ),
-    "Java": ("boolean ok = " + " || ".join(["flag"] * 32) + ";", "if (flag) " * 7 + "run();"),
-}
+COMMITS = 200
+PYTHON_PLANTS = (
+    "ok = " + " or ".join(["flag"] * 32),
+    "".join("\t" * level + "if flag:\n" for level in range(7)) + "\t" * 7 + "pass",
+)
+BRACE_PLANTS = "if (" + " || ".join(["flag"] * 31) + ") { run(); }", "if (flag) { " * 7 + "run(); " + "} " * 7
 
 
-class State(NamedTuple):
-    """The findings of a full scan at one commit."""
-
-    alerts: dict[str, Finding]  # by fingerprint
-    untouched: set[Key]  # the functions and files that the commit left alone
+def judge(opened: OpenProject) -> Scan:
+    return scan_change(opened, staged_change(opened.project))
 
 
 def plant(opened: OpenProject, whole: Scan, chance: random.Random) -> bool:
     """Add 31 branches or seven levels of nesting to a random function, and return whether that would be blocked."""
-    root = opened.project.root
     while True:
         file = chance.choice(whole.files)
-        unit, lines = chance.choice(file.units), (root / file.path).read_text(errors="replace").split("\n")
+        unit, path = chance.choice(file.units), opened.root / file.path
+        lines = path.read_text(errors="replace").split("\n")
         returns = [first - 1 for first, _, _ in unit.blocks if lines[first - 1].lstrip().startswith("return ")]
-        if unit.name and returns and unit.metrics["nesting"] <= 6:
+        if unit.name and returns and unit.metrics.get("nesting", 7) <= 6:
             break
     indent = lines[returns[0]].partition("return")[0]
-    lines[returns[0] : returns[0]] = [
-        indent + line.expandtabs(4) for line in chance.choice(PLANTS[file.language]).split("\n")
-    ]
-    (root / unit.path).write_text("\n".join(lines))
-    git(root, "add", unit.path)
-    return scan_change(opened, staged_change(opened.project)).blocking("warning")
+    planted = chance.choice(PYTHON_PLANTS if file.language == "Python" else BRACE_PLANTS)
+    lines[returns[0] : returns[0]] = [indent + line.expandtabs(4) for line in planted.split("\n")]
+    path.write_text("\n".join(lines))
+    git(opened.root, "add", file.path)
+    return judge(opened).blocking("warning")
 
 
-def steadiness(states: list[State]) -> str:
-    """Return a summary of how often findings appeared or vanished on untouched code, and how often that reversed."""
-    alerts = {key: finding for state in states for key, finding in state.alerts.items()}
-    flips: Counter[str] = Counter()
-    reversals = 0
-    for key, finding in alerts.items():
-        has_flipped = False
-        for before, now in pairwise(states):
-            if key_of(finding.unit) not in now.untouched:
-                has_flipped = False
-            elif (key in before.alerts) != (key in now.alerts):
-                flips[finding.rule.id] += 1
-                reversals += has_flipped
-                has_flipped = True
-    return f"{len(alerts)} alerts; on untouched code, came or went: {dict(flips)}; turned back: {reversals}"
+def accept(opened: OpenProject, paths: set[str]) -> None:
+    """Renew the baseline for some files, and stage it."""
+    scan, entries = renew_baseline(opened.with_targets(replace(opened.project, targets=frozenset(paths))))
+    opened.baseline_path.write_text(baseline_text(scan.weights, entries))
+    git(opened.root, "add", "--force", str(opened.baseline_path))
 
 
-def replay(root: Path) -> None:
-    """Scan each commit in turn, both in full and as a change, and print the results."""
-    opened = open_project([root])
-    commits = git(root, "rev-list", "--first-parent", "--reverse", f"-{COMMITS + 1}", "HEAD").decode().split()
-    rng, states, changes, planted = random.Random(0), [], [], []
-    existing: set[Key] = set()
-    for number, commit in enumerate(commits):
-        switch(root, commit)
-        whole, change = scan_project(opened), scan_change(opened, change_since(opened.project, f"{commit}^"))
-        existed, existing = existing, {key_of(unit) for file in whole.files for unit in file.units}
-        touched = {key_of(item.after) for item in change.touched or ()}
-        states.append(State({fingerprint(x): x for x in whole.findings}, (existed & existing) - touched))
-        if number == 0:
-            continue
-        changes.append((change.blocking("warning"), bool(change.findings)))
-        for finding in change.findings:
-            if finding.rule.blocks:
-                print(f"  {commit[:9]} {finding.unit.path}: {finding.message}", flush=True)
+def stage(opened: OpenProject, commit: str) -> None:
+    """Make the index and the work tree those of `commit`, but keep the baseline."""
+    baseline = opened.baseline_path.read_bytes()
+    git(opened.root, "read-tree", "-u", "--reset", commit)
+    opened.baseline_path.write_bytes(baseline)
+    git(opened.root, "add", "--force", str(opened.baseline_path))
+
+
+def commit_as(root: Path, commit: str) -> None:
+    """Commit the index with the message, author and dates of `commit`."""
+    date = git(root, "log", "-1", "--format=%cI", commit).decode().strip()
+    committer = {"GIT_COMMITTER_DATE": date, "GIT_COMMITTER_NAME": "a", "GIT_COMMITTER_EMAIL": "a@example.com"}
+    git(root, "commit", "-q", "--allow-empty", "--no-verify", "--reuse-message", commit, extra_env=committer)
+
+
+def replay(root: Path) -> Counter[str]:
+    start, *commits = git(root, "rev-list", "--first-parent", "--reverse", f"-{COMMITS + 1}", "HEAD").decode().split()
+    switch(root, start)
+    blocking_rules = [rule.id for rule in built_in_rules().values() if rule.blocks]
+    gate = open_project(find_project([root]), flags=ConfigFlags(select=blocking_rules, fail_on="warning"))
+    without_baseline = replace(gate, config=replace(gate.config, baseline="no-baseline.json"))
+    full = replace(gate, use_history=False)  # the rules that can block do not depend on it
+    accept(full, {"."})
+    commit_as(root, start)
+    chance, counts = random.Random(0), Counter[str]()
+    for number, commit in enumerate(commits, 1):
+        stage(gate, commit)
+        plain, judged = judge(without_baseline), judge(gate)
+        messages = [[f"{each.unit.path}: {each.message}" for each in scan.findings] for scan in (plain, judged)]
+        for message in dict.fromkeys([*messages[0], *messages[1], *judged.errors]):
+            where = "no baseline" if message not in [*messages[1], *judged.errors] else "baseline"
+            print(f"  {commit[:9]} {'both' if message in messages[0] and message in messages[1] else where}: {message}")
+        if judged.findings or judged.errors:
+            accept(full, {each.unit.path for each in scan_project(full).findings + judged.findings})
+        commit_as(root, commit)
+        whole = scan_project(full)
+        for finding in whole.findings:
+            print(f"  {commit[:9]} full scan: {finding.unit.path}: {finding.message}")
+        if whole.findings:
+            accept(full, {"."})
+            commit_as(root, commit)
+        counts["blocked without a baseline"] += bool(plain.findings)
+        counts["blocked with one"] += bool(judged.findings)
+        counts["asked to renew it"] += bool(judged.errors)
+        counts["full scans that failed"] += bool(whole.findings)
         if number % 10 == 0:
-            planted.append(plant(opened, whole, rng))
-    blocked, with_findings = map(sum, zip(*changes, strict=True))
-    print(f"  blocked {blocked} and spoke on {with_findings} of {len(changes)} commits")
-    print(f"  blocked {sum(planted)} of {len(planted)} planted regressions")
-    print(f"  {steadiness(states)}")
+            counts["regressions planted"] += 1
+            counts["of them blocked"] += plant(gate, whole, chance)
+        sys.stdout.flush()
+    return counts
 
 
 def main() -> None:
     for clone in map(Path, sys.argv[1:]):
         print(clone.name, flush=True)
         with checkout(clone) as root:
-            replay(root)
+            print("  " + ", ".join(f"{name}: {count}" for name, count in replay(root).items()))
 
 
 if __name__ == "__main__":

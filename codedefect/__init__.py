@@ -37,11 +37,12 @@ def scan(
     from codedefect.pipelines.completeness import run_errors
     from codedefect.pipelines.open_project import open_project
     from codedefect.pipelines.scan import scan_project
+    from codedefect.workspace.project import find_project
 
     if jobs < 1:
         raise RunError(f"jobs is {jobs}; use 1 or more")
     opened = open_project(
-        [Path(path)],
+        find_project([Path(path)]),
         config_file=None if config is None else Path(config),
         weights=None if weights is None else Path(weights),
         use_history=history,

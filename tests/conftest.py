@@ -118,10 +118,8 @@ def published(tmp_path_factory):
 
 def measured(name, source):
     """All metrics by qualified name, with `span`; the file's name is empty."""
-    from codedefect.source.analysis import analyse
-
-    pass
     from codedefect.base.text import to_utf8
+    from codedefect.source.analysis import analyse
     from codedefect.source.languages import language_in
     from codedefect.workers.measurer import Measurer
 

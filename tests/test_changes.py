@@ -8,6 +8,9 @@ from conftest import assert_one_line, branchy, by, found, run, scan
 
 SMALL, TANGLE = branchy("small", 2), branchy("tangle", 30)
 BASELINE = ".codedefect-baseline.json"
+DAMAGED_ENTRY = json.dumps(
+    {"path": "a.py", "function": "f", "signature": "", "sketch": "0" * 16, "findings": {}, "words": "AA=="}
+)
 
 
 @pytest.fixture
@@ -161,11 +164,12 @@ def test_a_baseline_is_sorted_and_a_partial_run_keeps_the_rest(old):
     assert "knot" not in (old.path / BASELINE).read_text()
 
 
-def test_a_baseline_of_format_1_opens_whatever_weights_wrote_it(old):
-    stored = (Path(__file__).parent / "cases/baseline-1.json").read_bytes()
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_baseline_of_each_format_opens_whatever_weights_wrote_it(old, version):
+    stored = (Path(__file__).parent / f"cases/baseline-{version}.json").read_bytes()
     config = "[rules.high-risk-function]\nabove = 0\nblocks = true"
     old.write({BASELINE: b"\xef\xbb\xbf" + stored.replace(b"\n", b"\r\n"), ".codedefect.toml": config})
-    old.edit("b.py", "def knot", "def renamed")  # found again by its stored sketch
+    old.edit("b.py", "def knot", "def renamed")  # found again by its stored sketch or words
     assert found("--fail-on", "note") == []
     assert scan()["hidden_findings"] == {"in the baseline": 2}
 
@@ -173,9 +177,10 @@ def test_a_baseline_of_format_1_opens_whatever_weights_wrote_it(old):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ('{"format_version": 2, "new": 1}', "upgrade to read it"),
+        ('{"format_version": 3, "new": 1}', "upgrade to read it"),
         ("<<<<<<< HEAD\n", "run `codedefect baseline`"),
         ('{"format_version": 1, "weights": "", "entries": [{"path": 3}]}', "use a string"),
+        ('{"format_version": 2, "weights": "", "entries": [' + DAMAGED_ENTRY + "]}", "`words` of f are damaged"),
         ("[]", "expected a table"),
     ],
 )

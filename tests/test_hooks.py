@@ -1,5 +1,6 @@
 """The real pre-commit on real commits, with the hooks installed from a git URL as a user's would be."""
 
+import os
 import re
 import subprocess
 import sys
@@ -116,6 +117,7 @@ def test_the_advisory_hook_is_silent_or_advises_and_never_blocks(repo, hooked):
     passed, said = commit(repo, "-a")
     assert (passed, "small has" in said) == (True, True)
     repo.write({"a.py": SMALL, ".codedefect.toml": "oops = 1"})
+    repo.git("add", "-A")
     passed, said = commit(repo, "-a")
     assert (passed, "unknown key" in said) == (True, True)
 
@@ -140,6 +142,122 @@ def test_all_files_are_compared_with_the_baseline(gated):
     assert (gated.path / BASELINE).read_bytes() == accepted
     gated.write({"lib/a.py": GROWN})
     assert pre_commit(gated, "run", "--all-files").returncode == 1
+
+
+def test_a_push_of_another_branch_with_only_new_files(gated, tmp_path):
+    add_remote(gated, tmp_path)
+    pre_commit(gated, "install", "-t", "pre-push")
+    gated.git("switch", "-qc", "topic")
+    gated.write({"new.py": branchy("new", 30)})
+    gated.git("add", "-A")
+    commit(gated, "--no-verify")
+    gated.git("switch", "-q", "trunk")
+    assert "new has a cyclomatic" in push(gated, "topic")[1]
+
+
+def test_files_that_pre_commit_excludes_are_left_alone(repo, hooked):
+    repo.commit("Start", {"a.py": SMALL})
+    hooked("codedefect-gate, exclude: ^legacy/")
+    repo.write({"legacy/a.py": TANGLE})
+    repo.git("add", "-A")
+    assert commit(repo)[0]
+
+
+def test_all_files_are_checked_also_while_something_is_staged(gated):
+    gated.edit("lib/a.py", "return x", "return -x")
+    gated.git("add", "-A")
+    assert [pre_commit(gated, "run", *how).returncode for how in ([], ["--all-files"])] == [0, 1]
+
+
+STAGES = "pre-commit", "pre-merge-commit", "pre-push"
+LOCAL_HOOK = {"id": "gate", "name": "gate", "entry": "codedefect hook --gate", "language": "system", "always_run": True}
+
+
+@pytest.fixture(params=["pre-commit", "prek", "lefthook", "script"])
+def guarded(request, repo, tmp_path, monkeypatch):
+    """A repository with old findings and a remote, in which one of the frameworks runs the gate at each stage."""
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    for variable in "PRE_COMMIT_HOME", "PREK_HOME":
+        monkeypatch.setenv(variable, str(tmp_path / "framework"))
+    lefthook = {
+        stage: {"jobs": [{"run": "codedefect hook --gate", "use_stdin": stage == "pre-push"}]} for stage in STAGES
+    }
+    files = {
+        ".pre-commit-config.yaml": yaml.dump({"repos": [{"repo": "local", "hooks": [LOCAL_HOOK]}]}),
+        "lefthook.yml": yaml.dump(lefthook),
+    }
+    repo.commit("Start", files | {"a.py": f"LIMIT = 1\n{SMALL}{TANGLE}"})
+    add_remote(repo, tmp_path)
+    if request.param == "script":
+        for stage in STAGES:
+            repo.write({f".git/hooks/{stage}": "#!/bin/sh\nexec codedefect hook --gate\n"})
+            (repo.path / ".git/hooks" / stage).chmod(0o755)
+    else:
+        stages = [] if request.param == "lefthook" else [f"--hook-type={stage}" for stage in STAGES]
+        subprocess.run([request.param, "install", *stages], check=True, capture_output=True)
+    return repo
+
+
+def add_remote(repo, folder):
+    repo.git("init", "-q", "--bare", str(folder / "remote.git"))
+    repo.git("remote", "add", "origin", str(folder / "remote.git"))
+    repo.git("push", "-qu", "origin", "trunk")
+
+
+def push(repo, *arguments):
+    done = repo.git("push", "-q", "origin", *arguments, check=False)
+    return done.returncode == 0, done.stdout + done.stderr
+
+
+def commit_unchecked(repo, files):
+    repo.write(files)
+    repo.git("add", "-A")
+    assert commit(repo, "--no-verify")[0]
+
+
+def test_every_framework_judges_the_index(guarded):
+    guarded.write({"a.py": GROWN, "README.md": "Words"})
+    guarded.git("add", "-A")
+    run("baseline")
+    passed, said = commit(guarded)
+    assert (passed, "small has" in said, "tangle" in said) == (False, True, False)
+    guarded.git("add", BASELINE)
+    guarded.write({"untracked.py": branchy("knot", 40)})
+    assert commit(guarded)[0]
+
+
+def test_every_framework_compares_a_merge_with_both_parents(guarded):
+    for branch, limit in ("clean", 1), ("conflicting", 2):
+        guarded.git("switch", "-qc", branch, "trunk")
+        commit_unchecked(guarded, {"a.py": f"LIMIT = {limit}\n{SMALL}{TANGLE}", f"{branch}.py": branchy(branch, 40)})
+    guarded.git("switch", "-q", "trunk")
+    commit_unchecked(guarded, {"a.py": f"LIMIT = 3\n{SMALL}{TANGLE}"})
+    guarded.git("merge", "--no-edit", "clean")
+    assert guarded.git("merge", "conflicting", check=False).returncode
+    guarded.write({"a.py": GROWN})
+    assert not commit(guarded, "-a")[0]
+    guarded.git("checkout", "HEAD", "a.py")
+    assert commit(guarded)[0]
+
+
+def test_every_framework_judges_what_a_push_adds(guarded):
+    guarded.git("switch", "-qc", "topic")
+    commit_unchecked(guarded, {"b.py": SMALL})
+    assert push(guarded, "topic")[0]
+    guarded.git("switch", "-q", "trunk")
+    commit_unchecked(guarded, {"theirs.py": branchy("theirs", 40)})
+    assert push(guarded, "--no-verify", "trunk")[0]
+
+    guarded.git("switch", "-q", "topic")
+    guarded.git("merge", "--no-edit", "trunk")
+    assert push(guarded, "topic")[0]
+    guarded.git("rebase", "--force-rebase", "trunk")
+    assert push(guarded, "--force", "topic")[0]
+
+    commit_unchecked(guarded, {"a.py": GROWN})
+    guarded.write({"a.py": SMALL})
+    passed, said = push(guarded, "topic")
+    assert (passed, "small has" in said, "theirs" in said) == (False, True, False)
 
 
 def test_both_hooks_take_every_source_file_and_no_other():

@@ -11,6 +11,7 @@ from codedefect.pipelines.scan import scan_project
 from codedefect.risk import scorer
 from codedefect.source.file import source_file
 from codedefect.workspace import reader as file_reader
+from codedefect.workspace.project import find_project
 from codedefect.workspace.revisions import WORK_TREE, commit_revision, index_revision
 
 
@@ -18,7 +19,7 @@ from codedefect.workspace.revisions import WORK_TREE, commit_revision, index_rev
 def opened(repo):
     repo.commit("Start", {"a.py": branchy("f", 1)})
     repo.commit("Fix a crash", {"a.py": branchy("f", 2)})
-    return open_project([repo.path], jobs=1, use_cache=False)
+    return open_project(find_project([repo.path]), jobs=1, use_cache=False)
 
 
 def function(opened, revision=WORK_TREE):

@@ -127,3 +127,14 @@ def test_output_goes_to_a_file_or_a_device(project):
 
 def test_an_amount_has_no_idle_decimals():
     assert [amount(value) for value in (2.999, 0.001, 2.5, 10.001, 1234.5)] == ["3", "0", "2.5", "10", "1,234"]
+
+
+def test_sarif_keeps_the_most_severe_results_that_github_takes(repo, monkeypatch):
+    monkeypatch.setattr("codedefect.reports.sarif.MAX_RESULTS", 2)
+    rules = "select = ['complexity', 'any']\nrules.any = {metric = 'lines', above = 0, level = 'note'}"
+    repo.write({"a.py": branchy("small", 1) + branchy("f", 30) + branchy("g", 30), ".codedefect.toml": rules})
+    result = run("scan", "--format", "sarif")
+    (report,) = json.loads(result.stdout)["runs"]
+    assert [each["ruleId"] for each in report["results"]] == ["complexity"] * 2
+    assert "leaves out the 3 least severe" in result.stderr
+    assert "leaves out the 3 least severe" in str(report["invocations"])

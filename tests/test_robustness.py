@@ -80,6 +80,7 @@ def test_a_run_that_is_cut_short_leaves_no_process_and_no_report(project, tmp_pa
     """The workers report that they have begun, and then wait until the cut has been made."""
     script = (
         "import os, time; from codedefect.cli import main; from codedefect.risk.scorer import Scorer\n"
+        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"  # ignored in a background job
         "import multiprocessing; multiprocessing.set_start_method('fork'); results = Scorer.results\n"
         "def waiting(*given):\n"
         "    os.write(1, b'.')\n"

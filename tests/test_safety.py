@@ -89,6 +89,7 @@ def test_a_run_that_could_fail_must_have_read_something(project):
         result = run(*command.split())
         assert (result.exit_code, "check `include` and `exclude`" in result.stderr) == (2, True)
     project.write({".codedefect.toml": 'include = ["b/"]'})
+    project.git("add", "-A")
     assert run("hook", "--gate", "a/x.py").exit_code == 0
 
 

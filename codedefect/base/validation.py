@@ -34,10 +34,10 @@ TEXTS = list_of(TEXT, "a list of strings")
 TABLES = list_of(TABLE, "a list of tables")
 
 
-def load(path: Path, parse: Callable[[str], Any]) -> Any:
-    """Read a file and return `parse(text)`. A read or parse error becomes a `RunError` that names the file."""
+def load(path: Path, parse: Callable[[str], Any], content: bytes | None = None) -> Any:
+    """Return `parse(text)` of a file, which is read unless its `content` is given. A `RunError` names the file."""
     try:
-        return parse(to_utf8(path.read_bytes()).decode())
+        return parse(to_utf8(path.read_bytes() if content is None else content).decode())
     except OSError as error:
         raise RunError(f"{path}: {error.strerror}") from error
     except (ValueError, RecursionError) as error:

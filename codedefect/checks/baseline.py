@@ -1,29 +1,28 @@
 """Read, update and write the baseline file, which lists the findings that a team has accepted.
 
-The file is JSON, sorted, with one function or file on each line.
+The file is JSON, sorted, with one function or file on each line. Format 2 is format 1 with the key `words` added.
 """
 
+import base64
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from codedefect.base import validation
 from codedefect.base.errors import RunError
-from codedefect.base.git import encode_input, git_or_empty
-from codedefect.checks.earlier import EarlierFindings, EarlierUnit, entries_of
-from codedefect.checks.matching import key_of
+from codedefect.checks.matching import UnitVersion, key_of
 from codedefect.records.metrics import HISTORY_METRICS
 from codedefect.records.rules import RISK
-from codedefect.records.scan import Scan, ScoredFile
-from codedefect.workspace.project import Project
-from codedefect.workspace.selection import deleted_files
+from codedefect.records.scan import Scan
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _KEYS = {"format_version": validation.AMOUNT, "weights": validation.TEXT, "entries": validation.TABLES}
-_ENTRY_KEYS = {
+_REQUIRED_ENTRY_KEYS = {
     **dict.fromkeys(("path", "function", "signature"), validation.TEXT),
     "sketch": validation.ValueType("16 hex digits", lambda value: bool(re.fullmatch("[0-9a-f]{16}", str(value)))),
     "findings": validation.ValueType(
@@ -31,6 +30,7 @@ _ENTRY_KEYS = {
         lambda value: validation.TABLE.fits(value) and all(map(validation.AMOUNT.fits, value.values())),
     ),
 }
+_ENTRY_KEYS = _REQUIRED_ENTRY_KEYS | {"words": validation.TEXT}
 
 
 @dataclass(frozen=True)
@@ -39,83 +39,65 @@ class Baseline:
 
     path: Path
     weights: str  # the checksum of the model that computed its risks
-    entries: list[EarlierUnit]
+    entries: list[UnitVersion]
 
 
-def read_baseline(path: Path) -> Baseline:
-    """Read and validate a baseline file. Raise `RunError` if it is invalid or has a newer format."""
+def read_baseline(path: Path, content: bytes | None = None) -> Baseline:
+    """Read a baseline from `content`, or else from its file. Raise `RunError` if it is invalid or too new."""
     try:
-        stored = validation.load(path, json.loads)
+        stored = validation.load(path, json.loads, content)
         version = stored.get("format_version", 0) if validation.TABLE.fits(stored) else 0
         if not (validation.AMOUNT.fits(version) and version > FORMAT_VERSION):
             validation.check(stored, _KEYS, str(path), required=_KEYS)
-            for item in stored["entries"]:
-                validation.check(item, _ENTRY_KEYS, str(path), required=_ENTRY_KEYS)
-            return Baseline(path, stored["weights"], list(map(_entry, stored["entries"])))
+            return Baseline(path, stored["weights"], [_entry(item, str(path)) for item in stored["entries"]])
     except RunError as error:
         raise RunError(f"{error}; restore the baseline, or delete it and run `codedefect baseline`") from error
     raise RunError(f"{path} has format {version}, from a later codedefect; upgrade to read it")
 
 
-def _entry(item: dict[str, Any]) -> EarlierUnit:
-    return EarlierUnit(
-        item["path"], item["function"], item["signature"], int(str(item["sketch"]), 16), item["findings"]
-    )
+def _entry(item: dict[str, Any], where: str) -> UnitVersion:
+    validation.check(item, _ENTRY_KEYS, where, required=_REQUIRED_ENTRY_KEYS)
+    try:
+        words = np.frombuffer(base64.b64decode(item.get("words", ""), validate=True), "<u4")
+    except ValueError as error:
+        raise RunError(f"{where}: the `words` of {item['function'] or item['path']} are damaged") from error
+    sketch = int(str(item["sketch"]), 16)
+    return UnitVersion(item["path"], item["function"], item["signature"], sketch, item["findings"], words)
 
 
-def baseline_for_change(baseline: Baseline | None, root: Path, base: str) -> Baseline | None:
-    """Return the baseline that applies to a change made on top of commit `base`, or None.
-
-    `--staged` and `--diff` ignore the baseline unless the change also updates it. So a change can accept its own
-    findings, but a function that was cleaned up cannot grow back. A baseline outside the repository always applies.
-    """
-    if not (base and baseline and (path := baseline.path.resolve()).is_relative_to(root)):
-        return baseline
-    at_base = git_or_empty(root, "cat-file", "blob", f"{base}:{path.relative_to(root).as_posix()}")
-    return None if encode_input(at_base).split() == path.read_bytes().split() else baseline
-
-
-def accepted_findings(baseline: Baseline, files: Mapping[str, ScoredFile], project: Project) -> EarlierFindings:
-    """Match the baseline's entries to the scanned functions and files.
-
-    An entry whose file still exists but was not scanned is left out, or it could excuse a copy of its function.
-    """
-    gone = deleted_files(project, {entry.path for entry in baseline.entries}.difference(files))
-    entries = [entry for entry in baseline.entries if entry.path in files or entry.path in gone]
-    return EarlierFindings.matched_to([unit for file in files.values() for unit in file.units.identities()], entries)
-
-
-def renewed_entries(earlier: Iterable[EarlierUnit], scan: Scan) -> list[EarlierUnit]:
+def renewed_entries(earlier: Iterable[UnitVersion], units: Collection[UnitVersion], scan: Scan) -> list[UnitVersion]:
     """Return the entries of an updated baseline: the scan's findings, plus earlier ones that it could not check.
 
-    It could not check files that it did not read, nor rules that were turned off or that lacked the full history.
+    `units` are the scanned functions and files, with their findings. The scan could not check files that it did not
+    read, nor rules that were turned off or that lacked the full history.
     """
-    entries = {key_of(entry): entry for entry in entries_of(scan.findings)}
-    scanned = {file.path: file for file in scan.files}
+    entries = {key_of(unit): unit for unit in units}
+    scanned = {unit.path for unit in units}
     has_history = scan.history.state == "full"
     checked_rules = {rule.id for rule in scan.rules if has_history or rule.metric not in (RISK, *HISTORY_METRICS)}
     for entry in earlier:
+        unchecked = {rule: value for rule, value in entry.values.items() if rule not in checked_rules}
         if entry.path not in scanned:
             entries[key_of(entry)] = entry
-            continue
-        values = {rule: value for rule, value in entry.values.items() if rule not in checked_rules}
-        if values and key_of(entry) in map(key_of, scanned[entry.path].units.identities()):
-            current = entries.setdefault(key_of(entry), entry._replace(values={}))
-            current.values.update(values | current.values)
-    return list(entries.values())
+        elif unchecked and (unit := entries.get(key_of(entry))):
+            words = unit.words if len(unit.words) else entry.words
+            entries[key_of(entry)] = unit._replace(values=unchecked | unit.values, words=words)
+    return [entry for entry in entries.values() if entry.values]
 
 
-def baseline_text(weights: str, entries: Iterable[EarlierUnit]) -> str:
+def baseline_text(weights: str, entries: Iterable[UnitVersion]) -> str:
     """Return the text of a baseline file. `weights` is the model's checksum."""
-    rows = (
-        {
-            "path": entry.path,
-            "function": entry.name,
-            "signature": entry.signature,
-            "sketch": f"{entry.sketch:016x}",
-            "findings": {rule: round(value, 2) for rule, value in sorted(entry.values.items())},
-        }
-        for entry in sorted(entries, key=key_of)
-    )
-    listed = ",".join(f"\n    {json.dumps(row, ensure_ascii=False)}" for row in rows)
+    rows = (json.dumps(_row(entry), ensure_ascii=False) for entry in sorted(entries, key=key_of))
+    listed = ",".join(f"\n    {row}" for row in rows)
     return f'{{\n  "format_version": {FORMAT_VERSION},\n  "weights": "{weights}",\n  "entries": [{listed}\n  ]\n}}\n'
+
+
+def _row(entry: UnitVersion) -> dict[str, Any]:
+    row = {
+        "path": entry.path,
+        "function": entry.name,
+        "signature": entry.signature,
+        "sketch": f"{entry.sketch:016x}",
+        "findings": {rule: round(value, 2) for rule, value in sorted(entry.values.items())},
+    }
+    return row | {"words": base64.b64encode(entry.words.astype("<u4").tobytes()).decode()} if len(entry.words) else row

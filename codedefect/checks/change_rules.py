@@ -11,7 +11,7 @@ from codedefect.history.index import HistoryIndex
 from codedefect.history.partners import Partner, partners_of
 from codedefect.records.rules import BRANCHES_ADDED_AT_RISK, CO_CHANGE_SHARE, FIXES_OF_EDITED_LINES, Rule
 from codedefect.records.scan import Finding, Touched
-from codedefect.workspace.changes import ChangeSet
+from codedefect.workspace.changes import Parent
 
 
 def change_findings(
@@ -23,7 +23,7 @@ def change_findings(
     not part of this change.
     """
     for rule in rules:
-        for before, after, fixes in touched:
+        for before, after, fixes, _ in touched:
             if rule.metric == FIXES_OF_EDITED_LINES and rule.excess(fixes) > 0:
                 yield make_finding(rule, after, fixes)
             elif rule.metric == BRANCHES_ADDED_AT_RISK and after.name and before and before.band == "high":
@@ -37,12 +37,12 @@ def change_findings(
 
 
 def missing_partners(
-    paths: Collection[str], change: ChangeSet, index: HistoryIndex | None
+    paths: Collection[str], parent: Parent, index: HistoryIndex | None
 ) -> dict[str, dict[str, Partner]]:
     """Return, for each of `paths`, the files that usually change with it but are not part of this change."""
-    old_paths = {path: old[0] if old else path for path, old in change.files.items()}
+    old_paths = {path: old[0] if old else path for path, old in parent.files.items()}
     partners = partners_of([old_paths[path] for path in paths], index) if index else {}
-    included = {*old_paths.values(), *change.deleted}
+    included = {*old_paths.values(), *parent.deleted}
     return {
         path: {other: partner for other, partner in partners.get(old_paths[path], {}).items() if other not in included}
         for path in paths

@@ -1,20 +1,41 @@
 """Work out which functions an edit to one file touches, and on which lines."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from codedefect.base.arrays import Ints
-from codedefect.checks.matching import Key, key_of
+from codedefect.checks.allowances import Comparison
+from codedefect.checks.matching import Key, UnitVersion, key_of
 from codedefect.history.diff import compare
 from codedefect.records.scan import Finding, ScoredFile, Touched
 from codedefect.records.unit import Unit
 from codedefect.risk.code_features import end_column
+from codedefect.source.contents import NO_LOGIC
 from codedefect.source.file import SourceFile
 
-_LOGIC_METRICS = ("cyclomatic", "nesting", "halstead_operands")
-"""Metrics that reformatting leaves alone. They reveal edits that the diff misses, such as indenting a Python block."""
+
+class EditedUnits(NamedTuple):
+    """What a change did to the code, as opposed to its comments, imports and layout."""
+
+    keys: set[Key]  # the functions whose logic no parent has; a file's key stands for its code outside functions
+    with_other_functions: set[str]  # the paths of the files that gained or lost a function
+
+
+def edited_units(now: Sequence[UnitVersion], parents: Sequence[Comparison]) -> EditedUnits:
+    def is_edited(unit: UnitVersion, parent: Comparison) -> bool:
+        old = parent.earlier_version.get(key_of(unit))
+        return unit.logic != (old.logic if old else NO_LOGIC)
+
+    sizes = Counter(unit.path for unit in now)
+    old_sizes = [Counter(unit.path for unit in parent.earlier) for parent in parents]
+    return EditedUnits(
+        {key_of(unit) for unit in now if all(is_edited(unit, parent) for parent in parents)},
+        {path for path in sizes if all(sizes[path] != max(old[path], 1) for old in old_sizes)},
+    )
 
 
 class FileEdit:
@@ -32,24 +53,27 @@ class FileEdit:
         self.first_line = {
             key_of(self.units[unit]): line for line in lines for unit in (0, owner.take(line, mode="clip"))
         }
+        self.first_line_outside = next((line for line in reversed(lines) if not owner.take(line, mode="clip")), 0)
 
-    def touched(self, was: Mapping[Key, Unit]) -> list[Touched]:
-        """Return the units that the edit added or changed. If there are any, the file itself comes first.
+    def touched(self, edited: EditedUnits, was: Mapping[Key, Unit]) -> list[Touched]:
+        """Return the file and then its edited functions, or nothing if no code was edited.
 
         `was` maps the key of each current unit to its version before the edit.
         """
         fixes = self._fixes_of_edited_lines()
-        found = []
-        for unit in self.units:
+
+        def touched(unit: Unit) -> Touched:
             old = was.get(key_of(unit))
-            if (
-                not old
-                or key_of(unit) in self.first_line
-                or any(old.metrics.get(metric) != unit.metrics.get(metric) for metric in _LOGIC_METRICS)
-            ):
-                found.append(Touched(old, unit, fixes.get(key_of(old), 0) if old else 0))
-        if found and found[0].after.name:
-            found.insert(0, Touched(was.get(key_of(self.units[0])), self.units[0], 0))
+            return Touched(old, unit, fixes.get(key_of(old), 0) if old and key_of(unit) in edited.keys else 0)
+
+        file, *functions = self.units
+        found = [touched(unit) for unit in functions if key_of(unit) in edited.keys]
+        line = 0
+        if key_of(file) in edited.keys:
+            # Without a line of its own, the edit is a removal, or shares its line with a function.
+            line = self.first_line_outside or (0 if found else self.first_line.get(key_of(file), 1))
+        if found or line or file.path in edited.with_other_functions:
+            found.insert(0, touched(file)._replace(line_outside_functions=line))
         return found
 
     def on_changed_line(self, finding: Finding) -> Finding:

@@ -8,44 +8,36 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from codedefect.base import validation
-from codedefect.checks.earlier import EarlierFindings
-from codedefect.checks.matching import key_of
+from codedefect.checks.allowances import Allowances, finding_key
 from codedefect.records.rules import RISK
-from codedefect.records.scan import Finding, Touched
+from codedefect.records.scan import Finding
 from codedefect.records.unit import Unit
 
 IGNORED, IN_BASELINE, OLDER_THAN_CHANGE = "ignored by a comment", "in the baseline", "older than the change"
 
 
 def filter_findings(
-    findings: Sequence[Finding],
-    accepted: EarlierFindings | None,
-    before_change: Sequence[EarlierFindings],
-    touched: Sequence[Touched] | None,
+    findings: Sequence[Finding], accepted: Allowances, inherited: Allowances
 ) -> tuple[list[Finding], dict[str, int]]:
     """Return the sorted findings to report, and how many were hidden for each cause.
 
-    `accepted` comes from the baseline. When a change is scanned, `before_change` has the findings of each parent
-    commit, and findings on code that is not in `touched` are dropped without being counted.
+    `accepted` comes from the baseline, and `inherited` from the code before a change. The message of a finding that
+    exceeds its allowance says what that was.
     """
-    if touched is not None:
-        keys = {key_of(item.after) for item in touched}
-        findings = [finding for finding in findings if key_of(finding.unit) in keys]
-    known = [(IN_BASELINE, accepted)] if accepted else []
-    known += [(OLDER_THAN_CHANGE, earlier) for earlier in before_change]
     kept = []
     hidden: Counter[str] = Counter()
     for finding in findings:
-        verdicts = [(cause, earlier.new_or_worse(finding)) for cause, earlier in known]
+        offered = ((IN_BASELINE, accepted), (OLDER_THAN_CHANGE, inherited))
+        allowances = {cause: found for cause, each in offered if (found := each.get(finding_key(finding)))}
+        causes = [cause for cause, allowance in allowances.items() if allowance.covers(finding.rule, finding.value)]
         if finding.rule.id in finding.unit.ignored_rules:
             hidden[IGNORED] += 1
-        elif cause := next((cause for cause, reported in verdicts if reported is None), None):
-            hidden[cause] += 1
+        elif causes:
+            hidden[causes[0]] += 1
+        elif allowance := allowances.get(OLDER_THAN_CHANGE) or allowances.get(IN_BASELINE):
+            kept.append(replace(finding, message=f"{finding.message} {allowance.note}"))
         else:
-            # If the finding got worse, use the last version whose message gives the earlier value.
-            kept.append(
-                next((reported for _, reported in reversed(verdicts) if reported and reported is not finding), finding)
-            )
+            kept.append(finding)
     kept.sort(key=lambda finding: (finding.unit.path, finding.unit.start_line, finding.unit.name, finding.rule.id))
     return kept, dict(sorted(hidden.items()))
 

@@ -14,13 +14,15 @@ from codedefect.workspace.config import Config
 
 
 def check_files(files: Mapping[str, ScoredFile], config: Config) -> list[Finding]:
-    """Return every finding in the files, unfiltered.
+    """Return every finding in the files, unfiltered."""
+    return check_tables((file.units for file in files.values()), config)
 
-    Files that match the same config overrides are checked together, which is faster.
-    """
+
+def check_tables(tables: Iterable[UnitTable], config: Config) -> list[Finding]:
+    """Return every finding in the tables. Those that match the same overrides are checked together, which is faster."""
     groups: dict[tuple[bool, ...], list[UnitTable]] = {}
-    for path, file in files.items():
-        groups.setdefault(tuple(override.matches(path) for override in config.overrides), []).append(file.units)
+    for table in tables:
+        groups.setdefault(tuple(override.matches(table.path) for override in config.overrides), []).append(table)
     checked = (_unit_findings(StackedTables(group), config.rules_for(group[0].path)) for group in groups.values())
     return [finding for findings in checked for finding in findings]
 

@@ -1,8 +1,7 @@
-"""The `codedefect hook` command, which the pre-commit framework runs."""
+"""The `codedefect hook` command, which git runs through pre-commit, prek, lefthook or a script."""
 
-import os
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,6 +10,10 @@ from codedefect.cli import console
 from codedefect.cli.options import Options, scanning_options, select_option
 from codedefect.cli.output import write
 
+if TYPE_CHECKING:
+    from codedefect.pipelines.open_project import OpenProject
+    from codedefect.records.scan import Scan
+
 
 @click.command()
 @click.option("--gate", is_flag=True, help="Fail on new or worse findings. Without it, this only advises.")
@@ -18,9 +21,9 @@ from codedefect.cli.output import write
 @scanning_options
 @click.pass_context
 def hook(ctx: click.Context, /, gate: bool, **given: Any) -> None:
-    """Check the files that pre-commit passes, and say nothing if there is nothing to say.
+    """Check what is being committed or pushed, and say nothing if there is nothing to say.
 
-    Compares with PRE_COMMIT_FROM_REF if that is set, with HEAD if all the files are staged, and else with the baseline.
+    Run by hand, it checks what is staged. If nothing is, it compares PATHS with the baseline.
     """
     try:
         is_blocked = _check(Options(**given), gate)
@@ -33,33 +36,43 @@ def hook(ctx: click.Context, /, gate: bool, **given: Any) -> None:
 
 
 def _check(options: Options, gate: bool) -> bool:
-    """Scan, print any findings, and return whether they block the commit."""
-    with console.progress() as progress:
-        # Open the project without the paths, and narrow it below. They come from pre-commit, not from the user,
-        # and a staged file may be missing from the work tree.
-        opened = replace(options, paths=()).open(progress)
-        from codedefect.pipelines.change import scan_change
-        from codedefect.pipelines.completeness import run_errors
-        from codedefect.pipelines.scan import scan_project
-        from codedefect.reports.phrases import hook_notices
-        from codedefect.reports.table import render_findings
-        from codedefect.workspace.changes import change_since, staged_change
+    """Scan, print any findings, and return whether they block the commit or push."""
+    # The paths come from a hook's framework and not from the user, and a file may be missing from the work tree.
+    whole = replace(options, paths=()).project()
+    from codedefect.pipelines.change import scan_change
+    from codedefect.pipelines.scan import scan_project
+    from codedefect.workspace.hook_runs import changes_to_judge, files_to_report
 
-        project = opened.project.narrowed_to(options.paths) if options.paths else opened.project
-        opened = opened.with_targets(project)
-        if ref := os.environ.get("PRE_COMMIT_FROM_REF"):
-            result = scan_change(opened, change_since(project, ref))
-        else:
-            staged = staged_change(project)
-            is_commit = not options.paths or project.targets <= staged.files.keys()
-            result = scan_change(opened, staged) if is_commit else scan_project(opened)
+    passed = whole.narrowed_to(options.paths) if options.paths else whole
+    changes = changes_to_judge(passed)
+    verdicts = []
+    for change in [None] if changes is None else changes:
+        with console.progress() as progress:
+            opened = options.open(progress, whole, change.revision if change else None)
+            opened = opened.with_targets(files_to_report(passed, change))
+            if gate:
+                opened = replace(opened, config=replace(opened.config, fail_on=opened.config.fail_on or "warning"))
+            result = scan_change(opened, change) if change else scan_project(opened)
+        verdicts.append(_report(opened, result, gate))
+    return any(verdicts)
+
+
+def _report(opened: "OpenProject", result: "Scan", gate: bool) -> bool:
+    """Print the findings and notices of one scan, and return whether it blocks."""
+    from codedefect.pipelines.completeness import run_errors
+    from codedefect.reports.phrases import hook_notices
+    from codedefect.reports.table import render_findings
+
     write(render_findings(result, console.view_for()))
     for notice in hook_notices(result):
         console.say(notice)
     console.raise_first_error(run_errors(opened, result, is_gate=True))
-    is_blocked = gate and result.blocking(opened.config.fail_on or "warning")
+    is_blocked = gate and result.blocking(opened.config.fail_on)
     if result.findings and result.touched is None and not opened.baseline_path.exists():
         console.say("there is no baseline, so old findings are listed too; run `codedefect baseline` to accept them")
     elif is_blocked:
-        console.say("`codedefect rules ID` says what to do; a `codedefect: ignore[ID]` comment accepts a finding")
+        console.say(
+            "`codedefect rules ID` says what to do. To accept a finding, add a `codedefect: ignore[ID]` comment, "
+            "or run `codedefect baseline FILE` and commit the baseline too"
+        )
     return is_blocked

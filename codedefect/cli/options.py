@@ -18,6 +18,8 @@ from codedefect.cli.output import check_output_path
 if TYPE_CHECKING:
     from codedefect.pipelines.open_project import OpenProject
     from codedefect.records.levels import Level
+    from codedefect.workspace.project import Project
+    from codedefect.workspace.revisions import Revision
 
 Command = Callable[..., Any]
 FILE = click.Path(path_type=Path, dir_okay=False, readable=False)
@@ -87,20 +89,31 @@ class Options:
     select: Sequence[str] = ()
     fail_on: Level | None = None
 
-    def open(self, progress: Callable[[int, int], None]) -> OpenProject:
-        """Tune the process for scanning, and open the project.
+    def project(self) -> Project:
+        """Tune the process for scanning, and find the project.
 
         Call this before importing a pipeline, because numpy reads OPENBLAS_NUM_THREADS when it is imported.
         """
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # nothing here multiplies matrices in numpy
         gc.set_threshold(1_000_000)  # a scan creates many objects but almost no reference cycles
         atexit.register(gc.freeze)  # skips the garbage collection that Python runs at exit
+        from codedefect.workspace.project import find_project
+
+        return find_project(self.paths)
+
+    def open(
+        self, progress: Callable[[int, int], None], project: Project | None = None, revision: Revision | None = None
+    ) -> OpenProject:
+        """Open the project, by default the one that holds the paths, with the config of `revision` or the work tree."""
+        project = project or self.project()
         from codedefect.pipelines.open_project import open_project
         from codedefect.workspace.config import ConfigFlags
+        from codedefect.workspace.revisions import WORK_TREE
 
         select = " ".join(self.select).replace(",", " ").split()
         return open_project(
-            self.paths,
+            project,
+            revision or WORK_TREE,
             config_file=self.config,
             flags=ConfigFlags(select, self.exclude, self.include_tests, self.fail_on),
             baseline=self.baseline,

@@ -51,7 +51,7 @@ def scan(
     diff: str | None,
     staged: bool,
     no_classify: bool,
-    **options: Any,
+    **given: Any,
 ) -> None:
     """Rank files and functions by their chance of a bug fix within 12 months.
 
@@ -60,7 +60,8 @@ def scan(
     if diff is not None and staged:
         raise RunError("--diff and --staged each name a change; give one of them")
     with console.progress() as progress:
-        opened = Options(**options).open(progress)
+        options = Options(**given)
+        project = options.project()
         from codedefect.pipelines.annotating import CLASSIFIED_FILES, Annotations
         from codedefect.pipelines.change import scan_change
         from codedefect.pipelines.completeness import run_errors
@@ -70,18 +71,16 @@ def scan(
 
         classified, quoted = (MAX_HTML_CLASSES, MAX_QUOTED) if format_name == "html" else (CLASSIFIED_FILES, 0)
         annotations = Annotations(0 if no_classify else classified, quoted)
-        if staged:
-            result = scan_change(opened, staged_change(opened.project), annotations)
-        elif diff is not None:
-            result = scan_change(opened, change_since(opened.project, diff), annotations)
-        else:
-            result = scan_project(opened, annotations)
+        change = staged_change(project) if staged else None if diff is None else change_since(project, diff)
+        opened = options.open(progress, project, change.revision if change else None)
+        result = scan_change(opened, change, annotations) if change else scan_project(opened, annotations)
     view = console.view_for(output)
     view = replace(
         view, top=_DEFAULT_TOP.get(format_name, 0) if top is None else top, sort=sort, by_folder=bool(group_by)
     )
-    write(importlib.import_module(f"codedefect.reports.{format_name}").render(result, view), output)
-    for notice in notices(result):
+    report = importlib.import_module(f"codedefect.reports.{format_name}")
+    write(report.render(result, view), output)
+    for notice in (*notices(result), *(report.cut_notices(result) if format_name == "sarif" else ())):
         console.say(notice)
     console.raise_first_error(run_errors(opened, result, is_gate=bool(opened.config.fail_on)))
     if result.blocking(opened.config.fail_on):

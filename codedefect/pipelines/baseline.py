@@ -1,22 +1,27 @@
 """Compute the entries that `codedefect baseline` writes to the file of accepted findings."""
 
 import os
+from collections.abc import Collection
 from pathlib import Path
 
 from codedefect.base.errors import RunError
 from codedefect.base.git import outside_sparse_checkout
-from codedefect.checks.baseline import read_baseline, renewed_entries
-from codedefect.checks.earlier import EarlierUnit
+from codedefect.checks.baseline import Baseline, read_baseline, renewed_entries
 from codedefect.checks.findings import check_files
+from codedefect.checks.matching import UnitVersion, key_of
+from codedefect.checks.versions import all_units, bare_versions, with_findings
+from codedefect.pipelines.accepting import accepted_by, is_about_code
 from codedefect.pipelines.checking import assemble_scan
+from codedefect.pipelines.comparing import entries_at, read_versions
 from codedefect.pipelines.open_project import OpenProject
-from codedefect.pipelines.scoring import score_revision
+from codedefect.pipelines.scoring import ScoredFiles, score_revision
 from codedefect.records.scan import Scan
-from codedefect.workspace.revisions import WORK_TREE
+from codedefect.source.analysis import NO_CODE
+from codedefect.workspace.revisions import WORK_TREE, commit_revision
 from codedefect.workspace.selection import deleted_files
 
 
-def renew_baseline(opened: OpenProject) -> tuple[Scan, list[EarlierUnit]]:
+def renew_baseline(opened: OpenProject) -> tuple[Scan, list[UnitVersion]]:
     """Scan without applying the baseline, and return the scan and the entries of the new baseline.
 
     The entries accept every finding of the scan. Existing entries that the scan could not check, such as those of files
@@ -24,12 +29,52 @@ def renew_baseline(opened: OpenProject) -> tuple[Scan, list[EarlierUnit]]:
     """
     earlier = _earlier_entries(opened)
     scored = score_revision(opened, WORK_TREE)
-    scan = assemble_scan(opened, scored, check_files(scored.files, opened.config), baseline=None)
+    scan = assemble_scan(opened, scored, check_files(scored.files, opened.config), None, {})
     gone = deleted_files(opened.project, filter(opened.project.covers, {entry.path for entry in earlier}))
-    return scan, renewed_entries([entry for entry in earlier if entry.path not in gone], scan)
+    gone |= {path for path, reason in scored.skipped.items() if reason == NO_CODE}
+    entries = renewed_entries(
+        [entry for entry in earlier if entry.path not in gone], _units(opened, scored, scan), scan
+    )
+    if opened.project.targets != {"."}:
+        entries = _with_code_that_moved_away(opened, earlier, entries, scored.files.keys() | gone)
+    return scan, entries
 
 
-def _earlier_entries(opened: OpenProject) -> list[EarlierUnit]:
+def _units(opened: OpenProject, scored: ScoredFiles, scan: Scan) -> list[UnitVersion]:
+    """Return the scanned units with their findings, and with their words if they break a rule about code."""
+    paths = {finding.unit.path for finding in scan.findings if finding.rule.is_about_code}
+    read, _ = read_versions(opened, [task.entry for task in scored.tasks if task.path in paths])
+    words = {key_of(unit): unit.words for unit in all_units(read)}
+    units = with_findings((unit for file in scan.files for unit in bare_versions(file.units)), scan.findings)
+    return [unit._replace(words=words[key_of(unit)]) if is_about_code(unit, opened.config) else unit for unit in units]
+
+
+def _with_code_that_moved_away(
+    opened: OpenProject, earlier: list[UnitVersion], entries: list[UnitVersion], renewed: Collection[str]
+) -> list[UnitVersion]:
+    """Give entries of their own to the findings in other files that relied on an entry of the `renewed` files.
+
+    They are taken from HEAD, so that this accepts nothing new.
+    """
+    current = {key_of(entry): entry for entry in entries}
+    replaced = (entry for entry in earlier if entry.path in renewed and is_about_code(entry, opened.config))
+    is_as_before = (key_of(entry) in current and current[key_of(entry)].sketch == entry.sketch for entry in replaced)
+    if all(is_as_before) or not (head := opened.head()):
+        return entries
+    revision = commit_revision(opened.root, head)
+    read, _ = read_versions(opened, entries_at(opened, revision, revision.blobs or ()))
+    accepted = accepted_by(opened, Baseline(opened.baseline_path, "", earlier), revision, all_units(read), read)
+    for unit in all_units(read):
+        for rule_id, value in unit.values.items() if unit.path not in renewed else ():
+            allowance, rule = accepted.get((key_of(unit), rule_id)), opened.config.rules[rule_id]
+            if allowance and allowance.origin.path in renewed:
+                entry = current.get(key_of(unit)) or unit._replace(values={})
+                kept = min(value, allowance.value, key=rule.excess)
+                current[key_of(unit)] = entry._replace(values=entry.values | {rule_id: kept}, words=unit.words)
+    return list(current.values())
+
+
+def _earlier_entries(opened: OpenProject) -> list[UnitVersion]:
     """Return the existing baseline's entries, if any. Fail if a sparse checkout hides the file."""
     path = opened.baseline_path
     if path.exists():

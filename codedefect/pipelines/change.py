@@ -1,49 +1,63 @@
 """Scan a change, for `--staged`, `--diff` and the hook, by scoring its files before and after it."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 
-from codedefect.base.git import tree_blobs
-from codedefect.checks.baseline import baseline_for_change
+from codedefect.checks.allowances import finding_key
 from codedefect.checks.change_rules import change_findings, missing_partners
-from codedefect.checks.earlier import EarlierFindings, entries_of
-from codedefect.checks.edits import FileEdit
+from codedefect.checks.edits import FileEdit, edited_units
 from codedefect.checks.findings import check_files
-from codedefect.checks.matching import key_of
+from codedefect.checks.matching import UnitVersion, key_of
+from codedefect.checks.versions import all_units, with_findings
 from codedefect.history.reader import no_history
 from codedefect.pipelines.annotating import NO_ANNOTATIONS, Annotations, annotate
 from codedefect.pipelines.checking import assemble_scan
+from codedefect.pipelines.comparing import (
+    ParentComparison,
+    compare_with_parent,
+    old_entries,
+    read_versions,
+    require_in_clone,
+)
+from codedefect.pipelines.gate import Gate
 from codedefect.pipelines.open_project import OpenProject
 from codedefect.pipelines.scoring import ScoredFiles, load_history, score_tasks
 from codedefect.records.scan import Finding, Scan, Touched, failure_errors, sorted_skips
-from codedefect.records.unit import Unit
 from codedefect.source.file import FileEntry
-from codedefect.source.kinds import ALL_KINDS, TESTS
 from codedefect.workers.worker import Task
 from codedefect.workspace.changes import ChangeSet
 from codedefect.workspace.reader import FileReader
-from codedefect.workspace.revisions import Revision
+from codedefect.workspace.revisions import read_setting_file
 from codedefect.workspace.selection import select_files
 
 
 def scan_change(opened: OpenProject, change: ChangeSet, annotations: Annotations = NO_ANNOTATIONS) -> Scan:
     """Return a scan of the units that the change touched, with only the findings that it added or made worse."""
     project = opened.project
-    baseline = baseline_for_change(opened.baseline(), opened.root, change.base)
     selection = select_files(project, filter(project.covers, change.files), opened.config, change.revision)
     if not selection.entries:
-        return assemble_scan(opened, ScoredFiles(no_history(), [], {}, selection.skipped), [], None, touched=[])
+        nothing = ScoredFiles(no_history(), [], {}, selection.skipped)
+        return assemble_scan(opened, nothing, [], opened.baseline(change.revision), {}, touched=[])
 
     before, after = _score_both_sides(opened, change, selection.entries)
-    parents = [before, *_score_merged_branch(opened, change, after)]
-    earlier = [_findings_of_parent(opened, parent, after) for parent in parents]
-    touched, findings = _check_edits(opened, change, before, after, earlier[0])
+    in_files = check_files(after.files, opened.config)
+    now, parents = _compare_with_parents(opened, change, before, after, in_files)
+    touched, findings = _check_edits(opened, change, before, after, now, parents, in_files)
+    gate = Gate(opened, change.revision, now, parents)
+    accepted, inherited = gate.accepted_by_the_change(findings), gate.inherited(findings)
 
     after = after._replace(skipped=selection.skipped | after.skipped)
-    scan = assemble_scan(opened, after, findings, baseline, earlier, touched)
-    scan = replace(scan, errors=scan.errors or failure_errors(sorted_skips(before.skipped)))
-    return annotate(opened, scan, after.tasks, annotations)
+    scan = assemble_scan(opened, after, findings, gate.baseline, accepted, inherited, touched)
+    scan = replace(
+        scan,
+        notes=[*scan.notes, *_notes(opened, change, parents, scan)],
+        errors=scan.errors or failure_errors(sorted_skips(before.skipped)),
+    )
+    reported = set(map(finding_key, scan.findings))
+    lost = gate.lost_by_the_baseline(finding for finding in in_files if finding_key(finding) not in reported)
+    return annotate(opened, _with_baseline_advice(opened, scan, lost), after.tasks, annotations)
 
 
 def _score_both_sides(opened: OpenProject, change: ChangeSet, entries: Sequence[FileEntry]) -> list[ScoredFiles]:
@@ -52,82 +66,99 @@ def _score_both_sides(opened: OpenProject, change: ChangeSet, entries: Sequence[
     Each side uses its own history, so that the scores after the change agree with a full scan. The old version of a
     renamed file is listed under its new path. Deleted files are scored too, since functions may have moved out of them.
     """
-    head = opened.head()
+    head, parent = change.revision.commit or opened.head(), change.parents[0]
     history = load_history(opened, head)
-    base_history = history if change.base == head else load_history(opened, change.base)
+    base_history = history if parent.commit == head else load_history(opened, parent.commit)
 
-    deleted = select_files(opened.project.whole(), change.deleted, opened.config, Revision(change.deleted))
-    old_side = [Task(entry, base_history.of(entry.path)) for entry in deleted.entries]
-    new_side = []
-    for entry in entries:
-        path_at_head = entry.path
-        if old := change.files[entry.path]:
-            old_side.append(Task(_other_version(entry, old[1]), base_history.of(old[0])))
-            if history.index and entry.path not in history.index.tree:
-                path_at_head = old[0]
-        new_side.append(Task(entry, history.of(path_at_head)))
-
+    old_paths = {path: old[0] for path, old in change.files.items() if old}
+    old_side = [
+        Task(entry, base_history.of(old_paths.get(entry.path, entry.path)))
+        for entry in old_entries(opened, parent, entries, change.deleted)
+    ]
+    in_head = history.index.tree if history.index else {}
+    new_side = [
+        Task(entry, history.of(entry.path if entry.path in in_head else old_paths.get(entry.path, entry.path)))
+        for entry in entries
+    ]
     if base_history is history:
         return score_tasks(opened, history, old_side, new_side)
     return score_tasks(opened, base_history, old_side) + score_tasks(opened, history, new_side)
 
 
-def _score_merged_branch(opened: OpenProject, change: ChangeSet, after: ScoredFiles) -> list[ScoredFiles]:
-    """During a merge, score the other branch's versions of the changed files. Otherwise return an empty list.
-
-    Findings that the other branch already had must not be blamed on the merge.
-    """
-    if not change.merging:
-        return []
-    tree = tree_blobs(opened.root, change.merging)
-    shared = [task.entry for task in after.tasks if task.path in after.files and task.path in tree]
-    return score_tasks(opened, no_history(), [Task(_other_version(entry, tree[entry.path])) for entry in shared])
-
-
-def _other_version(entry: FileEntry, blob: str) -> FileEntry:
-    """Return an entry for another version of the same file.
-
-    That version is scored even if it looks generated or vendored. Otherwise all of the file's current findings would
-    look new.
-    """
-    return entry._replace(blob=blob, allowed_kinds=entry.allowed_kinds | (ALL_KINDS - TESTS))
-
-
-def _findings_of_parent(opened: OpenProject, parent: ScoredFiles, after: ScoredFiles) -> EarlierFindings:
-    """Return the findings of a parent revision, matched to the units as they are after the change."""
-    entries = entries_of(check_files(parent.files, opened.config), _units(parent))
-    return EarlierFindings.matched_to(_units(after), entries)
+def _compare_with_parents(
+    opened: OpenProject, change: ChangeSet, before: ScoredFiles, after: ScoredFiles, findings: Sequence[Finding]
+) -> tuple[list[UnitVersion], list[ParentComparison]]:
+    """Return the units of the scored files, and their comparison with each parent."""
+    require_in_clone(after.skipped)
+    entries = [task.entry for task in after.tasks if task.path in after.files]
+    now = with_findings(all_units(read_versions(opened, entries)[0]), findings)
+    first, *others = change.parents
+    old_findings = check_files(before.files, opened.config)
+    return now, [
+        compare_with_parent(opened, change.revision, first, entries, now, change.deleted, old_findings),
+        *(compare_with_parent(opened, change.revision, parent, entries, now, change.deleted) for parent in others),
+    ]
 
 
 def _check_edits(
-    opened: OpenProject, change: ChangeSet, before: ScoredFiles, after: ScoredFiles, earlier: EarlierFindings
+    opened: OpenProject,
+    change: ChangeSet,
+    before: ScoredFiles,
+    after: ScoredFiles,
+    now: Sequence[UnitVersion],
+    parents: Sequence[ParentComparison],
+    in_files: Sequence[Finding],
 ) -> tuple[list[Touched], list[Finding]]:
-    """Return the units that the change touched, and all findings in its files.
+    """Return the units that the change touched, and their findings: those of `in_files` and of the change rules.
 
-    A finding in a touched unit is moved to a changed line, where code review tools can show it.
+    Each finding is moved to a changed line, where code review tools can show it.
     """
-    old_units = {key_of(unit): unit for unit in _units(before)}
-    old_unit_of = {key: old_units[key_of(entry)] for key, entry in earlier.earlier.items()}
-    partners = missing_partners(after.files, change, before.history.index)
+    old_units = {key_of(unit): unit for file in before.files.values() for unit in file.units}
+    earlier = parents[0].comparison.earlier_version
+    was = {key: old_units[key_of(old)] for key, old in earlier.items() if key_of(old) in old_units}
+    edited = edited_units(now, [compared.comparison for compared in parents])
+    partners = missing_partners(after.files, change.parents[0], before.history.index)
+    edits = dict(_edits(opened, before, after))
     touched: list[Touched] = []
     findings: list[Finding] = []
-    for path, edit in _edits(opened, before, after):
-        touched_in_file = edit.touched(old_unit_of)
-        code_findings = check_files({path: after.files[path]}, opened.config)
-        edit_findings = change_findings(touched_in_file, opened.config.rules_for(path), partners[path])
+    for path, edit in edits.items():
+        touched_in_file = edit.touched(edited, was)
         touched += touched_in_file
-        findings += map(edit.on_changed_line, (*code_findings, *edit_findings))
-    return touched, findings
+        findings += change_findings(touched_in_file, opened.config.rules_for(path), partners[path])
+    keys = {key_of(item.after) for item in touched}
+    findings += (finding for finding in in_files if key_of(finding.unit) in keys)
+    return touched, [edits[finding.unit.path].on_changed_line(finding) for finding in findings]
 
 
 def _edits(opened: OpenProject, before: ScoredFiles, after: ScoredFiles) -> Iterator[tuple[str, FileEdit]]:
-    old_entries = {task.path: task.entry for task in before.tasks if task.path in before.files}
+    old = {task.path: task.entry for task in before.tasks if task.path in before.files}
     with closing(FileReader(opened.root)) as reader:
         for task in after.tasks:
             if file := after.files.get(task.path):
-                old_text = reader.source(old_entries[task.path]).text if task.path in old_entries else b""
+                old_text = reader.source(old[task.path]).text if task.path in old else b""
                 yield task.path, FileEdit(old_text, reader.source(task.entry), before.files.get(task.path), file)
 
 
-def _units(scored: ScoredFiles) -> list[Unit]:
-    return [unit for file in scored.files.values() for unit in file.units]
+def _notes(opened: OpenProject, change: ChangeSet, parents: Sequence[ParentComparison], scan: Scan) -> Iterator[str]:
+    for path, reason in parents[0].unreadable.items():
+        yield f"the earlier version of {path} cannot be read, so all its code counts as old: {reason}"
+    file, revision = opened.baseline_path, change.revision
+    if scan.findings and revision.is_index and opened.has_baseline_inside and file.exists():
+        staged = read_setting_file(opened.root, revision, file) or b""
+        if file.read_bytes().split() != staged.split():
+            yield f"{file.name} has changes that are not staged, and they count only after `git add`"
+
+
+def _with_baseline_advice(opened: OpenProject, scan: Scan, lost: Sequence[Finding]) -> Scan:
+    """Ask for a renewed baseline if it has lost findings. A run that could fail must then not pass."""
+    if not lost:
+        return scan
+    paths = shlex.join(sorted({finding.unit.path for finding in lost}))
+    advice = (
+        f"the change is not to blame, but the baseline no longer covers this, so a full scan would report it: "
+        f"{lost[0].message} Run `codedefect baseline {paths}` in the project's root, and commit the result"
+    )
+    level = opened.config.fail_on
+    if level and not scan.blocking(level) and any(finding.rule.fails_at(level) for finding in lost):
+        return replace(scan, errors=[*scan.errors, advice])
+    return replace(scan, notes=[*scan.notes, advice])

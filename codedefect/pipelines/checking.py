@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from codedefect.checks.baseline import Baseline, accepted_findings
-from codedefect.checks.earlier import EarlierFindings
+from codedefect.checks.allowances import Allowances
+from codedefect.checks.baseline import Baseline
 from codedefect.checks.filtering import filter_findings, misspelt_ignores, with_risk_rules_advisory
 from codedefect.pipelines.completeness import config_warnings
 from codedefect.pipelines.open_project import OpenProject
@@ -17,19 +17,19 @@ def assemble_scan(
     scored: ScoredFiles,
     findings: Sequence[Finding],
     baseline: Baseline | None,
-    before_change: Sequence[EarlierFindings] = (),
+    accepted: Allowances,
+    inherited: Allowances | None = None,
     touched: list[Touched] | None = None,
 ) -> Scan:
     """Build the `Scan`, hiding findings that are ignored, accepted by the baseline or older than the change.
 
-    `before_change` and `touched` apply only to a scan of a change. They hold the findings that each parent revision
-    already had, and the units that the change touched.
+    `accepted` has the baseline's allowances. `inherited` and `touched` apply only to a scan of a change. They hold the
+    allowances from the code before it, and the units that it touched.
     """
     config, files, weights = opened.config, scored.files, risk_model(opened).checksum
-    accepted = accepted_findings(baseline, files, opened.project) if baseline else None
     if baseline and baseline.weights != weights:
         findings = with_risk_rules_advisory(findings)
-    kept, hidden = filter_findings(findings, accepted, before_change, touched)
+    kept, hidden = filter_findings(findings, accepted, inherited or {})
     with_ignores = [file.units[0] for file in files.values() if file.units.text.ignored_rules]
     skipped = sorted_skips(scored.skipped)
     return Scan(

@@ -1,6 +1,5 @@
 """`OpenProject`, the project and settings that every pipeline takes as input, and the function that creates one."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,7 +9,8 @@ from codedefect.base.git import resolve_commit
 from codedefect.workers.pool import Progress, usable_cores
 from codedefect.workspace.config import NO_FLAGS, Config, ConfigFlags
 from codedefect.workspace.config_files import load_config
-from codedefect.workspace.project import Project, find_project
+from codedefect.workspace.project import Project
+from codedefect.workspace.revisions import WORK_TREE, Revision, read_setting_file
 
 if TYPE_CHECKING:
     from codedefect.checks.baseline import Baseline
@@ -44,6 +44,10 @@ class OpenProject:
     def baseline_path(self) -> Path:
         return self.named_baseline or self.config.baseline_in(self.root)
 
+    @property
+    def has_baseline_inside(self) -> bool:
+        return self.baseline_path.resolve().is_relative_to(self.root)
+
     def with_targets(self, project: Project) -> "OpenProject":
         """Return a copy that targets other paths in the same project. Both share the histories held in memory."""
         return replace(self, project=project)
@@ -52,11 +56,20 @@ class OpenProject:
         """Return HEAD's commit hash, or an empty string without git or before the first commit."""
         return "" if self.project.why_no_git else resolve_commit(self.root, "HEAD")
 
-    def baseline(self) -> "Baseline | None":
-        """Read the baseline, or return None if there is none. A baseline that the user named must exist."""
+    def baseline(self, revision: Revision = WORK_TREE) -> "Baseline | None":
+        """Read the baseline of a revision, or return None if it has none. One that the user named must exist.
+
+        A baseline outside the project belongs to every revision.
+        """
         from codedefect.checks.baseline import read_baseline
 
-        return read_baseline(self.baseline_path) if self.named_baseline or self.baseline_path.exists() else None
+        path = self.baseline_path
+        if revision != WORK_TREE and self.has_baseline_inside:
+            if (content := read_setting_file(self.root, revision, path)) is not None:
+                return read_baseline(path, content)
+            if path.exists():
+                return None
+        return read_baseline(path) if self.named_baseline or path.exists() else None
 
     def history_at(self, commit: str) -> "History":
         """Return the history up to `commit`, or an empty one if history is turned off or there is no commit."""
@@ -80,7 +93,8 @@ class OpenProject:
 
 
 def open_project(
-    paths: Sequence[Path],
+    project: Project,
+    revision: Revision = WORK_TREE,
     *,
     config_file: Path | None = None,
     flags: ConfigFlags = NO_FLAGS,
@@ -91,8 +105,7 @@ def open_project(
     jobs: int | None = None,
     progress: Progress = lambda done, total: None,
 ) -> OpenProject:
-    """Find the project that holds `paths`, and read its config. The command line and the Python API both start here."""
-    project = find_project(paths)
-    config = load_config(project, config_file).with_flags(flags)
+    """Read a project's config, as it is in `revision`. The command line and the Python API both start here."""
+    config = load_config(project, config_file, revision).with_flags(flags)
     cache = default_cache_path() if use_cache else None
     return OpenProject(project, config, baseline, weights, use_history, cache, jobs or usable_cores(), progress)

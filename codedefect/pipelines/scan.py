@@ -1,6 +1,7 @@
 """A full scan: score every file, apply the rules, and annotate the top of the ranking."""
 
 from codedefect.checks.findings import check_files
+from codedefect.pipelines.accepting import accepted_in_scan
 from codedefect.pipelines.annotating import NO_ANNOTATIONS, Annotations, annotate
 from codedefect.pipelines.checking import assemble_scan
 from codedefect.pipelines.open_project import OpenProject
@@ -13,8 +14,9 @@ def scan_project(
     opened: OpenProject, annotations: Annotations = NO_ANNOTATIONS, revision: Revision = WORK_TREE
 ) -> Scan:
     """Scan the project's target paths at `revision`, hiding the findings that the baseline accepts."""
-    baseline = opened.baseline()
+    baseline = opened.baseline(revision)
     scored = score_revision(opened, revision)
     findings = check_files(scored.files, opened.config)
-    scan = assemble_scan(opened, scored, findings, baseline)
+    accepted = accepted_in_scan(opened, baseline, revision, scored, findings) if baseline else {}
+    scan = assemble_scan(opened, scored, findings, baseline, accepted)
     return annotate(opened, scan, scored.tasks, annotations)

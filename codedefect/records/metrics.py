@@ -11,24 +11,25 @@ class Metric(NamedTuple):
     in_scan: bool = True  # False: only `codedefect metrics` computes it
     for_files: bool = True  # False: only functions have it
     from_lizard: bool = False  # True: also available for languages that lizard parses, which have no grammar
+    is_sum: bool = False  # True: a sum over statements, so splitting a function shares it out among the parts
 
 
 METRICS = (
-    Metric("lines", from_lizard=True),
-    Metric("comment_lines", from_lizard=True),
-    Metric("blank_lines", from_lizard=True),
-    Metric("cyclomatic", from_lizard=True),
-    Metric("cognitive"),
+    Metric("lines", from_lizard=True, is_sum=True),
+    Metric("comment_lines", from_lizard=True, is_sum=True),
+    Metric("blank_lines", from_lizard=True, is_sum=True),
+    Metric("cyclomatic", from_lizard=True, is_sum=True),
+    Metric("cognitive", is_sum=True),
     Metric("nesting"),
     Metric("maintainability", decimals=2, from_lizard=True),
     Metric("parameters", for_files=False, from_lizard=True),
     Metric("required_parameters", for_files=False),
     Metric("halstead_distinct_operators"),
     Metric("halstead_distinct_operands"),
-    Metric("halstead_operators"),
-    Metric("halstead_operands"),
+    Metric("halstead_operators", is_sum=True),
+    Metric("halstead_operands", is_sum=True),
     Metric("halstead_vocabulary", from_lizard=True),
-    Metric("halstead_length", from_lizard=True),
+    Metric("halstead_length", from_lizard=True, is_sum=True),
     Metric("halstead_estimated_length", decimals=2),
     Metric("halstead_volume", decimals=2, from_lizard=True),
     Metric("halstead_difficulty", decimals=2),
@@ -47,6 +48,7 @@ DECIMALS = {metric.name: metric.decimals for metric in METRICS}
 ALL_METRICS = tuple(DECIMALS)
 SCAN_METRICS = tuple(metric.name for metric in METRICS if metric.in_scan)
 FUNCTION_METRICS = tuple(metric.name for metric in METRICS if not metric.for_files)
+SUMMED_METRICS = tuple(metric.name for metric in METRICS if metric.is_sum)
 LIZARD_METRICS = tuple(metric.name for metric in METRICS if metric.from_lizard)
 
 HISTORY_METRICS = ("changes", "fixes", "changes_last_year", "fixes_last_year", "authors")

@@ -60,6 +60,11 @@ class Rule:
     def limit(self) -> float | None:
         return self.below if self.above is None else self.above
 
+    @property
+    def is_about_code(self) -> bool:
+        """Whether the rule needs only a file's text, and neither history nor the model."""
+        return self.metric in SCAN_METRICS
+
     def fails_at(self, level: Level) -> bool:
         """Return whether this rule's findings fail a run with `--fail-on` set to `level`."""
         return self.blocks and LEVELS.index(self.level) >= LEVELS.index(level)
@@ -72,6 +77,9 @@ class Rule:
     def effective_margin(self) -> float:
         """The amount that a known finding may worsen by before it is reported again: `margin`, or limit / 4."""
         return (self.limit or 0) / 4 if self.margin is None else self.margin
+
+    def is_worse(self, value: float, before: float) -> bool:
+        return bool(self.excess(value) > self.excess(before))
 
     def is_clearly_worse(self, value: float, before: float) -> bool:
         """Return whether the value has worsened by more than `effective_margin`. Always false for risk rules."""

@@ -91,6 +91,7 @@ class Touched(NamedTuple):
     before: Unit | None
     after: Unit
     fixes_of_edited_lines: int  # the highest number of past fixes to any one edited line
+    line_outside_functions: int = 0  # for a file: the first edited line that is in no function, if there is one
 
 
 @dataclass(frozen=True)

@@ -9,15 +9,6 @@ Signal = Literal["fixes", "changes", "surroundings", "complexity", "code"]
 SIGNALS: tuple[Signal, ...] = get_args(Signal)
 
 
-class Identity(NamedTuple):
-    """The fields that are used to recognise the same unit in another revision."""
-
-    path: str
-    name: str
-    signature: str
-    sketch: int
-
-
 class Unit(NamedTuple):
     """A scored function or a whole file. A file's `name` is empty."""
 

@@ -14,7 +14,7 @@ from codedefect.base.arrays import Ints, Records
 from codedefect.records.history import HeadContext
 from codedefect.records.metrics import DECIMALS, FUNCTION_METRICS, HISTORY_METRICS, SCAN_METRICS
 from codedefect.records.reasons import reasons_for
-from codedefect.records.unit import BANDS, SIGNALS, Identity, Unit
+from codedefect.records.unit import BANDS, SIGNALS, Unit
 
 _METRICS = sorted(SCAN_METRICS, key="maintainability".__eq__)  # maintainability goes last, after its input metrics
 FACTORS = tuple(f"factor_of_{signal}" for signal in SIGNALS)
@@ -93,11 +93,6 @@ class UnitTable(Sequence[Unit]):
             hottest_lines=(row["first_hottest"], row["last_hottest"]),
             ignored_rules=text.ignored_rules[number] if text.ignored_rules else [],
         )
-
-    def identities(self) -> list[Identity]:
-        """Return the identity of each unit, without building the full `Unit` records."""
-        parts = zip(self.text.names, self.text.signatures, self.rows["sketch"].tolist(), strict=True)
-        return [Identity(self.path, *each) for each in parts]
 
     def _row(self, number: int) -> dict[str, Any]:
         return dict(zip(_COLUMNS, self.rows.item(number), strict=True))

@@ -22,6 +22,7 @@ _ITEMS_AT_ONCE = 200
 def render(scan: Scan, view: View) -> Iterator[bytes]:
     files = {file.path: file for file in scan.files}
     earlier = ranking.units_before_change(scan)
+    outside = {item.after.path: item.line_outside_functions for item in ranking.edits_outside_functions(scan, View())}
 
     def scores(unit: Unit) -> dict[str, Any]:
         shown = {
@@ -34,6 +35,8 @@ def render(scan: Scan, view: View) -> Iterator[bytes]:
         if scan.touched is not None:
             before = earlier[key_of(unit)]
             shown["before"] = before and _measures(before)
+            if not unit.name:
+                shown["edit_outside_functions"] = outside.get(unit.path)
         return shown
 
     report: dict[str, Any] = {

@@ -35,6 +35,11 @@ def render(scan: Scan, view: View) -> str:
             for unit in functions
         ]
         parts += _section("Touched functions", ("Function", "Where", "Risk", "Complexity"), changed)
+        outside = [
+            (_code(f"{file.path}:{line}"), phrases.before_and_after(before, file)[0])
+            for before, file, _, line in ranking.edits_outside_functions(scan, view)
+        ]
+        parts += _section("Edits outside functions", ("Where", "Risk of the file"), outside)
     elif not view.by_folder:
         file_rows = [
             (percent(unit.risk), _code(unit.path), _escaped(phrases.class_of(scan, unit)), ", ".join(unit.reasons))

@@ -9,28 +9,39 @@ import numpy as np
 
 from codedefect.base.wording import amount, counted, percent
 from codedefect.checks.matching import key_of
-from codedefect.records.scan import Finding, Scan, Skipped
+from codedefect.records.scan import Finding, Scan, Skipped, Touched
 from codedefect.records.unit import Unit
 from codedefect.reports import View, ranking
+from codedefect.source.analysis import NO_CODE
 from codedefect.source.languages.table import GENERATED, LIZARD, TEST, VENDORED
 from codedefect.workspace.selection import ABSENT, EXCLUDED, UNSUPPORTED
 
-_ROUTINE_SKIP_REASONS = (TEST, VENDORED, GENERATED, EXCLUDED, UNSUPPORTED, "no code", ABSENT, "submodule")
+_ROUTINE_SKIP_REASONS = (TEST, VENDORED, GENERATED, EXCLUDED, UNSUPPORTED, NO_CODE, ABSENT, "submodule")
 _MAX_NOTICES, _MAX_CLASSES = 5, 3
 
 
 def scope_line(scan: Scan) -> str:
     """Return a sentence, without its full stop, that says how much was scanned or how much the change touched."""
     if scan.touched is not None:
-        functions = sum(bool(item.after.name) for item in scan.touched)
-        return (
-            f"The change touches {counted(functions, 'function')} in {counted(len(scan.touched) - functions, 'file')}"
-        )
+        return _scope_of_change(scan, scan.touched)
     functions, lines = len(scan.stack.rows) - len(scan.files), int(scan.stack.rows["lines"][scan.stack.is_file].sum())
     scanned = f"Scanned {counted(len(scan.files), 'file')}, {counted(functions, 'function')}, {counted(lines, 'line')}"
     if not any(file.units.head for file in scan.files):
         return scanned
     return f"{scanned}, history to {date(scan.history.time)}"
+
+
+def _scope_of_change(scan: Scan, touched: Sequence[Touched]) -> str:
+    if not touched:
+        return "The change touches no product code" + ", apart from comments, imports and layout" * bool(scan.files)
+    functions = sum(bool(item.after.name) for item in touched)
+    files = counted(len(touched) - functions, "file")
+    parts = [counted(functions, "function")] if functions else []
+    if any(item.line_outside_functions for item in touched):
+        parts.append("code outside functions")
+    if not parts:
+        return f"The change only moves or removes functions, in {files}"
+    return f"The change touches {' and '.join(parts)} in {files}"
 
 
 def date(time: int) -> str:

@@ -1,10 +1,12 @@
 """Sort and group a scan's files, functions, folders and findings, in the same way for every report format."""
 
+from collections.abc import Iterable
 from itertools import groupby
 from typing import NamedTuple
 
 from codedefect.checks.matching import key_of
-from codedefect.records.scan import Finding, Scan
+from codedefect.records.levels import LEVELS
+from codedefect.records.scan import Finding, Scan, Touched
 from codedefect.records.unit import Unit
 from codedefect.reports import View
 
@@ -49,3 +51,14 @@ def units_before_change(scan: Scan) -> dict[tuple[str, str, str], Unit | None]:
 def grouped_findings(scan: Scan) -> list[list[Finding]]:
     """Return the findings in order, grouped by the function or file that they are about."""
     return [list(group) for _, group in groupby(scan.findings, lambda finding: key_of(finding.unit))]
+
+
+def edits_outside_functions(scan: Scan, view: View) -> list[Touched]:
+    """Return the files in which a change edits code that is in no function, riskiest first."""
+    edited = [item for item in scan.touched or () if item.line_outside_functions]
+    return sorted(edited, key=lambda item: -item.after.risk)[: view.top or None]
+
+
+def most_severe_first(findings: Iterable[Finding]) -> list[Finding]:
+    """Sort findings for a reader that shows only the first few: blocking ones, then by level, then by risk."""
+    return sorted(findings, key=lambda each: (not each.rule.blocks, -LEVELS.index(each.rule.level), -each.unit.risk))

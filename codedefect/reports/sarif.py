@@ -1,35 +1,50 @@
 """Render a scan as SARIF 2.1.0 for GitHub code scanning: a single run, which sets no category of its own."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
 from codedefect import __version__
 from codedefect.records.rules import Rule
 from codedefect.records.scan import Finding, Scan
-from codedefect.reports import View, phrases, printable
+from codedefect.reports import View, phrases, printable, ranking
 from codedefect.reports.json import classification, dumps
 from codedefect.reports.rule_help import help_markdown, help_text, trigger
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _SEVERITY = {"note": "recommendation", "warning": "warning", "error": "error"}
 _LONGEST_DESCRIPTION, _LONGEST_NAME = 1024, 255
+MAX_RESULTS = 25_000  # GitHub rejects a run with more
 
 
 def render(scan: Scan, view: View) -> str:
     index = {rule.id: number for number, rule in enumerate(scan.rules)}
     driver = {"name": "codedefect", "semanticVersion": __version__, "rules": list(map(_rule, scan.rules))}
-    notifications = [{"level": "warning", "message": _message(notice)} for notice in phrases.notices(scan)]
+    notices = [*phrases.notices(scan), *cut_notices(scan)]
+    notifications = [{"level": "warning", "message": _message(notice)} for notice in notices]
     run: dict[str, Any] = {
         "tool": {"driver": driver},
         "invocations": [{"executionSuccessful": not scan.errors, "toolExecutionNotifications": notifications}],
         "columnKind": "utf16CodeUnits",
-        "results": [_result(finding, index[finding.rule.id], scan) for finding in scan.findings],
+        "results": [_result(finding, index[finding.rule.id], scan) for finding in _within_limit(scan.findings)],
     }
     if classified := [path for path, found in scan.classes.items() if found.label]:
         run["artifacts"] = [{"location": _location(path), **_class_of(path, scan)} for path in classified]
         run["properties"] = {"riskByClass": phrases.risk_by_class(scan, View())[0]}
     return dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
+
+
+def cut_notices(scan: Scan) -> list[str]:
+    """Return a warning if the report leaves findings out, or an empty list."""
+    cut = len(scan.findings) - MAX_RESULTS
+    return [f"GitHub takes {MAX_RESULTS:,} results, so the SARIF report leaves out the {cut:,} least severe"] * (
+        cut > 0
+    )
+
+
+def _within_limit(findings: Sequence[Finding]) -> Sequence[Finding]:
+    return findings if len(findings) <= MAX_RESULTS else ranking.most_severe_first(findings)[:MAX_RESULTS]
 
 
 def _rule(rule: Rule) -> dict[str, Any]:

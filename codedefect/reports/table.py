@@ -22,6 +22,7 @@ def render(scan: Scan, view: View) -> str:
         page.section("Riskiest folders", f"({order}share of the bug fixes expected within 12 months)", rows)
     if scan.touched is not None:
         page.section("Touched functions", "(before → after)", _touched_rows(scan, functions))
+        page.section("Edits outside functions", "(the file, before → after)", _outside_rows(scan, view))
     elif not view.by_folder:
         page.section("Riskiest files", meaning, _file_rows(scan, files))
         page.section("Riskiest functions", meaning, list(map(function_row, functions)))
@@ -74,6 +75,13 @@ def _touched_rows(scan: Scan, functions: Sequence[Unit]) -> list[list[Cell]]:
             ]
         )
     return rows
+
+
+def _outside_rows(scan: Scan, view: View) -> list[list[Cell]]:
+    return [
+        [(f"risk {phrases.before_and_after(before, file)[0]}", file.band), (f"{file.path}:{line}", "place")]
+        for before, file, _, line in ranking.edits_outside_functions(scan, view)
+    ]
 
 
 def _folder_row(folder: ranking.Folder) -> list[Cell]:

@@ -42,12 +42,19 @@ class CodeFeatures(NamedTuple):
 def code_features(analysis: Analysis) -> Iterator[CodeFeatures | None]:
     """Yield the code features of each file in the analysis, or None for a file without code."""
     outline = analysis.outline
-    syntax, rows, spans = outline.syntax, _rows(analysis), _spans(outline)
+    spans, graphs = _spans(outline), split_graph(analysis.graph, outline.lines.starts)
+    for (text_fields, rows), root, graph in zip(unit_rows(analysis), outline.units[outline.files], graphs, strict=True):
+        file_spans = spans[:, root : root + len(graph.kind)]
+        yield CodeFeatures(text_fields, rows, file_spans, graph) if rows["lines"][0] else None
+
+
+def unit_rows(analysis: Analysis) -> Iterator[tuple[TextFields, Records]]:
+    """Yield the names and the rows of the units of each file in the analysis, with no scores yet."""
+    outline = analysis.outline
+    syntax, rows = outline.syntax, _rows(analysis)
     hashes, ignored = signatures(outline), ignored_rules(outline)
-    bounds = pairwise([*outline.files.tolist(), len(rows)])
-    graphs = split_graph(analysis.graph, outline.lines.starts)
-    for (first, stop), graph, has_error in zip(bounds, graphs, syntax.has_error, strict=True):
-        names, root = outline.unit_names[first:stop], outline.units[first]
+    for (first, stop), has_error in zip(pairwise([*outline.files.tolist(), len(rows)]), syntax.has_error, strict=True):
+        names = outline.unit_names[first:stop]
         text_fields = TextFields(
             syntax.language.name,
             syntax.language.parser,
@@ -57,8 +64,7 @@ def code_features(analysis: Analysis) -> Iterator[CodeFeatures | None]:
             _unique_signatures(names, ["", *hashes[first + 1 : stop]]),
             [ignored.get(unit, []) for unit in range(first, stop)] if first in ignored else [],
         )
-        file_spans = spans[:, root : root + len(graph.kind)]
-        yield CodeFeatures(text_fields, rows[first:stop], file_spans, graph) if rows["lines"][first] else None
+        yield text_fields, rows[first:stop]
 
 
 def end_column(line: bytes) -> int:

@@ -3,7 +3,6 @@
 Scans, backtests and training all use `FeatureExtractor`, so features are computed the same way in all three.
 """
 
-import hashlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -15,8 +14,7 @@ from codedefect.records.scan import Skipped
 from codedefect.risk.code_features import CodeFeatures, code_features
 from codedefect.risk.inputs import Inputs, network_inputs
 from codedefect.source.file import FileEntry, SourceFile
-from codedefect.source.syntax import grammar_versions
-from codedefect.workers.batches import analyse_files
+from codedefect.workers.batches import analyse_with_cache
 from codedefect.workers.worker import Task, try_file
 from codedefect.workspace.reader import FileReader
 
@@ -63,21 +61,7 @@ class FeatureExtractor:
 
     def code_features(self, sources: Sequence[SourceFile | Skipped]) -> list[CodeFeatures | Skipped]:
         """Return the features that depend only on each file's text. They are cached by content."""
-        keys = list(map(self._cache_key, sources))
-        stored = self.cache.get_many(filter(None, keys))
-        uncached = [number for number, key in enumerate(keys) if key not in stored]
-        found = dict(zip(uncached, analyse_files([sources[number] for number in uncached], code_features), strict=True))
-        for number, code in found.items():
-            if keys[number] and isinstance(code, CodeFeatures):
-                self.cache.put(keys[number], code.to_bytes())
-        return [found.get(number) or CodeFeatures.from_bytes(stored[key]) for number, key in enumerate(keys)]
-
-    def _cache_key(self, source: SourceFile | Skipped) -> str:
-        if isinstance(source, Skipped) or not self.cache.is_on:
-            return ""
-        language, digest = source.language, hashlib.sha256(source.text).hexdigest()
-        version = grammar_versions().get(language.name)
-        return f"code {language.name} {language.grammar} {version} {source.with_inline_tests} {digest}"
+        return analyse_with_cache(sources, code_features, CodeFeatures, self.cache)
 
     def _with_history(
         self, task: Task, source: SourceFile, code: CodeFeatures, timeline: Timeline | None

@@ -18,6 +18,8 @@ from codedefect.source.syntax import Syntax, parse
 if TYPE_CHECKING:
     from codedefect.source.graph import Graph
 
+NO_CODE = "no code"  # why a file that is empty, or holds only comments, is skipped
+
 
 @dataclass(frozen=True)
 class Analysis:
@@ -56,7 +58,7 @@ def analyse(source: bytes, language: Language, with_tests: bool = False) -> Anal
         structure, metrics = read_with_lizard(source, language)
         analysis = Analysis(structure, metrics, frozenset(metrics).difference(LIZARD_METRICS))
     if not analysis.metrics["lines"][0]:
-        raise Unscannable(TEST if analysis.outline.syntax.tests else "no code")
+        raise Unscannable(TEST if analysis.outline.syntax.tests else NO_CODE)
     return analysis
 
 

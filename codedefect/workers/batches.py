@@ -4,16 +4,28 @@ For a small file, most of the time goes to the fixed overhead of numpy calls, wh
 """
 
 import contextlib
+import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Protocol, Self, TypeVar
 
+from codedefect.base.cache import Cache
 from codedefect.records.scan import Skipped
 from codedefect.source.analysis import Analysis, analyse, analyse_syntax
 from codedefect.source.file import SourceFile
 from codedefect.source.languages import Language
-from codedefect.source.syntax import Syntax, join, parse
+from codedefect.source.syntax import Syntax, grammar_versions, join, parse
 from codedefect.workers.worker import Result, try_file
 
 _SMALL_BYTES, _BATCH_BYTES = 40_000, 120_000
+
+
+class Cacheable(Protocol):
+    def to_bytes(self) -> bytes: ...
+    @classmethod
+    def from_bytes(cls, stored: bytes) -> Self: ...
+
+
+Cached = TypeVar("Cached", bound=Cacheable)
 
 
 def analyse_files(
@@ -37,6 +49,29 @@ def analyse_files(
         with contextlib.suppress(Exception):
             done.update(zip(batch, list(split(analyse_syntax(join([trees[number] for number in batch])))), strict=True))
     return [done.get(number) or try_file(source.path, analyse_alone, source) for number, source in enumerate(sources)]
+
+
+def analyse_with_cache(
+    sources: Sequence[SourceFile | Skipped],
+    split: Callable[[Analysis], Iterable[Cached | None]],
+    kind: type[Cached],
+    cache: Cache,
+) -> list[Cached | Skipped]:
+    """Like `analyse_files`, for results of type `kind`, which are cached by the content of their file."""
+    keys = [_cache_key(kind, source) if cache.is_on and isinstance(source, SourceFile) else "" for source in sources]
+    stored = cache.get_many(filter(None, keys))
+    uncached = [number for number, key in enumerate(keys) if key not in stored]
+    found = dict(zip(uncached, analyse_files([sources[number] for number in uncached], split), strict=True))
+    for number, result in found.items():
+        if keys[number] and not isinstance(result, Skipped):
+            cache.put(keys[number], result.to_bytes())
+    return [found.get(number) or kind.from_bytes(stored[key]) for number, key in enumerate(keys)]
+
+
+def _cache_key(kind: type, source: SourceFile) -> str:
+    language, digest = source.language, hashlib.sha256(source.text).hexdigest()
+    version = grammar_versions().get(language.name)
+    return f"{kind.__name__} {language.name} {language.grammar} {version} {source.with_inline_tests} {digest}"
 
 
 def _parse_if_small(source: SourceFile) -> Syntax | None:

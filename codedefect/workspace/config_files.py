@@ -13,13 +13,14 @@ from codedefect.base.errors import RunError
 from codedefect.base.git import git_or_empty, outside_sparse_checkout
 from codedefect.workspace.config import Config, config_from, path_within
 from codedefect.workspace.project import Project
+from codedefect.workspace.revisions import WORK_TREE, Revision, read_setting_file
 
 _OUR_NAME = "codedefect"
 _CONFIG_FILES = _OWN_FILE, _SHARED_FILE = ".codedefect.toml", "pyproject.toml"
 
 
-def load_config(project: Project, named: Path | None = None) -> Config:
-    """Load the config file `named`, or else the one at the project's root, or else return the defaults.
+def load_config(project: Project, named: Path | None = None, revision: Revision = WORK_TREE) -> Config:
+    """Load the config file `named`, or else the one at the root of `revision`, or else return the defaults.
 
     Without `named`, it is an error if a target folder has settings below the root, since they would be ignored.
     """
@@ -29,10 +30,20 @@ def load_config(project: Project, named: Path | None = None) -> Config:
     folders = project.targets - project.named_files
     for ignored in _configs_below_root(root, (f"{folder}/" for folder in folders)):
         raise RunError(f"{_unused_config_notice(ignored)}, or pass it with --config")
+    if revision != WORK_TREE:
+        return _config_of_revision(root, revision)
     if not project.why_no_git and not (root / _OWN_FILE).exists():
         _require_in_work_tree(root)
     path = next((path_within(root, name, "--config") for name in _CONFIG_FILES if (root / name).is_file()), None)
     return replace(config_from(_settings_in(path), str(path)), path=path) if path else Config()
+
+
+def _config_of_revision(root: Path, revision: Revision) -> Config:
+    for name in _CONFIG_FILES:
+        path = path_within(root, name, "--config")
+        if (content := read_setting_file(root, revision, path)) is not None:
+            return replace(config_from(_settings_in(path, content), str(path)), path=path)
+    return Config()
 
 
 def _require_in_work_tree(root: Path) -> None:
@@ -46,6 +57,9 @@ def unread_configs(root: Path, scanned: Iterable[str], config: Config) -> list[s
     """Return a notice for each config file that seems meant for the scanned files but was not used."""
     if config.is_named:
         return []
+    in_work_tree = next((name for name in _CONFIG_FILES if (root / name).is_file()), "")
+    if in_work_tree and root / in_work_tree != config.path and _has_settings(root / in_work_tree):
+        return [f"the settings in {in_work_tree} are not used, as the file is neither staged nor committed"]
     unused_at_root = [
         name for name in (_SHARED_FILE, "codedefect.toml") if root / name != config.path and _has_settings(root / name)
     ]
@@ -75,7 +89,7 @@ def _has_settings(path: Path) -> bool:
         return False
 
 
-def _settings_in(path: Path) -> dict[str, Any]:
+def _settings_in(path: Path, content: bytes | None = None) -> dict[str, Any]:
     """Return the settings in a TOML file. Raises `RunError` if the table's name looks misspelt.
 
     They are read from `[tool.codedefect]`, and also from the top level unless the file is a pyproject.toml.
@@ -87,7 +101,7 @@ def _settings_in(path: Path) -> dict[str, Any]:
         is_for_us = not is_shared or any(map(_is_like_our_name, set(re.findall(r"(?i)\bco[\w-]+", text))))
         return tomllib.loads(text) if is_for_us else {}
 
-    table = validation.load(path, parse)
+    table = validation.load(path, parse, content)
     tools = table.pop("tool", {})
     tools = tools if validation.TABLE.fits(tools) else {}
     misspelt = [f"tool.{name}" for name in tools if name != _OUR_NAME and _is_like_our_name(name)]

@@ -7,6 +7,8 @@ from codedefect.base.git import BlobReader
 from codedefect.base.text import read_file
 from codedefect.source.file import FileEntry, SourceFile, source_file
 
+NOT_IN_CLONE = "not in this clone"
+
 
 class FileReader:
     """Reads a project's files. It keeps a git process open between reads, so close it when done."""
@@ -19,7 +21,7 @@ class FileReader:
         """Return the file's undecoded bytes. Raises `Unscannable` if they cannot be read."""
         raw = self.blobs.read(entry.blob) if entry.blob else read_file(self.root, entry.path)
         if raw is None:
-            raise Unscannable("not in this clone")
+            raise Unscannable(NOT_IN_CLONE)
         return raw
 
     def source(self, entry: FileEntry) -> SourceFile:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from codedefect.base.git import encode_input, git, index_blobs, split_fields, tree_blobs
+from codedefect.base.errors import MissingVersion
+from codedefect.base.git import GitError, encode_input, git, index_blobs, split_fields, tree_blobs
 from codedefect.source.kinds import Attributes, FileKinds
 from codedefect.source.languages import language_of
 from codedefect.source.languages.table import GENERATED, TEST, VENDORED
@@ -33,6 +34,20 @@ def index_revision(root: Path) -> Revision:
 
 def commit_revision(root: Path, commit: str) -> Revision:
     return Revision(tree_blobs(root, commit), commit)
+
+
+def read_setting_file(root: Path, revision: Revision, path: Path) -> bytes | None:
+    """Return the content of a config or baseline file in the index or at a commit, or None if it is not there.
+
+    `path` is where the file lies in the work tree. If that is a symbolic link, the file that it leads to is read.
+    """
+    name = path.resolve().relative_to(root).as_posix()
+    if not (blob := (revision.blobs or {}).get(name)):
+        return None
+    try:
+        return git(root, "cat-file", "blob", blob)
+    except GitError as error:
+        raise MissingVersion(name) from error
 
 
 def file_kinds(project: Project, revision: Revision, paths: Collection[str]) -> FileKinds:
