@@ -5,11 +5,15 @@ import os
 import re
 import subprocess
 import sys
+import threading
+from base64 import b64encode
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 import yaml
-from conftest import branchy
+from conftest import Repo, branchy
 
 ACTION = yaml.safe_load((Path(__file__).parents[1] / "action.yml").read_text())
 STEPS = {step["id"]: step for step in ACTION["runs"]["steps"] if "run" in step}
@@ -51,26 +55,140 @@ def test_no_expression_reaches_a_shell():
     assert not any("${{" in step["run"] for step in STEPS.values())
 
 
-@pytest.mark.parametrize("depth", [[], ["--depth", "1"]], ids=["full", "depth 1"])
-@pytest.mark.parametrize("base", ["", "trunk"], ids=["push", "pull request"])
-def test_the_steps_on_a_clone(installed, repo, tmp_path, depth, base):
+def test_python_finds_its_library_in_a_container(installed):
+    assert installed["steps.install.outputs.libraries"].startswith(f"{Path(sys.executable).parent}/../lib")
+    assert all("libraries" in STEPS[name]["env"]["LD_LIBRARY_PATH"] for name in ("scan", "judge"))
+
+
+@pytest.fixture
+def server(repo):
+    """A pull request from `topic` that adds `new`. Since it was opened, `trunk` has gained `later`."""
     repo.commit("Start", {f"{FOLDER}/old.py": branchy("old", 30), "outside.py": branchy("outside", 30)})
     repo.edit(f"{FOLDER}/old.py", "return x", "return -x")
-    repo.commit("Fix a wrong sign")
+    repo.base = repo.commit("Fix a wrong sign")
     repo.git("switch", "-qc", "topic")
-    repo.commit("Add", {f"{FOLDER}/new.py": branchy("new", 30)})
-    workspace, summary = tmp_path / "workspace", tmp_path / "summary.md"
-    repo.git("clone", "-q", *depth, "--branch", "topic", repo.path.as_uri(), str(workspace))
-    values = installed | {"runner.temp": str(tmp_path), "inputs.path": FOLDER, "inputs.fail-on": "warning"}
-    done = {
-        name: run_step(name, values, workspace, tmp_path, GITHUB_BASE_REF=base, GITHUB_STEP_SUMMARY=summary)
-        for name in ("history", "scan", "annotate", "judge")
-    }
+    repo.head = repo.commit("Add", {f"{FOLDER}/new.py": branchy("new", 30)})
+    repo.git("switch", "-q", "trunk")
+    repo.tip = repo.commit("Move on", {f"{FOLDER}/later.py": branchy("later", 30)})
+    repo.git("switch", "-qc", "merged")
+    repo.git("merge", "--no-edit", "topic")
+    return repo
 
-    assert [step.returncode for step in done.values()] == [0, 0, 0, 1]
-    results = json.loads(Path(values["steps.scan.outputs.sarif"]).read_text())["runs"][0]["results"]
-    assert [x["message"]["text"].split()[0] for x in results if x["ruleId"] == "complexity"] == ["new", "old"]
-    assert re.findall(r"complexity::(\w+)", done["annotate"].stdout) == (["new"] if base else ["new", "old"])
-    assert ("Touched functions" if base else "1 fix in the past year") in summary.read_text()
-    assert repo.git("-C", str(workspace), "rev-parse", "--is-shallow-repository") == "false"
-    assert repo.git("-C", str(workspace), "status", "--porcelain") == ""
+
+class Job:
+    """A checkout of one branch of the server, and the action's steps on it."""
+
+    def __init__(self, installed, server, temp, event, branch, depth=("--depth", "1")):
+        self.temp, self.workspace = temp, temp / "workspace"
+        server.git("clone", "-q", *depth, "--branch", branch, server.path.as_uri(), str(self.workspace))
+        self.git = partial(server.git, "-C", str(self.workspace))
+        self.values = installed | {"inputs.path": FOLDER, "inputs.fail-on": "warning"}
+        self.environment = {"GITHUB_EVENT_NAME": event, "GITHUB_STEP_SUMMARY": temp / "summary.md"}
+        if event == "merge_group":
+            self.values["github.event.merge_group.base_sha"] = server.tip
+        elif event != "push":
+            self.environment["GITHUB_BASE_REF"] = "trunk"
+            self.values["github.event.pull_request.base.sha"] = server.base
+            self.values["github.event.pull_request.head.sha"] = server.head
+
+    def step(self, name):
+        return run_step(name, self.values, self.workspace, self.temp, **self.environment)
+
+    def annotated(self):
+        """Run every step, and return the functions that get an annotation."""
+        done = [self.step(name) for name in ("history", "scan", "annotate", "judge")]
+        assert [step.returncode for step in done] == [0, 0, 0, 1], [step.stdout + step.stderr for step in done]
+        assert done[0].stdout == ""
+        return re.findall(r"complexity::(\w+)", done[2].stdout)
+
+    def results(self, output):
+        report = json.loads(Path(self.values[f"steps.scan.outputs.{output}"]).read_text())
+        return [result for result in report["runs"][0]["results"] if result["ruleId"] == "complexity"]
+
+
+@pytest.fixture
+def job(installed, server, tmp_path):
+    return partial(Job, installed, server, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("event", "branch", "depth"),
+    [
+        ("pull_request", "merged", ()),
+        ("pull_request", "merged", ("--depth", "1")),
+        ("pull_request", "topic", ("--depth", "1")),
+        ("pull_request_target", "topic", ("--depth", "1")),
+        ("merge_group", "merged", ("--depth", "1")),
+    ],
+)
+def test_a_change_is_judged_alone_and_the_upload_is_whole(job, event, branch, depth):
+    run = job(event, branch, depth)
+    assert run.annotated() == ["new"]
+    assert {"new", "old"} <= {result["message"]["text"].split()[0] for result in run.results("upload")}
+    assert "Touched functions" in (run.temp / "summary.md").read_text()
+    assert (run.git("rev-parse", "--is-shallow-repository"), run.git("status", "--porcelain")) == ("false", "")
+
+
+def test_a_push_is_judged_whole_and_its_upload_leaves_the_line_hash_to_github(job):
+    run = job("push", "topic")
+    assert run.annotated() == ["new", "old"]
+    assert "1 fix in the past year" in (run.temp / "summary.md").read_text()
+    assert [list(run.results(output)[0]["partialFingerprints"]) for output in ("sarif", "upload")] == [
+        ["primaryLocationLineHash"],
+        ["codedefect/v1"],
+    ]
+
+
+def test_a_pull_request_is_annotated_whatever_the_upload_does():
+    assert STEPS["annotate"]["if"].startswith("steps.history.outputs.base != '' || ")
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a folder away")
+def test_a_checkout_of_another_user_as_in_a_container(job):
+    run = job("pull_request", "merged")
+    os.chown(run.workspace, 1001, 1001)
+    assert run.annotated() == ["new"]
+
+
+def test_the_token_fetches_what_a_checkout_without_credentials_cannot(job, server):
+    class PrivateRepository(SimpleHTTPRequestHandler):
+        def do_GET(self):
+            if self.headers["Authorization"] == f"Basic {b64encode(b'x-access-token:secret').decode()}":
+                return super().do_GET()
+            self.send_response(401)
+            self.send_header("WWW-Authenticate", "Basic")
+            return self.end_headers()
+
+    run = job("pull_request", "topic", ("--single-branch", "--no-local"))
+    server.git("update-server-info")
+    del run.values["github.event.pull_request.base.sha"]
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(PrivateRepository, directory=server.path)) as http:
+        threading.Thread(target=http.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{http.server_port}"
+        run.environment |= {"GITHUB_SERVER_URL": url, "no_proxy": "127.0.0.1"}
+        run.git("remote", "set-url", "origin", f"{url}/.git")
+        refused = run.step("history")
+        run.values["inputs.token"] = "secret"
+        assert run.annotated() == ["new"]
+        http.shutdown()
+    assert (refused.returncode, "fetch-depth: 0" in refused.stdout) == (2, True)
+    assert "secret" not in (run.workspace / ".git/config").read_text()
+
+
+@pytest.mark.parametrize(
+    ("event", "branch", "cure"),
+    [("pull_request_target", "trunk", "use the event pull_request"), ("merge_group", "trunk", "remove ref:")],
+)
+def test_a_checkout_without_the_change_fails_with_the_cure(job, event, branch, cure):
+    done = job(event, branch).step("history")
+    assert (done.returncode, cure in done.stdout) == (2, True)
+
+
+def test_a_base_that_cannot_be_fetched_fails_with_the_cure(job, tmp_path):
+    run = job("pull_request", "merged")
+    run.git("remote", "set-url", "origin", Repo(tmp_path / "empty").path.as_uri())
+    done = run.step("history")
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (
+        2,
+        "::error::codedefect could not find the commit that this change builds on; check out with fetch-depth: 0",
+    )
