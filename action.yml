@@ -12,7 +12,9 @@ inputs:
     description: The code scanning category. By default `codedefect/` and the path, so that each folder has its own.
     default: ""
   fail-on:
-    description: Fail the job on a new or worse finding of this level or higher (note, warning or error).
+    description: >-
+      Fail the job on a finding of this level or higher (note, warning or error) that a pull request adds or makes
+      worse, or on a push, that the baseline does not accept. By default the config's `fail-on`, if it has one.
     default: ""
   upload:
     description: Whether to upload SARIF. A pull request's findings are shown as annotations either way.
@@ -38,8 +40,8 @@ runs:
     - uses: actions/cache@v5
       with:
         path: ${{ runner.temp }}/codedefect-cache
-        key: codedefect-${{ runner.os }}-${{ github.job }}-${{ github.sha }}
-        restore-keys: codedefect-${{ runner.os }}-${{ github.job }}-
+        key: codedefect-${{ runner.os }}-${{ github.job }}-${{ strategy.job-index }}-${{ github.sha }}
+        restore-keys: codedefect-${{ runner.os }}-${{ github.job }}-${{ strategy.job-index }}-
 
     - id: install
       name: Install codedefect

@@ -247,9 +247,91 @@ def test_layout_makes_no_finding_but_may_need_a_renewed_baseline(repo):
     repo.commit("Start", {"a.py": calls})
     assert gate(repo, wrapped).output == ""
     accept(repo, {"a.py": calls})
-    assert_one_line(gate(repo, wrapped), "Run `codedefect baseline a.py`")
+    assert_one_line(gate(repo, wrapped), "f in a.py [long-function]. To accept them, run `codedefect baseline a.py`")
     run("baseline", "a.py")
     assert (gate(repo, {}).output, main_is_green()) == ("", True)
+
+
+def test_a_revert_to_accepted_code_can_be_accepted_again(repo):
+    accept(repo, {"a.py": function("f", 60)})
+    for _ in range(2):
+        repo.commit("Simplify", {"a.py": function("f", 3)})
+        result = gate(repo, {"a.py": function("f", 60)})
+        assert (result.exit_code, "`codedefect baseline --again a.py`" in result.stderr) == (1, True)
+        run("baseline", "--again", "a.py")
+        assert gate(repo, {}).output == ""
+        repo.commit("Revert")
+        run("baseline")
+        assert repo.git("status", "--porcelain") == ""
+
+
+def test_a_split_is_no_cover_for_new_branches(repo):
+    repo.commit("Start", {"a.py": WHOLE})
+    assert gate(repo, {"a.py": HEAD + function("parse_tail", 45, "tail")}).exit_code == 0
+    said = gate(repo, {"a.py": HEAD + function("parse_tail", 46, "tail")}).stdout
+    assert "The code that it took from parse explains at most 41." in " ".join(said.split())
+
+
+def promote_a_test(repo):
+    repo.commit("Add a helper", {"tests/b.py": function("g", 40, "other")})
+    repo.git("mv", "tests/b.py", "b.py")
+
+
+def tighten_the_config(repo):
+    repo.commit("Add", {"b.py": function("g", 25, "other")})
+    repo.write({".codedefect.toml": "rules.complexity.above = 20"})
+
+
+def drop_an_entry(repo):
+    before = (repo.path / BASELINE).read_text()
+    accept(repo, {"b.py": function("g", 40, "other")})
+    repo.write({BASELINE: before})
+
+
+def remove_an_ignore_comment(repo):
+    repo.commit("Add", {"b.py": "# codedefect: ignore[complexity]\n" + function("g", 40, "other")})
+    repo.write({"b.py": function("g", 40, "other")})
+
+
+def merge_a_branch_older_than_the_baseline(repo):
+    repo.git("switch", "-qc", "topic", "HEAD~")
+    repo.commit("Add", {"b.py": function("g", 40, "other")})
+    repo.git("switch", "-q", "trunk")
+    repo.git("merge", "--no-commit", "topic")
+
+
+def resolve_a_conflict_in_the_baseline_with_ours(repo):
+    repo.git("switch", "-qc", "topic")
+    accept(repo, {"b.py": function("g", 40, "other")})
+    repo.git("switch", "-q", "trunk")
+    accept(repo, {"c.py": function("h", 40, "third")})
+    assert repo.git("merge", "topic", check=False).returncode
+    repo.git("checkout", "--ours", BASELINE)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        promote_a_test,
+        tighten_the_config,
+        drop_an_entry,
+        remove_an_ignore_comment,
+        merge_a_branch_older_than_the_baseline,
+        resolve_a_conflict_in_the_baseline_with_ours,
+    ],
+)
+def test_a_change_that_would_turn_main_red_asks_for_the_baseline(repo, change):
+    accept(repo, {"a.py": function("f", 40)})
+    change(repo)
+    assert_one_line(gate(repo, {}), "g in b.py [complexity]. To accept them, run `codedefect baseline b.py`")
+    run("baseline", "b.py")
+    assert (gate(repo, {}).output, main_is_green()) == ("", True)
+
+
+def test_a_red_main_does_not_hold_up_other_changes_to_the_baseline(repo):
+    accept(repo, {"a.py": function("f", 40)})
+    repo.commit("Slip past the gate", {"b.py": function("g", 40, "other")})
+    assert gate(repo, {".codedefect.toml": "rules.complexity.above = 29"}).output == ""
 
 
 NO_LOGIC = {

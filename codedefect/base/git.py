@@ -177,9 +177,10 @@ def input_lines(items: Iterable[str]) -> bytes:
     return "".join(f"{item}\n" for item in items).encode()
 
 
-def tree_blobs(folder: Path, commit: str) -> dict[str, str]:
-    """Return the blob hash of each regular file in a commit, by path."""
-    entries = (entry.split("\t", 1) for entry in split_fields(git(folder, "ls-tree", "-rz", "--full-tree", commit)))
+def tree_blobs(folder: Path, commit: str, *paths: str) -> dict[str, str]:
+    """Return the blob hash of each regular file in a commit, by path, limited to `paths` if given."""
+    listed = git(folder, "ls-tree", "-rz", "--full-tree", commit, "--", *paths)
+    entries = (entry.split("\t", 1) for entry in split_fields(listed))
     return {path: metadata.rpartition(" ")[2] for metadata, path in entries if metadata.startswith("100")}
 
 

@@ -51,7 +51,7 @@ class Comparison:
         self._later_version = {key_of(old): unit for unit in now if (old := self.earlier_version.get(key_of(unit)))}
         self._with_findings = SimilarityIndex([unit for unit in earlier if unit.values and len(unit.words)])
         self._inherited_words: dict[Key, Counter[int]] = {}
-        self._inherited_excess: dict[FindingKey, float] = {}
+        self._inherited_amount: dict[FindingKey, float] = {}
         for unit in now:
             if unit.values:
                 self._allow(unit, [rule for rule in config.rules_for(unit.path) if rule.id in unit.values])
@@ -94,28 +94,30 @@ class Comparison:
     def _lost_words(self, old: UnitVersion) -> Counter[int]:
         """Return the words that have left an earlier unit, and that no other unit has inherited yet."""
         later = self._later_version.get(key_of(old))
-        if later and not len(later.words):  # its words were not read, because it is unchanged
+        if later and later.logic is None:  # its code was not read, because it is unchanged
             return Counter()
         return _counted(old) - _counted(later) - self._inherited_words.get(key_of(old), Counter())
 
     def _inherit(self, unit: UnitVersion, source: UnitVersion, rule: Rule) -> None:
-        """Allow `unit` the value that `source` had.
-
-        If the metric is a sum over statements, the heirs together may not be further past the limit than `source` was.
-        """
+        """Allow `unit` the value that `source` had, but for a sum over statements no more than `source` gave up."""
         own = self.allowances.get((key_of(unit), rule.id))
         value = source.values[rule.id]
         if rule.metric in SUMMED_METRICS and rule.above is not None:
-            later = self._later_version.get(key_of(source))
-            kept = later.values.get(rule.id, rule.above) if later else rule.above
-            inherited, start = (
-                self._inherited_excess.get((key_of(source), rule.id), 0),
-                own.value if own else rule.above,
-            )
-            if (spare := value - kept - inherited) <= 0:
+
+            def size(part: UnitVersion | None) -> float:
+                if source.sums:
+                    return part.sums[rule.metric] if part else 1
+                # A baseline knows only values past the limit, and must leave each part room for its margin.
+                return (part.values if part else {}).get(rule.id, rule.above or 0)
+
+            start = size(self.earlier_version.get(key_of(unit)))
+            inherited = self._inherited_amount.get((key_of(source), rule.id), 0)
+            if (spare := value - size(self._later_version.get(key_of(source))) - inherited) <= 0:
                 return
             value = min(value, start + spare)
-            self._inherited_excess[key_of(source), rule.id] = inherited + unit.values[rule.id] - start
+            self._inherited_amount[key_of(source), rule.id] = inherited + unit.values[rule.id] - start
+            if rule.excess(value) <= 0:
+                return
         if not own or rule.is_worse(value, own.value):
             note = f"The code that it took from {source.name or source.path} explains at most {amount(value)}."
             self.allowances[key_of(unit), rule.id] = Allowance(value, source, note)

@@ -1,6 +1,6 @@
 """Read, update and write the baseline file, which lists the findings that a team has accepted.
 
-The file is JSON, sorted, with one function or file on each line. Format 2 is format 1 with the key `words` added.
+The file is JSON, sorted, with one function or file on each line. Format 2 is format 1 with two keys added.
 """
 
 import base64
@@ -30,7 +30,7 @@ _REQUIRED_ENTRY_KEYS = {
         lambda value: validation.TABLE.fits(value) and all(map(validation.AMOUNT.fits, value.values())),
     ),
 }
-_ENTRY_KEYS = _REQUIRED_ENTRY_KEYS | {"words": validation.TEXT}
+_ENTRY_KEYS = _REQUIRED_ENTRY_KEYS | {"words": validation.TEXT, "renewals": validation.AMOUNT}
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,8 @@ def read_baseline(path: Path, content: bytes | None = None) -> Baseline:
             validation.check(stored, _KEYS, str(path), required=_KEYS)
             return Baseline(path, stored["weights"], [_entry(item, str(path)) for item in stored["entries"]])
     except RunError as error:
-        raise RunError(f"{error}; restore the baseline, or delete it and run `codedefect baseline`") from error
+        advice = "after a merge conflict or other damage, delete the baseline and run `codedefect baseline`"
+        raise RunError(f"{error}; {advice}") from error
     raise RunError(f"{path} has format {version}, from a later codedefect; upgrade to read it")
 
 
@@ -62,7 +63,8 @@ def _entry(item: dict[str, Any], where: str) -> UnitVersion:
     except ValueError as error:
         raise RunError(f"{where}: the `words` of {item['function'] or item['path']} are damaged") from error
     sketch = int(str(item["sketch"]), 16)
-    return UnitVersion(item["path"], item["function"], item["signature"], sketch, item["findings"], words)
+    key = item["path"], item["function"], item["signature"]
+    return UnitVersion(*key, sketch, item["findings"], words, int(item.get("renewals", 0)))
 
 
 def renewed_entries(earlier: Iterable[UnitVersion], units: Collection[UnitVersion], scan: Scan) -> list[UnitVersion]:
@@ -85,6 +87,14 @@ def renewed_entries(earlier: Iterable[UnitVersion], units: Collection[UnitVersio
     return [entry for entry in entries.values() if entry.values]
 
 
+def with_renewals(
+    entries: Iterable[UnitVersion], earlier: Iterable[UnitVersion], again: Collection[str]
+) -> list[UnitVersion]:
+    """Return the entries with the earlier counts of renewals, raised by one in the files `again`."""
+    counts = {key_of(entry): entry.renewals for entry in earlier}
+    return [entry._replace(renewals=counts.get(key_of(entry), 0) + (entry.path in again)) for entry in entries]
+
+
 def baseline_text(weights: str, entries: Iterable[UnitVersion]) -> str:
     """Return the text of a baseline file. `weights` is the model's checksum."""
     rows = (json.dumps(_row(entry), ensure_ascii=False) for entry in sorted(entries, key=key_of))
@@ -93,11 +103,12 @@ def baseline_text(weights: str, entries: Iterable[UnitVersion]) -> str:
 
 
 def _row(entry: UnitVersion) -> dict[str, Any]:
-    row = {
+    optional = {"renewals": entry.renewals, "words": base64.b64encode(entry.words.astype("<u4").tobytes()).decode()}
+    return {
         "path": entry.path,
         "function": entry.name,
         "signature": entry.signature,
         "sketch": f"{entry.sketch:016x}",
         "findings": {rule: round(value, 2) for rule, value in sorted(entry.values.items())},
+        **{key: value for key, value in optional.items() if value},
     }
-    return row | {"words": base64.b64encode(entry.words.astype("<u4").tobytes()).decode()} if len(entry.words) else row

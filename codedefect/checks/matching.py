@@ -1,6 +1,7 @@
 """Match functions and files between two versions of the code by what they contain, and only then by name."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -37,7 +38,9 @@ class UnitVersion(NamedTuple):
     sketch: int  # a similarity hash, for units whose words are not known
     values: dict[str, float]  # by rule id, the measured value for each rule that it violates
     words: Words = NO_WORDS
+    renewals: int = 0  # how often a baseline accepted it again unchanged, so that the entry differs each time
     # A baseline does not store the rest.
+    sums: Mapping[str, float] = MappingProxyType({})  # its `SUMMED_METRICS`
     logic: int | None = None  # equal for versions that differ only in comments, imports and layout
     lines: tuple[int, int] = 0, 0  # its first and last
     ignored_rules: Sequence[str] = ()

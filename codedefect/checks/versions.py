@@ -10,6 +10,7 @@ from codedefect.base.arrays import Records
 from codedefect.base.packing import pack, unpack
 from codedefect.checks.findings import check_tables
 from codedefect.checks.matching import Key, UnitVersion, key_of
+from codedefect.records.metrics import SUMMED_METRICS
 from codedefect.records.scan import Finding, Skipped
 from codedefect.records.unit_table import BLOCK, ROW, TextFields, UnitTable
 from codedefect.risk.code_features import unit_rows
@@ -43,8 +44,9 @@ class FileContents(NamedTuple):
         """Return the file's units, with their findings from the rules about code."""
         table = UnitTable(path, self.text, self.rows, np.zeros(0, BLOCK), None)
         findings = [finding for finding in check_tables([table], config) if finding.rule.is_about_code]
-        contents = zip(with_findings(bare_versions(table), findings), self.words, self.logic.tolist(), strict=True)
-        return [unit._replace(words=words, logic=logic) for unit, words, logic in contents]
+        sums = (dict(zip(SUMMED_METRICS, row, strict=True)) for row in self.rows[list(SUMMED_METRICS)].tolist())
+        units = zip(with_findings(bare_versions(table), findings), self.words, sums, self.logic.tolist(), strict=True)
+        return [unit._replace(words=words, sums=each, logic=logic) for unit, words, each, logic in units]
 
 
 class ContentReader(Worker[FileContents]):

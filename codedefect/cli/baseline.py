@@ -10,8 +10,9 @@ from codedefect.cli.output import write
 
 
 @click.command()
+@click.option("--again", is_flag=True, help="Also renew unchanged entries, so that a revert to accepted code passes.")
 @scanning_options
-def baseline(**given: Any) -> None:
+def baseline(again: bool, **given: Any) -> None:
     """Accept today's findings, so that scans report only what is new or worse.
 
     Commit the file that this writes. With PATHS, the entries of all other files stay as they are.
@@ -23,7 +24,7 @@ def baseline(**given: Any) -> None:
         from codedefect.pipelines.baseline import renew_baseline
         from codedefect.reports.phrases import notices
 
-        result, entries = renew_baseline(opened)
+        result, entries = renew_baseline(opened, again)
     console.raise_first_error(result.errors)
     path = opened.baseline_path
     write(baseline_text(result.weights, entries), path)

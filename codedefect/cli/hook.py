@@ -1,5 +1,6 @@
 """The `codedefect hook` command, which git runs through pre-commit, prek, lefthook or a script."""
 
+import shlex
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +13,7 @@ from codedefect.cli.output import write
 
 if TYPE_CHECKING:
     from codedefect.pipelines.open_project import OpenProject
-    from codedefect.records.scan import Scan
+    from codedefect.records.scan import Finding, Scan
 
 
 @click.command()
@@ -71,8 +72,14 @@ def _report(opened: "OpenProject", result: "Scan", gate: bool) -> bool:
     if result.findings and result.touched is None and not opened.baseline_path.exists():
         console.say("there is no baseline, so old findings are listed too; run `codedefect baseline` to accept them")
     elif is_blocked:
-        console.say(
-            "`codedefect rules ID` says what to do. To accept a finding, add a `codedefect: ignore[ID]` comment, "
-            "or run `codedefect baseline FILE` and commit the baseline too"
-        )
+        console.say(_ways_forward([finding for finding in result.findings if finding.rule.blocks]))
     return is_blocked
+
+
+def _ways_forward(findings: "list[Finding]") -> str:
+    rule = findings[0].rule.id
+    command = shlex.join(["codedefect", "baseline", *sorted({finding.unit.path for finding in findings})])
+    return (
+        f"`codedefect rules {rule}` says what to do. To accept a finding, add a `codedefect: ignore[{rule}]` comment, "
+        f"or run `{command}` and commit the baseline too"
+    )

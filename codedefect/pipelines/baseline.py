@@ -6,7 +6,7 @@ from pathlib import Path
 
 from codedefect.base.errors import RunError
 from codedefect.base.git import outside_sparse_checkout
-from codedefect.checks.baseline import Baseline, read_baseline, renewed_entries
+from codedefect.checks.baseline import Baseline, read_baseline, renewed_entries, with_renewals
 from codedefect.checks.findings import check_files
 from codedefect.checks.matching import UnitVersion, key_of
 from codedefect.checks.versions import all_units, bare_versions, with_findings
@@ -21,11 +21,12 @@ from codedefect.workspace.revisions import WORK_TREE, commit_revision
 from codedefect.workspace.selection import deleted_files
 
 
-def renew_baseline(opened: OpenProject) -> tuple[Scan, list[UnitVersion]]:
+def renew_baseline(opened: OpenProject, again: bool = False) -> tuple[Scan, list[UnitVersion]]:
     """Scan without applying the baseline, and return the scan and the entries of the new baseline.
 
     The entries accept every finding of the scan. Existing entries that the scan could not check, such as those of files
-    outside the given paths, are kept unless their file is gone.
+    outside the given paths, are kept unless their file is gone. With `again`, the scanned files' entries are
+    marked as renewed even if nothing else about them changes.
     """
     earlier = _earlier_entries(opened)
     scored = score_revision(opened, WORK_TREE)
@@ -37,7 +38,7 @@ def renew_baseline(opened: OpenProject) -> tuple[Scan, list[UnitVersion]]:
     )
     if opened.project.targets != {"."}:
         entries = _with_code_that_moved_away(opened, earlier, entries, scored.files.keys() | gone)
-    return scan, entries
+    return scan, with_renewals(entries, earlier, scored.files if again else ())
 
 
 def _units(opened: OpenProject, scored: ScoredFiles, scan: Scan) -> list[UnitVersion]:

@@ -24,6 +24,7 @@ from codedefect.pipelines.comparing import (
 from codedefect.pipelines.gate import Gate
 from codedefect.pipelines.open_project import OpenProject
 from codedefect.pipelines.scoring import ScoredFiles, load_history, score_tasks
+from codedefect.pipelines.stale_baseline import with_baseline_advice
 from codedefect.records.scan import Finding, Scan, Touched, failure_errors, sorted_skips
 from codedefect.source.file import FileEntry
 from codedefect.workers.worker import Task
@@ -35,29 +36,28 @@ from codedefect.workspace.selection import select_files
 
 def scan_change(opened: OpenProject, change: ChangeSet, annotations: Annotations = NO_ANNOTATIONS) -> Scan:
     """Return a scan of the units that the change touched, with only the findings that it added or made worse."""
-    project = opened.project
+    project, baseline = opened.project, opened.baseline(change.revision)
     selection = select_files(project, filter(project.covers, change.files), opened.config, change.revision)
     if not selection.entries:
         nothing = ScoredFiles(no_history(), [], {}, selection.skipped)
-        return assemble_scan(opened, nothing, [], opened.baseline(change.revision), {}, touched=[])
+        return with_baseline_advice(opened, change, baseline, assemble_scan(opened, nothing, [], None, {}, touched=[]))
 
     before, after = _score_both_sides(opened, change, selection.entries)
     in_files = check_files(after.files, opened.config)
     now, parents = _compare_with_parents(opened, change, before, after, in_files)
     touched, findings = _check_edits(opened, change, before, after, now, parents, in_files)
-    gate = Gate(opened, change.revision, now, parents)
+    gate = Gate(opened, change.revision, baseline, now, parents)
     accepted, inherited = gate.accepted_by_the_change(findings), gate.inherited(findings)
 
     after = after._replace(skipped=selection.skipped | after.skipped)
-    scan = assemble_scan(opened, after, findings, gate.baseline, accepted, inherited, touched)
+    scan = assemble_scan(opened, after, findings, baseline, accepted, inherited, touched)
     scan = replace(
         scan,
-        notes=[*scan.notes, *_notes(opened, change, parents, scan)],
+        notes=[*scan.notes, *_notes(opened, change, parents, scan, gate)],
         errors=scan.errors or failure_errors(sorted_skips(before.skipped)),
     )
-    reported = set(map(finding_key, scan.findings))
-    lost = gate.lost_by_the_baseline(finding for finding in in_files if finding_key(finding) not in reported)
-    return annotate(opened, _with_baseline_advice(opened, scan, lost), after.tasks, annotations)
+    scan = with_baseline_advice(opened, change, baseline, scan, map(finding_key, gate.lost_by_the_baseline(in_files)))
+    return annotate(opened, scan, after.tasks, annotations)
 
 
 def _score_both_sides(opened: OpenProject, change: ChangeSet, entries: Sequence[FileEntry]) -> list[ScoredFiles]:
@@ -139,7 +139,12 @@ def _edits(opened: OpenProject, before: ScoredFiles, after: ScoredFiles) -> Iter
                 yield task.path, FileEdit(old_text, reader.source(task.entry), before.files.get(task.path), file)
 
 
-def _notes(opened: OpenProject, change: ChangeSet, parents: Sequence[ParentComparison], scan: Scan) -> Iterator[str]:
+def _notes(
+    opened: OpenProject, change: ChangeSet, parents: Sequence[ParentComparison], scan: Scan, gate: Gate
+) -> Iterator[str]:
+    if paths := sorted({finding.unit.path for finding in scan.findings if gate.has_old_entry(finding)}):
+        command = shlex.join(["codedefect", "baseline", "--again", *paths])
+        yield f"the baseline's entry is older than this change, so it excuses nothing here; `{command}` renews it"
     for path, reason in parents[0].unreadable.items():
         yield f"the earlier version of {path} cannot be read, so all its code counts as old: {reason}"
     file, revision = opened.baseline_path, change.revision
@@ -147,18 +152,3 @@ def _notes(opened: OpenProject, change: ChangeSet, parents: Sequence[ParentCompa
         staged = read_setting_file(opened.root, revision, file) or b""
         if file.read_bytes().split() != staged.split():
             yield f"{file.name} has changes that are not staged, and they count only after `git add`"
-
-
-def _with_baseline_advice(opened: OpenProject, scan: Scan, lost: Sequence[Finding]) -> Scan:
-    """Ask for a renewed baseline if it has lost findings. A run that could fail must then not pass."""
-    if not lost:
-        return scan
-    paths = shlex.join(sorted({finding.unit.path for finding in lost}))
-    advice = (
-        f"the change is not to blame, but the baseline no longer covers this, so a full scan would report it: "
-        f"{lost[0].message} Run `codedefect baseline {paths}` in the project's root, and commit the result"
-    )
-    level = opened.config.fail_on
-    if level and not scan.blocking(level) and any(finding.rule.fails_at(level) for finding in lost):
-        return replace(scan, errors=[*scan.errors, advice])
-    return replace(scan, notes=[*scan.notes, advice])

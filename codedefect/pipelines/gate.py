@@ -9,7 +9,7 @@ from codedefect.checks.allowances import Allowance, Allowances, FindingKey, find
 from codedefect.checks.baseline import Baseline
 from codedefect.checks.matching import UnitVersion, key_of
 from codedefect.pipelines.accepting import accepted_by
-from codedefect.pipelines.comparing import ParentComparison
+from codedefect.pipelines.comparing import ParentComparison, entries_at
 from codedefect.pipelines.growth import allowance_over_time
 from codedefect.pipelines.open_project import OpenProject
 from codedefect.records.scan import Finding
@@ -20,10 +20,15 @@ class Gate:
     """Answers, for the findings in the files of one change, what the change is and is not to blame for."""
 
     def __init__(
-        self, opened: OpenProject, revision: Revision, now: Sequence[UnitVersion], parents: Sequence[ParentComparison]
+        self,
+        opened: OpenProject,
+        revision: Revision,
+        baseline: Baseline | None,
+        now: Sequence[UnitVersion],
+        parents: Sequence[ParentComparison],
     ) -> None:
         self.opened = opened
-        self.baseline = opened.baseline(revision)
+        self.baseline = baseline
         self.parents = [_ParentSide(opened, compared) for compared in parents]
         paths = {unit.path for unit in now}
         self.accepted = accepted_by(opened, self.baseline, revision, now, paths) if self.baseline else {}
@@ -49,6 +54,14 @@ class Gate:
             if finding.rule.id not in finding.unit.ignored_rules
             if not _covers(self.accepted.get(finding_key(finding)), finding) and self._passed_before(finding)
         ]
+
+    def has_old_entry(self, finding: Finding) -> bool:
+        """Return whether a blocking finding has an entry that a plain `codedefect baseline` would leave as it is."""
+        entry = found.origin if (found := self.accepted.get(finding_key(finding))) else None
+        current = key_of(finding.unit), finding.unit.sketch, finding.value
+        return finding.rule.blocks and bool(
+            entry and (key_of(entry), entry.sketch, entry.values[finding.rule.id]) == current
+        )
 
     def _inherited(self, finding: Finding) -> Allowance | None:
         """Return the most lenient parent's allowance, or less if the unit has already used up part of the margin."""
@@ -88,7 +101,7 @@ class _ParentSide:
         return unit._replace(path=self.compared.old_path(unit.path))
 
     def has_entry(self, entry: UnitVersion, rule_id: str) -> bool:
-        return self._entries.get((key_of(entry), rule_id)) == (entry.sketch, entry.values[rule_id])
+        return self._entries.get((key_of(entry), rule_id)) == (entry.sketch, entry.renewals, entry.values[rule_id])
 
     def passed(self, finding: Finding) -> bool | None:
         """Return whether a full scan of the parent passed the finding's code, or None if the parent lacks that code."""
@@ -96,9 +109,11 @@ class _ParentSide:
         old = allowance.origin if allowance else self.compared.comparison.earlier_version.get(key_of(finding.unit))
         if old is None:
             return None
-        if rule.id not in old.values or rule.id in old.ignored_rules:
+        old = self.at_old_path(old)
+        was_scanned = bool(entries_at(self.opened, self._revision, [old.path]))
+        if rule.id not in old.values or rule.id in old.ignored_rules or not was_scanned:
             return True
-        accepted = self._accepted.get((key_of(self.at_old_path(old)), rule.id))
+        accepted = self._accepted.get((key_of(old), rule.id))
         return bool(accepted and accepted.covers(rule, old.values[rule.id]))
 
     @cached_property
@@ -108,16 +123,20 @@ class _ParentSide:
     @cached_property
     def _baseline(self) -> Baseline | None:
         try:
-            return self.opened.baseline(self._revision)
+            return self.opened.baseline_of(self.commit)
         except MissingVersion:
             raise
         except RunError:  # the change may be the one that repairs it
             return None
 
     @cached_property
-    def _entries(self) -> dict[FindingKey, tuple[int, float]]:
+    def _entries(self) -> dict[FindingKey, tuple[int, int, float]]:
         entries = self._baseline.entries if self._baseline else []
-        return {(key_of(each), rule): (each.sketch, value) for each in entries for rule, value in each.values.items()}
+        return {
+            (key_of(each), rule): (each.sketch, each.renewals, value)
+            for each in entries
+            for rule, value in each.values.items()
+        }
 
     @cached_property
     def _accepted(self) -> Allowances:

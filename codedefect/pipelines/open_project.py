@@ -8,9 +8,9 @@ from codedefect.base.cache import Cache, default_cache_path
 from codedefect.base.git import resolve_commit
 from codedefect.workers.pool import Progress, usable_cores
 from codedefect.workspace.config import NO_FLAGS, Config, ConfigFlags
-from codedefect.workspace.config_files import load_config
+from codedefect.workspace.config_files import config_at, load_config
 from codedefect.workspace.project import Project
-from codedefect.workspace.revisions import WORK_TREE, Revision, read_setting_file
+from codedefect.workspace.revisions import WORK_TREE, Revision, read_setting_file, settings_revision
 
 if TYPE_CHECKING:
     from codedefect.checks.baseline import Baseline
@@ -34,6 +34,7 @@ class OpenProject:
     cache: Path | None = None
     jobs: int = 1
     progress: Progress = lambda done, total: None
+    flags: ConfigFlags = NO_FLAGS  # already applied to `config`
     _histories: dict[str, "History"] = field(default_factory=dict, repr=False)  # by commit
 
     @property
@@ -51,6 +52,12 @@ class OpenProject:
     def with_targets(self, project: Project) -> "OpenProject":
         """Return a copy that targets other paths in the same project. Both share the histories held in memory."""
         return replace(self, project=project)
+
+    def with_config_of(self, commit: str) -> "OpenProject":
+        """Return a copy with the config that a commit has, unless the user named a config file."""
+        return (
+            self if self.config.is_named else replace(self, config=config_at(self.root, commit).with_flags(self.flags))
+        )
 
     def head(self) -> str:
         """Return HEAD's commit hash, or an empty string without git or before the first commit."""
@@ -70,6 +77,11 @@ class OpenProject:
             if path.exists():
                 return None
         return read_baseline(path) if self.named_baseline or path.exists() else None
+
+    def baseline_of(self, commit: str) -> "Baseline | None":
+        if not self.has_baseline_inside:
+            return self.baseline()
+        return self.baseline(settings_revision(self.root, commit, self.baseline_path)) if commit else None
 
     def history_at(self, commit: str) -> "History":
         """Return the history up to `commit`, or an empty one if history is turned off or there is no commit."""
@@ -108,4 +120,4 @@ def open_project(
     """Read a project's config, as it is in `revision`. The command line and the Python API both start here."""
     config = load_config(project, config_file, revision).with_flags(flags)
     cache = default_cache_path() if use_cache else None
-    return OpenProject(project, config, baseline, weights, use_history, cache, jobs or usable_cores(), progress)
+    return OpenProject(project, config, baseline, weights, use_history, cache, jobs or usable_cores(), progress, flags)

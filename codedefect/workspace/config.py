@@ -63,6 +63,7 @@ class Config:
     fix_pattern: str | None = None
     baseline: str = BASELINE_FILE  # relative to the project's root
     fail_on: Level | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)  # as written, for telling whether two configs differ
     path: Path | None = None  # the config file that was read
     is_named: bool = False  # True: given with --config, so the user knows that no other config file is read
 
@@ -137,6 +138,7 @@ def config_from(table: Mapping[str, Any], where: str) -> Config:
         fix_pattern=table.get("fix-pattern"),
         baseline=table.get("baseline", BASELINE_FILE),
         fail_on=table.get("fail-on"),
+        settings=table,
     )
 
 

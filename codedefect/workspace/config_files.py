@@ -13,7 +13,7 @@ from codedefect.base.errors import RunError
 from codedefect.base.git import git_or_empty, outside_sparse_checkout
 from codedefect.workspace.config import Config, config_from, path_within
 from codedefect.workspace.project import Project
-from codedefect.workspace.revisions import WORK_TREE, Revision, read_setting_file
+from codedefect.workspace.revisions import WORK_TREE, Revision, read_setting_file, settings_revision
 
 _OUR_NAME = "codedefect"
 _CONFIG_FILES = _OWN_FILE, _SHARED_FILE = ".codedefect.toml", "pyproject.toml"
@@ -36,6 +36,12 @@ def load_config(project: Project, named: Path | None = None, revision: Revision 
         _require_in_work_tree(root)
     path = next((path_within(root, name, "--config") for name in _CONFIG_FILES if (root / name).is_file()), None)
     return replace(config_from(_settings_in(path), str(path)), path=path) if path else Config()
+
+
+def config_at(root: Path, commit: str) -> Config:
+    """Load the config that a commit has at its root."""
+    files = (path_within(root, name, "--config") for name in _CONFIG_FILES)
+    return _config_of_revision(root, settings_revision(root, commit, *files))
 
 
 def _config_of_revision(root: Path, revision: Revision) -> Config:

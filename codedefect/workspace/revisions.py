@@ -36,12 +36,21 @@ def commit_revision(root: Path, commit: str) -> Revision:
     return Revision(tree_blobs(root, commit), commit)
 
 
+def settings_revision(root: Path, commit: str, *files: Path) -> Revision:
+    """Return a commit's revision with only the given files in it, which is faster than listing them all."""
+    return Revision(tree_blobs(root, commit, *(_tracked_name(root, file) for file in files)), commit)
+
+
+def _tracked_name(root: Path, path: Path) -> str:
+    return path.resolve().relative_to(root).as_posix()
+
+
 def read_setting_file(root: Path, revision: Revision, path: Path) -> bytes | None:
     """Return the content of a config or baseline file in the index or at a commit, or None if it is not there.
 
     `path` is where the file lies in the work tree. If that is a symbolic link, the file that it leads to is read.
     """
-    name = path.resolve().relative_to(root).as_posix()
+    name = _tracked_name(root, path)
     if not (blob := (revision.blobs or {}).get(name)):
         return None
     try:
