@@ -345,6 +345,10 @@ NO_LOGIC = {
         "import {\n  b,\n} from 'b';\nconst {\n  a,\n} = require('a');\n/*\n why\n*/\n"
         "const f = (x) => {\n  if (x) {\n    g(x);\n  }\n};\n",
     ),
+    "literals.py": (
+        "def f(x):\n    y: (dict[str, int] | None) = 0xFF\n    return 'it\\'s ' f'{x} ' 'now'\n",
+        'def f(x):\n    y: dict[str, int] | None = 0xff\n    return f"it\'s {x} now"\n',
+    ),
     "a.go": (
         'package a\nimport "os"\nfunc f() { g() }\n',
         'package a\nimport (\n\t"os"\n\tre "regexp"\n)\n// Why.\nfunc f() {\n\tg()\n}\n',
@@ -376,6 +380,8 @@ def test_imports_comments_and_layout_touch_nothing(repo, path):
             "def f(a):\n    with a:\n        g()\n        h()\n",
         ),
         ("a.py", "def f():\n    g()\n    h()\n", "def f():\n    h()\n    g()\n"),
+        ("a.py", "def f():\n    return ['a' 'b']\n", "def f():\n    return ['a', 'b']\n"),
+        ("a.py", "def f(x):\n    return '{x}'\n", "def f(x):\n    return f'{x}'\n"),
         ("a.c", "void f() {\n#if A\n  g();\n#endif\n}\n", "void f() {\n#if B\n  g();\n#endif\n}\n"),
     ],
 )

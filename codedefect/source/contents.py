@@ -58,8 +58,7 @@ def logic_hashes(outline: Outline) -> NDArray[np.uint64]:
     the depth of its statement, and for an operator the length of its left operand, which parentheses decide.
     """
     syntax, nodes, tokens = outline.syntax, outline.nodes, outline.tokens
-    texts = [*(kind[1:-1].encode() for kind in syntax.grammar.kinds), *map(_without_layout, tokens.words)]
-    text = tokens.word + tokens.is_operand * len(syntax.grammar.kinds)
+    texts, text = _token_texts(outline)
     is_kept = np.array([bool(each) and each not in _LAYOUT_TOKENS for each in texts])[text]
     kept = np.flatnonzero(is_kept & ~_imports(outline)[tokens.node])
     at, node = tokens.at[kept], tokens.node[kept]
@@ -69,7 +68,8 @@ def logic_hashes(outline: Outline) -> NDArray[np.uint64]:
     position = np.empty(len(kept), np.intp)
     position[order] = np.arange(len(kept)) - unit[order].searchsorted(unit[order])
     depth = np.arange(len(nodes)) - np.sort(nodes.at + syntax.size[nodes.at]).searchsorted(nodes.at, "right")
-    is_in_expression = ~tokens.is_operand[kept] & (syntax.parent[at] != nodes.at[node])
+    is_operator = ~tokens.is_operand[kept] & ~np.array([each in (b"[", b"]") for each in texts])[text[kept]]
+    is_in_expression = is_operator & (syntax.parent[at] != nodes.at[node])
     left = (position - position[at.searchsorted(syntax.parent[at])]) * is_in_expression
 
     mixed = np.array(list(map(zlib.crc32, texts)), np.uint64)[text[kept]]
@@ -78,6 +78,32 @@ def logic_hashes(outline: Outline) -> NDArray[np.uint64]:
     hashes = _hashes_of_hidden_lines(outline)
     np.add.at(hashes, unit, (mixed ^ mixed >> np.uint64(29)) * np.uint64(0x9E3779B97F4A7C15))
     return hashes
+
+
+def _token_texts(outline: Outline) -> tuple[list[bytes], Ints]:
+    """Return a list of texts, and each token's index in it. Literals get a form that formatters do not change."""
+    kinds, tokens = outline.syntax.grammar.kinds, outline.tokens
+    texts = [*(kind[1:-1].encode() for kind in kinds), *map(_plain_literal, tokens.words), b""]
+    text = tokens.word + tokens.is_operand * len(kinds)
+    syntax, nothing = outline.syntax, len(texts) - 1
+    # A string's text includes the code that it interpolates.
+    is_string = tokens.roles & Role.STRING != 0
+    string_ends = np.maximum.accumulate((tokens.at + syntax.size[tokens.at]) * is_string)
+    is_inside = tokens.at < np.append(0, string_ends)[:-1]
+    text[is_inside] = nothing
+    # Strings that stand side by side are one string. Its text goes to the last of them.
+    outer = np.flatnonzero(~is_inside)
+    pairs = np.array([outer[:-1], outer[1:]])
+    are_siblings = np.equal(*syntax.parent[tokens.at[pairs]])
+    for pair in pairs[:, is_string[pairs].all(0) & are_siblings].T:
+        (prefix, _, start), (other, _, end) = (texts[each].partition(b'"') for each in text[pair])
+        texts.append(max(prefix, other) + b'"' + start.removesuffix(b'"') + end)
+        text[pair] = nothing, len(texts) - 1
+    return texts, text
+
+
+def _plain_literal(text: bytes) -> bytes:
+    return text.lower() if text[:1].isdigit() else _without_layout(text).replace(b'\\"', b'"')
 
 
 def _without_layout(text: bytes) -> bytes:
