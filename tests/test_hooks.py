@@ -155,6 +155,11 @@ def test_a_push_of_another_branch_with_only_new_files(gated, tmp_path):
     assert "new has a cyclomatic" in push(gated, "topic")[1]
 
 
+def test_a_checkout_is_not_judged(gated):
+    pre_commit(gated, "install", "-t", "post-checkout")
+    assert gated.git("worktree", "add", "-q", "../linked", check=False).returncode == 0
+
+
 def test_files_that_pre_commit_excludes_are_left_alone(repo, hooked):
     repo.commit("Start", {"a.py": SMALL})
     hooked("codedefect-gate, exclude: ^legacy/")

@@ -71,6 +71,7 @@ def _lost_through_settings(opened: OpenProject, change: ChangeSet, baseline: Bas
         paths = {key[0] for parent in parents for key, *_ in _records(parent.baseline) - _records(baseline)}
         if any(_records(parent.baseline) != _records(baseline) for parent in parents):
             paths |= {path for parent in change.parents for path in parent.files if path not in change.files}
+    paths -= {path for path in change.files if not opened.project.covers(path)}  # another batch judges those
     lost = _reported(opened, baseline, change.revision, list(filter(scope.covers, paths)))
     for parent in parents:
         if lost and parent.baseline:

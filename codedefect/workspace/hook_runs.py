@@ -18,6 +18,8 @@ def changes_to_judge(project: Project) -> list[ChangeSet] | None:
     """
     variable = os.environ.get
     start, end = variable("PRE_COMMIT_FROM_REF", ""), variable("PRE_COMMIT_TO_REF", "")
+    if variable("PRE_COMMIT_CHECKOUT_TYPE"):  # the stage post-checkout, whose range is nobody's change
+        return []
     if variable("PRE_COMMIT_REMOTE_NAME"):
         return _pushes(project, [(end or variable("PRE_COMMIT_LOCAL_BRANCH", "HEAD"), start)])
     if start:
