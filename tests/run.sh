@@ -22,4 +22,4 @@ ruff check .
 ruff format --check .
 mypy
 lint-imports --no-cache
-pytest "$@"
+pytest --numprocesses 2 --dist loadfile "$@"

@@ -132,7 +132,7 @@ def test_a_change_is_judged_alone_and_the_upload_is_whole(job, event, branch, de
 def test_a_push_is_judged_whole_and_its_upload_leaves_the_line_hash_to_github(job):
     run = job("push", "topic")
     assert run.annotated() == ["new", "old"]
-    assert "1 fix in the past year" in (run.temp / "summary.md").read_text()
+    assert "history to 2017-08-13" in (run.temp / "summary.md").read_text()
     assert [list(run.results(output)[0]["partialFingerprints"]) for output in ("sarif", "upload")] == [
         ["primaryLocationLineHash"],
         ["codedefect/v1"],

@@ -208,4 +208,4 @@ def test_a_baseline_with_a_number_too_large_to_compare(project):
     assert run("baseline").exit_code == 0
     path = project.path / ".codedefect-baseline.json"
     path.write_text(re.sub(r'(?<="complexity": )\d+', "9" * 400, path.read_text()))
-    assert_one_line(run("scan"), "restore the baseline")
+    assert_one_line(run("scan"), "delete the baseline")
