@@ -1,5 +1,8 @@
 """Format numbers for reports and messages."""
 
+import shlex
+from collections.abc import Iterable
+
 
 def counted(number: float, noun: str) -> str:
     """Return a number with its noun in the singular or plural, such as "1 fix" or "1,200 lines"."""
@@ -15,3 +18,8 @@ def percent(share: float) -> str:
 def amount(value: float) -> str:
     """Format a metric's value, with up to two decimals below 100 and none from 100 up."""
     return f"{value:,.0f}" if value >= 100 or value == int(value) else f"{value:.2f}".rstrip("0").rstrip(".")
+
+
+def baseline_command(paths: Iterable[str], *options: str) -> str:
+    """Return the shell command that renews the baseline for some files."""
+    return shlex.join(["codedefect", "baseline", *options, *sorted(set(paths))])

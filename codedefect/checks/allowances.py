@@ -28,11 +28,13 @@ class Allowance(NamedTuple):
     origin: UnitVersion  # the earlier unit that it comes from
     note: str  # a sentence for the message of a finding that exceeds it
 
-    def covers(self, rule: Rule, value: float) -> bool:
-        return not rule.is_clearly_worse(value, self.value)
-
 
 Allowances = Mapping[FindingKey, Allowance]
+
+
+def covers(allowance: Allowance | None, rule: Rule, value: float) -> bool:
+    """Return whether there is an allowance, and `value` is within the rule's margin of it."""
+    return allowance is not None and not rule.is_clearly_worse(value, allowance.value)
 
 
 def finding_key(finding: Finding) -> FindingKey:
@@ -71,8 +73,7 @@ class Comparison:
             for rule in grown:
                 if rule.id in source.values:
                     self._inherit(unit, source, rule)
-        allowed = ((rule, self.allowances.get((key, rule.id))) for rule in grown)
-        if not all(allowance and allowance.covers(rule, unit.values[rule.id]) for rule, allowance in allowed):
+        if not all(covers(self.allowances.get((key, rule.id)), rule, unit.values[rule.id]) for rule in grown):
             self.uncovered.append(unit)
 
     def _source_of_gain(self, unit: UnitVersion, own: UnitVersion | None, rules: Sequence[Rule]) -> UnitVersion | None:

@@ -40,7 +40,7 @@ def missing_partners(
     paths: Collection[str], parent: Parent, index: HistoryIndex | None
 ) -> dict[str, dict[str, Partner]]:
     """Return, for each of `paths`, the files that usually change with it but are not part of this change."""
-    old_paths = {path: old[0] if old else path for path, old in parent.files.items()}
+    old_paths = {path: parent.old_path(path) for path in parent.files}
     partners = partners_of([old_paths[path] for path in paths], index) if index else {}
     included = {*old_paths.values(), *parent.deleted}
     return {

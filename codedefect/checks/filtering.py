@@ -8,9 +8,10 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from codedefect.base import validation
-from codedefect.checks.allowances import Allowances, finding_key
+from codedefect.checks.allowances import Allowances, covers, finding_key
+from codedefect.checks.matching import key_of
 from codedefect.records.rules import RISK
-from codedefect.records.scan import Finding
+from codedefect.records.scan import Finding, Touched
 from codedefect.records.unit import Unit
 
 IGNORED, IN_BASELINE, OLDER_THAN_CHANGE = "ignored by a comment", "in the baseline", "older than the change"
@@ -29,7 +30,7 @@ def filter_findings(
     for finding in findings:
         offered = ((IN_BASELINE, accepted), (OLDER_THAN_CHANGE, inherited))
         allowances = {cause: found for cause, each in offered if (found := each.get(finding_key(finding)))}
-        causes = [cause for cause, allowance in allowances.items() if allowance.covers(finding.rule, finding.value)]
+        causes = [cause for cause, allowance in allowances.items() if covers(allowance, finding.rule, finding.value)]
         if finding.rule.id in finding.unit.ignored_rules:
             hidden[IGNORED] += 1
         elif causes:
@@ -40,6 +41,12 @@ def filter_findings(
             kept.append(finding)
     kept.sort(key=lambda finding: (finding.unit.path, finding.unit.start_line, finding.unit.name, finding.rule.id))
     return kept, dict(sorted(hidden.items()))
+
+
+def on_touched_code(findings: Sequence[Finding], touched: Sequence[Touched]) -> list[Finding]:
+    """Return the findings on the units that a change touches. The others are dropped without being counted."""
+    keys = {key_of(item.after) for item in touched}
+    return [finding for finding in findings if key_of(finding.unit) in keys]
 
 
 def with_risk_rules_advisory(findings: Sequence[Finding]) -> list[Finding]:

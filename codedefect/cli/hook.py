@@ -1,12 +1,12 @@
 """The `codedefect hook` command, which git runs through pre-commit, prek, lefthook or a script."""
 
-import shlex
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from codedefect.base.errors import RunError
+from codedefect.base.wording import baseline_command
 from codedefect.cli import console
 from codedefect.cli.options import Options, scanning_options, select_option
 from codedefect.cli.output import write
@@ -78,7 +78,7 @@ def _report(opened: "OpenProject", result: "Scan", gate: bool) -> bool:
 
 def _ways_forward(findings: "list[Finding]") -> str:
     rule = findings[0].rule.id
-    command = shlex.join(["codedefect", "baseline", *sorted({finding.unit.path for finding in findings})])
+    command = baseline_command(finding.unit.path for finding in findings)
     return (
         f"`codedefect rules {rule}` says what to do. To accept a finding, add a `codedefect: ignore[{rule}]` comment, "
         f"or run `{command}` and commit the baseline too"

@@ -1,13 +1,14 @@
 """Scan a change, for `--staged`, `--diff` and the hook, by scoring its files before and after it."""
 
-import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 
+from codedefect.base.wording import baseline_command
 from codedefect.checks.allowances import finding_key
 from codedefect.checks.change_rules import change_findings, missing_partners
 from codedefect.checks.edits import FileEdit, edited_units
+from codedefect.checks.filtering import on_touched_code
 from codedefect.checks.findings import check_files
 from codedefect.checks.matching import UnitVersion, key_of
 from codedefect.checks.versions import all_units, with_findings
@@ -70,14 +71,13 @@ def _score_both_sides(opened: OpenProject, change: ChangeSet, entries: Sequence[
     history = load_history(opened, head)
     base_history = history if parent.commit == head else load_history(opened, parent.commit)
 
-    old_paths = {path: old[0] for path, old in change.files.items() if old}
     old_side = [
-        Task(entry, base_history.of(old_paths.get(entry.path, entry.path)))
+        Task(entry, base_history.of(parent.old_path(entry.path)))
         for entry in old_entries(opened, parent, entries, change.deleted)
     ]
     in_head = history.index.tree if history.index else {}
     new_side = [
-        Task(entry, history.of(entry.path if entry.path in in_head else old_paths.get(entry.path, entry.path)))
+        Task(entry, history.of(entry.path if entry.path in in_head else parent.old_path(entry.path)))
         for entry in entries
     ]
     if base_history is history:
@@ -125,8 +125,7 @@ def _check_edits(
         touched_in_file = edit.touched(edited, was)
         touched += touched_in_file
         findings += change_findings(touched_in_file, opened.config.rules_for(path), partners[path])
-    keys = {key_of(item.after) for item in touched}
-    findings += (finding for finding in in_files if key_of(finding.unit) in keys)
+    findings += on_touched_code(in_files, touched)
     return touched, [edits[finding.unit.path].on_changed_line(finding) for finding in findings]
 
 
@@ -142,8 +141,8 @@ def _edits(opened: OpenProject, before: ScoredFiles, after: ScoredFiles) -> Iter
 def _notes(
     opened: OpenProject, change: ChangeSet, parents: Sequence[ParentComparison], scan: Scan, gate: Gate
 ) -> Iterator[str]:
-    if paths := sorted({finding.unit.path for finding in scan.findings if gate.has_old_entry(finding)}):
-        command = shlex.join(["codedefect", "baseline", "--again", *paths])
+    if paths := {finding.unit.path for finding in scan.findings if gate.has_old_entry(finding)}:
+        command = baseline_command(paths, "--again")
         yield f"the baseline's entry is older than this change, so it excuses nothing here; `{command}` renews it"
     for path, reason in parents[0].unreadable.items():
         yield f"the earlier version of {path} cannot be read, so all its code counts as old: {reason}"

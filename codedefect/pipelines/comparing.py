@@ -29,10 +29,6 @@ class ParentComparison(NamedTuple):
     comparison: Comparison
     unreadable: dict[str, str]  # by path, why the parent's version could not be read; it then counts as unchanged
 
-    def old_path(self, path: str) -> str:
-        old = self.parent.files.get(path)
-        return old[0] if old else path
-
 
 def read_versions(opened: OpenProject, entries: Sequence[FileEntry]) -> tuple[Versions, dict[str, str]]:
     """Return the units of the files that can be read, and the reason for each of the others."""

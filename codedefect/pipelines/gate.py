@@ -5,7 +5,7 @@ from functools import cached_property
 
 from codedefect.base.errors import MissingVersion, RunError
 from codedefect.base.wording import amount
-from codedefect.checks.allowances import Allowance, Allowances, FindingKey, finding_key
+from codedefect.checks.allowances import Allowance, Allowances, FindingKey, covers, finding_key
 from codedefect.checks.baseline import Baseline
 from codedefect.checks.matching import UnitVersion, key_of
 from codedefect.pipelines.accepting import accepted_by
@@ -52,7 +52,8 @@ class Gate:
             for finding in findings
             if self.baseline and finding.rule.is_about_code and finding.rule.blocks
             if finding.rule.id not in finding.unit.ignored_rules
-            if not _covers(self.accepted.get(finding_key(finding)), finding) and self._passed_before(finding)
+            if not covers(self.accepted.get(finding_key(finding)), finding.rule, finding.value)
+            and self._passed_before(finding)
         ]
 
     def has_old_entry(self, finding: Finding) -> bool:
@@ -70,7 +71,8 @@ class Gate:
         if not offers:
             return None
         allowance, side = max(offers, key=lambda offer: rule.excess(offer[0].value))
-        if not (rule.is_about_code and rule.is_worse(finding.value, allowance.value) and _covers(allowance, finding)):
+        has_grown = rule.is_about_code and rule.is_worse(finding.value, allowance.value)
+        if not (has_grown and covers(allowance, rule, finding.value)):
             return allowance
         accepted = self.accepted.get(key)
         if accepted and self.lost_by_the_baseline([finding]):
@@ -98,7 +100,7 @@ class _ParentSide:
         self.commit, self.allowances = compared.parent.commit, compared.comparison.allowances
 
     def at_old_path(self, unit: UnitVersion) -> UnitVersion:
-        return unit._replace(path=self.compared.old_path(unit.path))
+        return unit._replace(path=self.compared.parent.old_path(unit.path))
 
     def has_entry(self, entry: UnitVersion, rule_id: str) -> bool:
         return self._entries.get((key_of(entry), rule_id)) == (entry.sketch, entry.renewals, entry.values[rule_id])
@@ -113,8 +115,7 @@ class _ParentSide:
         was_scanned = bool(entries_at(self.opened, self._revision, [old.path]))
         if rule.id not in old.values or rule.id in old.ignored_rules or not was_scanned:
             return True
-        accepted = self._accepted.get((key_of(old), rule.id))
-        return bool(accepted and accepted.covers(rule, old.values[rule.id]))
+        return covers(self._accepted.get((key_of(old), rule.id)), rule, old.values[rule.id])
 
     @cached_property
     def _revision(self) -> Revision:
@@ -143,7 +144,3 @@ class _ParentSide:
         units = list(map(self.at_old_path, self.compared.comparison.earlier))
         paths = {unit.path for unit in units}
         return accepted_by(self.opened, self._baseline, self._revision, units, paths) if self._baseline else {}
-
-
-def _covers(allowance: Allowance | None, finding: Finding) -> bool:
-    return bool(allowance and allowance.covers(finding.rule, finding.value))

@@ -85,7 +85,7 @@ def _version_before(opened: OpenProject, commit: str, unit: UnitVersion, rule: R
     # Its key may differ in this commit, if a later one put a namesake above it.
     same = (each for each in now if (each.name, each.logic) == (unit.name, unit.logic))
     allowance = next((compared.comparison.allowances.get((key_of(each), rule.id)) for each in same), None)
-    return allowance and allowance.origin._replace(path=compared.old_path(allowance.origin.path))
+    return allowance and allowance.origin._replace(path=compared.parent.old_path(allowance.origin.path))
 
 
 def _commits_to(opened: OpenProject, head: str, path: str) -> Iterator[str]:

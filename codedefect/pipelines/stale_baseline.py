@@ -5,13 +5,13 @@ edits the baseline or the config, or merges a branch that has another baseline.
 """
 
 import contextlib
-import shlex
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
 from codedefect.base.errors import RunError
-from codedefect.checks.allowances import FindingKey, finding_key
+from codedefect.base.wording import baseline_command
+from codedefect.checks.allowances import FindingKey, covers, finding_key
 from codedefect.checks.baseline import Baseline
 from codedefect.checks.matching import Key, key_of
 from codedefect.checks.versions import all_units
@@ -44,7 +44,7 @@ def with_baseline_advice(
         return scan
     named = [f"{name} in {path} [{rule}]" if name else f"{path} [{rule}]" for (path, name, _), rule in sorted(lost)]
     is_many = len(named) > _MAX_NAMED
-    command = shlex.join(["codedefect", "baseline", *([] if is_many else sorted({key[0] for key, _ in lost}))])
+    command = baseline_command([] if is_many else [key[0] for key, _ in lost])
     advice = (
         "no code got worse, but the baseline does not cover these findings, so a full scan would now report them: "
         f"{', '.join(named[:_MAX_NAMED])}{f' and {len(named) - _MAX_NAMED:,} more' * is_many}. "
@@ -68,8 +68,9 @@ def _lost_through_settings(opened: OpenProject, change: ChangeSet, baseline: Bas
     if any(parent.opened.config.settings != opened.config.settings for parent in parents):
         paths = {entry.path for entry in find_files(scope, opened.config, change.revision).entries}
     else:
-        paths = {key[0] for parent in parents for key, *_ in _records(parent.baseline) - _records(baseline)}
-        if any(_records(parent.baseline) != _records(baseline) for parent in parents):
+        records, old_records = _records(baseline), [_records(parent.baseline) for parent in parents]
+        paths = {key[0] for old in old_records for key, *_ in old - records}
+        if any(old != records for old in old_records):
             paths |= {path for parent in change.parents for path in parent.files if path not in change.files}
     paths -= {path for path in change.files if not opened.project.covers(path)}  # another batch judges those
     lost = _reported(opened, baseline, change.revision, list(filter(scope.covers, paths)))
@@ -103,5 +104,5 @@ def _reported(opened: OpenProject, baseline: Baseline, revision: Revision, paths
         if unit.values
         for rule in opened.config.rules_for(unit.path)
         if rule.blocks and rule.id in unit.values and rule.id not in unit.ignored_rules
-        if not ((found := accepted.get((key_of(unit), rule.id))) and found.covers(rule, unit.values[rule.id]))
+        if not covers(accepted.get((key_of(unit), rule.id)), rule, unit.values[rule.id])
     }

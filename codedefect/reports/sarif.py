@@ -37,10 +37,9 @@ def render(scan: Scan, view: View) -> str:
 
 def cut_notices(scan: Scan) -> list[str]:
     """Return a warning if the report leaves findings out, or an empty list."""
-    cut = len(scan.findings) - MAX_RESULTS
-    return [f"GitHub takes {MAX_RESULTS:,} results, so the SARIF report leaves out the {cut:,} least severe"] * (
-        cut > 0
-    )
+    if (cut := len(scan.findings) - MAX_RESULTS) <= 0:
+        return []
+    return [f"GitHub takes {MAX_RESULTS:,} results, so the SARIF report leaves out the {cut:,} least severe"]
 
 
 def _within_limit(findings: Sequence[Finding]) -> Sequence[Finding]:

@@ -30,6 +30,11 @@ class Parent(NamedTuple):
     files: dict[str, Version | None]  # for each added or edited file, its version in the commit, or None if it is new
     deleted: dict[str, str]  # the blob that each deleted file had
 
+    def old_path(self, path: str) -> str:
+        """Return the path that a file has in this commit, which differs if the change renames it."""
+        old = self.files.get(path)
+        return old[0] if old else path
+
 
 @dataclass(frozen=True)
 class ChangeSet:
