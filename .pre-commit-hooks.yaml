@@ -5,13 +5,6 @@
   description: Advises on risky and complex code in a change. Never blocks.
   entry: codedefect hook .pre-commit-config.yaml
   language: python
-  files: &sources |
-    (?ix)\.(
-    py|pyw|java|c|h|cpp|cc|cxx|c\+\+|hpp|hh|hxx|h\+\+|inl|ipp|tpp|js|jsx|mjs|cjs|ts|mts|cts
-    |tsx|go|rs|cs|cbl|cob|cobol|dart|erl|hrl|es|escript|fs|fsx|f70|f90|f95|f03|f08|f|for|ftn
-    |fpp|gd|feature|groovy|gvy|gy|gsh|gradle|kt|kts|lua|m|mm|ml|pl|pm|php|sql|pks|pkb|pls|plb
-    |pck|r|rb|scala|sol|st|svelte|swift|ttcn|ttcnpp|twig|vue|zig
-    )$
   require_serial: true
   always_run: true
   verbose: true # or pre-commit would hide the advice of a hook that passes
@@ -21,6 +14,5 @@
   description: Blocks a change that pushes a metric past its limit, or clearly further past it.
   entry: codedefect hook --gate .pre-commit-config.yaml
   language: python
-  files: *sources
   require_serial: true
   always_run: true

@@ -115,7 +115,7 @@ def twin_of(theirs: Function, candidates: list[Function]) -> Function | None:
 def compare(path: str, source: bytes, counts: Counts) -> Iterator[str]:
     """Add one file's agreements with the other tools to `counts`, and yield a line for each disagreement."""
     language = language_in(path, source)
-    if not language.grammar:
+    if not (language and language.grammar):
         return
     found = ours(source, language)
     for peer in PEERS.get(language, [by_lizard]):

@@ -42,7 +42,7 @@ def draw(repositories: Sequence[Repository], clones: Path) -> Iterator[tuple[Rep
         except Unscannable:
             continue
         language = language_in(path, source)
-        if language.grammar and parse(source, language).size[1:].max(initial=0) > 1:
+        if language and language.grammar and parse(source, language).size[1:].max(initial=0) > 1:
             yield repository, path
 
 
@@ -75,7 +75,9 @@ def main() -> None:
     pairs = []
     for row in csv.DictReader(lines, delimiter="\t"):
         source = source_of(repositories[row["repo"]], row["path"], Path(clones))
-        pairs.append((row["model_label"], model.classify(source, language_in(row["path"], source)).label or NONE))
+        language = language_in(row["path"], source)
+        label = model.classify(source, language).label if language and language.grammar else None
+        pairs.append((row["model_label"], label or NONE))
     print(grades(pairs))
 
 

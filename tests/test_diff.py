@@ -7,7 +7,7 @@ from codedefect.source.languages import JAVA, PYTHON
 
 
 def diff(old, new, language=PYTHON):
-    return compare(old.encode(), new.encode(), language.comment_or_import)
+    return compare(old.encode(), new.encode(), language)
 
 
 def touched(old, new, language=PYTHON):

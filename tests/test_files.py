@@ -31,11 +31,11 @@ def test_what_is_left_out_is_counted(repo):
         "pkg/_vendor/six.py": "vendored",
         ".venv/lib/site-packages/six.py": "vendored",
         "api_pb2.py": "generated",
-        "main.hs": "unsupported language",
+        "main.hs": "scanned",
     }
     repo.write({path: "class A {}" if path.endswith("java") else CODE for path in expected} | {"README.md": "Hello"})
     assert outcome() == expected
-    assert "Left out 8 files: 4 test, 2 vendored, 1 generated, 1 unsupported language." in run("scan").stdout
+    assert "Left out 7 files: 4 test, 2 vendored, 1 generated." in run("scan").stdout
     assert outcome("--include-tests")["tests/helper.py"] == "scanned"
 
 
@@ -107,7 +107,7 @@ def test_one_bad_file_never_ends_a_scan(repo):
     assert (files["broken.py"]["syntax_error"], files["good.py"]["syntax_error"]) == (True, False)
     complaints = run("scan").stderr
     assert "skipped binary.py: not text" in complaints
-    assert "broken.py has a syntax error" in complaints
+    assert "could not read line 1 of broken.py" in complaints
 
 
 def test_an_unreadable_file_is_named(repo, monkeypatch):

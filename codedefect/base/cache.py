@@ -19,7 +19,12 @@ from platformdirs import user_cache_path
 MAX_BYTES = 1 << 30
 """A cache file larger than this is deleted when it is opened, and starts again empty."""
 _KEYS_PER_QUERY = 500
-_PARSER_PACKAGES = "lizard", "tree-sitter"  # upgrading one can change the results for an unchanged file
+_PARSER_PACKAGES = (
+    "chardet",
+    "identify",
+    "lizard",
+    "tree-sitter",
+)  # upgrading one can change the results for an unchanged file
 
 
 def default_cache_path() -> Path:

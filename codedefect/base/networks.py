@@ -13,6 +13,7 @@ from codedefect.base.errors import RunError
 
 HAG_SDP, HDHGN = "hag-sdp", "hdhgn"  # the network that predicts risk, and the one that classifies files
 ONNX_FILE, MANIFEST_FILE = "model.onnx", "manifest.json"
+GRAMMARS = "grammars"  # the key in a manifest for the version of each grammar
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,9 @@ def open_weights(network: str, weights: Path | None, versions: Mapping[str, Any]
         if stored.manifest["network"] != network:
             raise ValueError(f"they are not {network.upper()}'s")
         for name, expected in versions.items():
-            if stored.manifest[name] != expected:
+            # A grammar that was added after training changes no input that the network has seen.
+            known = {key: expected.get(key) for key in stored.manifest[name]} if name == GRAMMARS else expected
+            if stored.manifest[name] != known:
                 raise ValueError(f"`{name}` differs from this version's")
         if hashlib.sha256(stored.onnx).hexdigest() != stored.manifest["sha256"]:
             raise ValueError(f"{ONNX_FILE} does not match its checksum")

@@ -3,25 +3,33 @@
 import os
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from codedefect.base.errors import Unscannable
 from codedefect.base.limits import MAX_BYTES
 
+_ENCODINGS = "utf-8", "utf-8-sig", "utf-16", "cp932", "gb18030", "big5", "cp1252"
+
 
 def to_utf8(raw: bytes) -> bytes:
-    """Convert UTF-8, UTF-16 or Latin-1 text to UTF-8, with LF line endings and no byte order mark."""
-    encodings = ["utf_8", "utf_16", "latin_1"]
-    match = from_bytes(raw, steps=1, chunk_size=64, threshold=100, cp_isolation=encodings, preemptive_behaviour=False)
-    text = str(match.best())
-    return (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).encode()
+    """Convert text in one of `_ENCODINGS` to UTF-8, with LF line endings and no byte order mark."""
+    text = raw if raw.isascii() else raw.decode(_encoding_of(raw), "replace").encode()
+    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
 
 
-def read_file(root: Path, path: str) -> bytes:
-    """Return a file's bytes, up to one past `MAX_BYTES`, which is enough to tell that it is too large."""
+def _encoding_of(raw: bytes) -> str:
+    import chardet  # slow to import, and most source is ASCII
+
+    # Code reads as English, which would outweigh a few foreign comments. A lone character is too little to judge.
+    lines = (line for line in raw.split(b"\n") if not line.isascii())
+    sample = b" ".join(word for line in lines for word in line.split() if not word.isascii()) + b" "
+    sample *= 2 if len(sample) <= 3 else 1
+    return chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"] or "cp1252"
+
+
+def read_file(root: Path, path: str, limit: int = MAX_BYTES) -> bytes:
+    """Return a file's bytes, up to one past `limit`, which is enough to tell that it is too large."""
     try:
         with open(f"{root}/{path}", "rb") as file:  # noqa: PTH123
-            return file.read(min(os.fstat(file.fileno()).st_size, MAX_BYTES) + 1)
+            return file.read(min(os.fstat(file.fileno()).st_size, limit) + 1)
     except (PermissionError, FileNotFoundError, IsADirectoryError) as error:
         raise Unscannable(f"unreadable ({error.strerror})") from error
 

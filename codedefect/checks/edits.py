@@ -43,8 +43,8 @@ class FileEdit:
 
     def __init__(self, old: bytes, new: SourceFile, before: ScoredFile | None, after: ScoredFile) -> None:
         self.before, self.units = before, list(after.units)
-        self.text = new.text.split(b"\n")
-        self.diff = compare(old, new.text, new.language.comment_or_import)
+        self.text = new.text_in_place.split(b"\n")
+        self.diff = compare(old, new.text_in_place, new.language)
         # Find the line on which to report each unit. Later items overwrite earlier ones in the dict, so a rewritten
         # line is preferred to one that is merely above a removal, and then the first line to later ones.
         touched = np.flatnonzero(self.diff.touched)[::-1] + 1

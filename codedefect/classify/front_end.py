@@ -8,9 +8,10 @@ import numpy as np
 
 from codedefect.base.arrays import Ints, ranges
 from codedefect.classify.hypergraph import Tree, text_hash
+from codedefect.source.grammar import Grammar
 from codedefect.source.graph.tokens import SUBWORD
 from codedefect.source.languages import Language, Role
-from codedefect.source.syntax import Grammar, Syntax, parse
+from codedefect.source.syntax import Syntax, parse
 
 MAX_BYTES = 24_000
 """Only this many bytes from the start of a file are classified."""
@@ -35,7 +36,7 @@ def read_tree(source: bytes, language: Language) -> ParsedTree:
 
     A name, literal or comment becomes one identifier node for each of its first few sub-words.
     """
-    syntax = parse(leading_bytes(source), language, with_tests=True)
+    syntax = parse(leading_bytes(source), language, with_tests=True, with_recovery=False)
     is_named, is_leaf = syntax.grammar.named[syntax.kind], syntax.size == 1
     # Drop anonymous tokens such as punctuation, unless they fill a field of their parent, as operators do.
     is_kept = is_named | ~is_leaf | (syntax.field != 0)

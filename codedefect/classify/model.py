@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 
 from codedefect.base.arrays import Floats, Ints, distinct
-from codedefect.base.networks import HDHGN, NetworkFiles, open_weights
+from codedefect.base.networks import GRAMMARS, HDHGN, NetworkFiles, open_weights
 from codedefect.classify.front_end import read_tree
 from codedefect.classify.hypergraph import hypergraph, nodes_to_keep, subtree
 from codedefect.classify.vocabulary import Vocabulary
 from codedefect.records.scan import Classification
+from codedefect.source.grammar import grammar_versions
 from codedefect.source.languages import Language, Role
-from codedefect.source.syntax import Syntax, grammar_versions
+from codedefect.source.syntax import Syntax
 
 HYPERGRAPH_VERSION = 1
 """Increase this when a change to the code makes the same source give a different hypergraph."""
@@ -24,7 +25,7 @@ MAX_IDENTIFIERS = 5
 
 def input_versions() -> dict[str, Any]:
     """Return the hypergraph and grammar versions that a set of weights must have been trained with to be usable."""
-    return {"hypergraph_version": HYPERGRAPH_VERSION, "grammars": grammar_versions()}
+    return {"hypergraph_version": HYPERGRAPH_VERSION, GRAMMARS: grammar_versions()}
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ def explain(target: str, output: Path | None, **given: Any) -> None:
         found = run(opened, wanted)
     write(explanation.render(found, console.view_for(output)), output)
     for notice in filter(
-        None, [found.history.note, *phrases.syntax_notices([found.unit.path] * found.file.has_syntax_error)]
+        None, [found.history.note, *phrases.unread_notices({found.unit.path: found.file.unread_lines})]
     ):
         console.say(notice)
 

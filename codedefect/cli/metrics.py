@@ -39,8 +39,8 @@ def metrics(format_name: str, columns: str | None, output: Path | None, **given:
         result = measure_project(opened, wanted)
     render = getattr(measures, f"as_{format_name}")
     write(render(result, wanted, console.view_for(output)), output)
-    broken = [path for path, file in result.files.items() if file.has_syntax_error]
+    unread = {path: file.unread_lines for path, file in result.files.items()}
     unlisted = phrases.left_out(result.skipped) if format_name == "csv" else []
-    for notice in (*phrases.skip_notices(result.skipped), *phrases.syntax_notices(broken), *unlisted):
+    for notice in (*phrases.skip_notices(result.skipped), *phrases.unread_notices(unread), *unlisted):
         console.say(notice)
     console.raise_first_error(failure_errors(result.skipped))

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from codedefect.history.log import Commit
-from codedefect.source.kinds import TESTS, FileKinds
-from codedefect.source.languages.table import TEST
+from codedefect.history.product import ProductFiles
+from codedefect.source.kinds import TESTS
 from codedefect.workspace.diffs import FileChange
 
 MAX_FIX_FILES = 10
@@ -45,7 +45,7 @@ class Change(NamedTuple):
 def group_changes(
     commits: Sequence[Commit],
     files: Mapping[str, Sequence[FileChange]],
-    kinds: FileKinds,
+    product: ProductFiles,
     is_fix: Callable[[str], bool],
 ) -> tuple[list[Change], dict[str, int]]:
     """Return the changes, and a map from the hash of each non-merge commit to the index of its change.
@@ -62,10 +62,14 @@ def group_changes(
         number = number_by_date_and_subject.setdefault((members[0].author_time, subject), len(changes))
         index.update((member.hash, number) for member in members)
         if number == len(changes):
-            count = sum(map(kinds.is_product, paths))
-            can_be_fix = count <= MAX_FIX_FILES and any(TEST not in kinds.of(path) for path in paths)
-            fix = can_be_fix and (is_fix(message) or (len(members) == 1 and is_fix(members[0].message)))
-            has_tests = any(kinds.of(path) & TESTS for path in paths)
+            own = product.by_path(paths)
+            could_be_fix = len(own) or len(paths) <= MAX_FIX_FILES  # a change to tests alone is a fix to those tests
+            fix = bool(could_be_fix and (is_fix(message) or (len(members) == 1 and is_fix(members[0].message))))
+            if fix and len(own) > MAX_FIX_FILES:  # reading files is slow, so it is done only where it decides
+                written = product.by_text(own, MAX_FIX_FILES + 1)
+                fix = len(written) <= MAX_FIX_FILES
+                own = written if fix else own
+            count, has_tests = len(own), any(product.kinds.of(path) & TESTS for path in paths)
             changes.append(Change(landing.hash, subject, landing.time, members[-1].author, fix, count, has_tests))
     return changes, index
 

@@ -1,7 +1,7 @@
 """Compare two versions of a file, to find where each line came from and which lines changed in substance.
 
-Differences in white space, quotes, line wrapping, comments, imports and version numbers are ignored, as are moved
-lines. Line numbers start at 0.
+Differences in layout, quotes, line wrapping, comments, imports and version numbers are ignored, as are moved lines.
+Line numbers start at 0.
 """
 
 import re
@@ -15,6 +15,8 @@ from rapidfuzz.distance import Indel
 from rapidfuzz.process import extractOne
 
 from codedefect.base.arrays import Ints, Mask
+from codedefect.history.spacing import changed_by_spacing
+from codedefect.source.languages import Language
 
 MAX_PAIRS = 500_000_000
 """The limit on old lines times new lines for alignment, which needs one bit of memory for each pair.
@@ -57,13 +59,10 @@ class Diff(NamedTuple):
         return cls((state >> 2) + np.arange(len(state)), state & 2 > 0, state & 1 > 0, *rest)
 
 
-def compare(old: bytes, new: bytes, comment_or_import: bytes) -> Diff:
-    """Return the diff from `old` to `new`.
-
-    `comment_or_import` is a regular expression for lines whose changes do not count. It is matched against
-    lines with their spaces and tabs removed.
-    """
-    skipped, before, after = _differing_lines(old, new)
+def compare(old: bytes, new: bytes, language: Language) -> Diff:
+    """Return the diff from `old` to `new`."""
+    skipped, *regions = _differing_regions(old, new)
+    before, after = (region.translate(_QUOTES, b" \t").split(b"\n") for region in regions)
     size = _count_newlines(new) + 1
     older = np.arange(size + 1)
     older[skipped + len(after) :] += len(before) - len(after)
@@ -72,7 +71,7 @@ def compare(old: bytes, new: bytes, comment_or_import: bytes) -> Diff:
     origin = older[skipped:]  # a view, indexed like `after`
     old_touched: list[int] = []
     old_gaps: list[int] = []
-    unplaced, is_non_logic = False, re.compile(comment_or_import).match
+    unplaced, is_non_logic = False, re.compile(language.comment_or_import).match
 
     def is_logic(line: bytes) -> bool:
         return bool(line) and not is_non_logic(line)
@@ -111,14 +110,25 @@ def compare(old: bytes, new: bytes, comment_or_import: bytes) -> Diff:
     origin[done : len(after)] += shift
     for line, source in moved.items():
         origin[line], rewritten[skipped + line] = skipped + source, False
+    respaced = [skipped + line for line in _respaced_lines(hunks, *regions) if is_logic(after[line])]
+    for line in changed_by_spacing(respaced, old, new, np.where(rewritten, -1, older), language) if respaced else ():
+        touched[line] = True
+        old_touched.append(int(older[line]))
     return Diff(older, touched, rewritten, old_touched, old_gaps, unplaced)
 
 
-def _differing_lines(old: bytes, new: bytes) -> tuple[int, list[bytes], list[bytes]]:
-    """Return the number of leading lines skipped, and the old and new lines of the region that differs.
+def _respaced_lines(hunks: list[_Hunk], old: bytes, new: bytes) -> Iterator[int]:
+    """Yield the new lines that lie between the hunks, and yet differ from their old ones in spaces or quotes."""
+    before, after = old.split(b"\n"), new.split(b"\n")
+    old_done = done = 0
+    for old_start, old_stop, start, stop in [*hunks, (len(before), 0, len(after), 0)]:
+        if before[old_done:old_start] != after[done:start]:
+            yield from (line for line in range(done, start) if after[line] != before[line - done + old_done])
+        old_done, done = old_stop, stop
 
-    The region includes a margin of equal text. Spaces and tabs are removed, and single quotes become double quotes.
-    """
+
+def _differing_regions(old: bytes, new: bytes) -> tuple[int, bytes, bytes]:
+    """Return the number of leading lines skipped, and the old and new text that differs, with a margin around it."""
     size = min(len(old), len(new))
     left, right = np.frombuffer(old, np.uint8), np.frombuffer(new, np.uint8)
     # `head` and `tail` are the lengths in bytes of the common prefix and suffix. The modulo turns -1 into `size`.
@@ -128,8 +138,7 @@ def _differing_lines(old: bytes, new: bytes) -> tuple[int, list[bytes], list[byt
     start = old.rfind(b"\n", 0, max(head - _MARGIN, 0)) + 1
     cut = old.find(b"\n", len(old) - tail + _MARGIN)
     tail = len(old) - cut if cut >= 0 else 0
-    before, after = (text[start : len(text) - tail].translate(_QUOTES, b" \t").split(b"\n") for text in (old, new))
-    return _count_newlines(old, start), before, after
+    return _count_newlines(old, start), old[start : len(old) - tail], new[start : len(new) - tail]
 
 
 def _count_newlines(text: bytes, stop: int = -1) -> int:

@@ -5,6 +5,9 @@ Releases, dependency updates, and fixes to typos, docs, tests and builds do not 
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
+
+from codedefect.history.fix_words import says_fix_in_other_language, says_other_work
 
 
 def _any_of(*patterns: str) -> re.Pattern[str]:
@@ -58,11 +61,12 @@ _SQUASHED_COMMITS = re.compile(r"^\* ", re.MULTILINE)
 _MAX_CHARACTERS = 2000
 
 
+@lru_cache(1 << 15)
 def is_fix(message: str) -> bool:
     """Return whether the message describes a bug fix. The body counts only if the subject is inconclusive."""
     subject, _, body = message[:_MAX_CHARACTERS].strip().lower().partition("\n")
-    if _SAYS_FIX.search(subject) or _SYMPTOM.search(subject):
-        return not _NOT_A_BUG.search(subject)
+    if _SAYS_FIX.search(subject) or _SYMPTOM.search(subject) or says_fix_in_other_language(subject):
+        return not (_NOT_A_BUG.search(subject) or says_other_work(subject))
     if _NEW_WORK.search(subject):
         return False
     # A squashed merge lists the branch's commits as bullets. Skip them: their fixes repair the branch's own work.

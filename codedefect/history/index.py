@@ -16,9 +16,9 @@ from codedefect.base.arrays import Floats, Ints, Mask, distinct
 from codedefect.base.durations import DAY, YEAR
 from codedefect.history.changes import MAX_FIX_FILES, SWEEP_FILES, Change, group_changes
 from codedefect.history.log import Commit, main_line
+from codedefect.history.product import ProductFiles
 from codedefect.records.history import HeadContext
 from codedefect.records.metrics import HISTORY_METRICS
-from codedefect.source.kinds import FileKinds
 from codedefect.workspace.diffs import FileChange
 
 WINDOW = 3 * YEAR
@@ -36,6 +36,8 @@ FOLDER_FEATURES = (*(f"folder_{name}" for name in _ACTIVITY), "folder_files")
 CONTEXT_FEATURES = (*REPOSITORY_FEATURES, *(f"repository_{name}" for name in _ACTIVITY), *FOLDER_FEATURES)
 _NEWCOMER_CHANGES = 3  # an author is a newcomer for this many changes
 _ROUNDING_STEPS = 32  # context features are rounded to 1/32, so that adding a file elsewhere seldom alters them
+_LONG_HISTORY = 30  # changes
+_FEW_FIXES, _USUAL_FIXES = 0.03, 0.3  # as shares of the changes that are small enough to be fixes
 _FULL_SPAN = 2.5  # years; the cap on the "span" feature, since beyond it the oldest commit's age is mere chance
 
 
@@ -81,30 +83,29 @@ class HistoryIndex:
         self,
         commits: Sequence[Commit],
         files: Mapping[str, Sequence[FileChange]],
-        tree: Mapping[str, str],
-        kinds: FileKinds,
+        product: ProductFiles,
         is_fix: Callable[[str], bool],
         ignored: Collection[str] = (),
     ) -> None:
         """Build the index. It depends neither on the clock nor on any commit after the head.
 
-        `commits` starts at the head, and `tree` maps the head's paths to blob ids. The `ignored` commits count as no
-        edit.
+        `commits` starts at the head, and `product` has the head's files. The `ignored` commits count as no edit.
         """
         anchor = _anchor(commits)
         commits = [commit for commit in commits if commit.time >= anchor - WINDOW]
-        changes, change_of = group_changes(commits, files, kinds, is_fix)
+        changes, change_of = group_changes(commits, files, product, is_fix)
         for commit in ignored:
             change_of.pop(commit, None)
-        self.tree = tree
+        self.tree = tree = product.tree
         self.changes = changes
-        self.timeline = _timeline(changes, commits[0].time, anchor)
+        self.lacks_fixes = _lacks_fixes(changes)
+        self.timeline = _timeline(changes, commits[0].time, anchor, self.lacks_fixes)
         self.edits = _edits_by_file(commits, files, tree, change_of)
 
         self._now = commits[0].time
         self._activity = self.timeline.signals[:, : len(_ACTIVITY)] * (self.timeline.time <= anchor)[:, None]
         self._folders: dict[str, list[str]] = {}
-        for path in filter(kinds.is_product, tree):
+        for path in filter(product.kinds.is_product, tree):
             self._folders.setdefault(path.rpartition("/")[0], []).append(path)
         self._places: dict[str, tuple[Floats, HeadContext]] = {}
 
@@ -156,8 +157,17 @@ def _anchor(commits: Sequence[Commit]) -> int:
     return max(pauses, default=(0, now))[1]
 
 
-def _timeline(changes: list[Change], now: int, anchor: int) -> Timeline:
-    """Build the table of changes. A change's weight decays with its age, and is lower if it touched many files."""
+def _lacks_fixes(changes: list[Change]) -> bool:
+    """Return whether so few of many changes are fixes that their messages must hide them."""
+    could_be_fixes = [change.is_fix for change in changes if 0 < change.files <= MAX_FIX_FILES]
+    return len(could_be_fixes) >= _LONG_HISTORY and sum(could_be_fixes) <= _FEW_FIXES * len(could_be_fixes)
+
+
+def _timeline(changes: list[Change], now: int, anchor: int, lacks_fixes: bool) -> Timeline:
+    """Build the table of changes. A change's weight decays with its age, and is lower if it touched many files.
+
+    If the history `lacks_fixes`, each change that could be a fix weighs as the usual share of one.
+    """
     changes_by_author: dict[str, int] = {}
     is_newcomer = np.zeros(len(changes))
     for number in sorted(range(len(changes)), key=lambda number: changes[number].time):
@@ -173,7 +183,8 @@ def _timeline(changes: list[Change], now: int, anchor: int) -> Timeline:
     decayed = weight * 0.5 ** (age / np.array(HALF_LIVES)[:, None])  # [half lives, changes]
     # The last three signals use the longest half-life.
     slow = decayed[-1]
-    signals = np.array([*decayed, *(decayed * fix), slow * (1 - tested), slow * is_newcomer, slow * fix * tested]).T
+    share = np.maximum(fix, _USUAL_FIXES * lacks_fixes * (files <= MAX_FIX_FILES))
+    signals = np.array([*decayed, *(decayed * share), slow * (1 - tested), slow * is_newcomer, slow * share * tested]).T
     flags = time >= now - YEAR, fix > 0, files > SWEEP_FILES
     return Timeline(time.astype(np.int64), age, authors, files, *flags, signals.astype(np.float32))
 

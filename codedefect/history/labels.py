@@ -3,19 +3,22 @@
 Training and backtests both take their labels from here.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 
 from codedefect.base.cache import Cache
 from codedefect.base.durations import YEAR
-from codedefect.base.git import is_shallow, tree_blobs
+from codedefect.base.git import is_shallow
 from codedefect.history.changes import group_changes
+from codedefect.history.fixes import fix_matcher
 from codedefect.history.log import Commit, ancestry, ignored_commits, read_file_changes
+from codedefect.history.product import ProductFiles
 from codedefect.history.trace import FileVersions
 from codedefect.source.file import FileEntry
-from codedefect.workspace.revisions import commit_kinds
+from codedefect.workspace.config import Config
 
 FixedLine = tuple[str, int, bool]  # a path, a line from 0, and whether the fix only inserted code after that line
 
@@ -28,17 +31,17 @@ class FixLabeler:
         root: Path,
         commits: Sequence[Commit],
         since: int,
-        is_fix: Callable[[str], bool],
+        config: Config,
         cache: Cache,
         jobs: int = 1,
     ) -> None:
         """Read the changed files of the commits dated `since` or later. `commits` starts at the head."""
         is_cut = is_shallow(root)  # the oldest commits of a shallow clone appear to add every file
         recent = [commit for commit in commits if commit.time >= since and (commit.parents or not is_cut)]
-        kinds = commit_kinds(root, tree_blobs(root, commits[0].hash))
         self.commits = commits
         self.files = read_file_changes(root, recent, cache, jobs)
-        self.changes, self.change_of = group_changes(commits, self.files, kinds, is_fix)
+        with closing(ProductFiles(root, commits[0].hash, config, cache)) as product:
+            self.changes, self.change_of = group_changes(commits, self.files, product, fix_matcher(config.fix_pattern))
         for commit in ignored_commits(root, commits[0].hash):
             self.change_of.pop(commit, None)
 

@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from codedefect.base.cache import Cache
-from codedefect.base.git import git, git_or_empty, input_lines, replace_refs
-from codedefect.source.languages import language_of
-from codedefect.workspace.diffs import FileChange, FileChanges, diff_with_renames, raw_diff
+from codedefect.base.git import git, git_or_empty, replace_refs
+from codedefect.workspace.diffs import FileChange, FileChanges, diff_with_renames
 
 _LATEST = 2**31 - 1  # the latest timestamp that older versions of git accept
 _FEW_COMMITS = 200  # up to this many commits are not worth a second git process
@@ -93,17 +92,9 @@ def read_file_changes(folder: Path, commits: Sequence[Commit], cache: Cache, job
 
 
 def _diff_trees(folder: Path, commits: Sequence[Commit]) -> tuple[FileChanges, bool]:
-    """Return the source files that each commit changed, and whether rename detection could be completed.
-
-    Rename detection is most of the work, so it runs only on commits that appear to add a file.
-    """
+    """Return the source files that each commit changed, and whether rename detection could be completed."""
     command = ("diff-tree", "--stdin", "--always", "--root", "-r", "-c", "--combined-all-paths")
-    # List all changes and filter here. Git would try each pathspec on every tree entry, which is ten times slower.
-    every = raw_diff(folder, command, "--no-renames", input_lines(commit.hash for commit in commits), pathspecs=())
-    found = {key: [change for change in files if language_of(change.new[0])] for key, files in every.items()}
-    adding = [x.hash for x in commits if any(len(change.old) < len(x.parents) for change in found.get(x.hash, ()))]
-    renamed, is_whole = diff_with_renames(folder, command, input_lines(adding)) if adding else ({}, True)
-    found |= renamed
+    found, is_whole = diff_with_renames(folder, command, {commit.hash: len(commit.parents) for commit in commits})
     return {x.hash: [change for change in found.get(x.hash, ()) if change.new[1]] for x in commits}, is_whole
 
 

@@ -1,23 +1,30 @@
 """Read a repository's git history into a `HistoryIndex`, coping with shallow and partial clones."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
 from codedefect.base.cache import Cache
 from codedefect.base.durations import DAY
-from codedefect.base.git import UNSHALLOW_ADVICE, GitError, git, git_or_empty, is_shallow, replace_refs, tree_blobs
+from codedefect.base.git import UNSHALLOW_ADVICE, GitError, git, git_or_empty, is_shallow, replace_refs
 from codedefect.history.dates import date_warning, repaired_times, with_repaired_dates
+from codedefect.history.fixes import fix_matcher
 from codedefect.history.index import MAX_LOOKBACK, Edit, FileHistory, HistoryIndex
 from codedefect.history.log import Commit, ignored_commits, main_line_times, read_commits, read_file_changes
+from codedefect.history.product import ProductFiles
 from codedefect.records.scan import HistoryState
+from codedefect.workspace.config import Config
 from codedefect.workspace.diffs import FileChanges
-from codedefect.workspace.revisions import commit_kinds
 
 MIN_SHALLOW_SPAN = 30 * DAY
 """A shallow clone with less history is scored without any, as it would make the whole repository look inactive."""
 _DATES_TO_CHECK = 100  # how many of a commit's first parents are read to check its own date
 _SUSPICIOUS_GAP = 180 * DAY
+_NO_FIXES_NOTE = (
+    "next to no commit message reads as a bug fix, so the ranking rests on the code and its changes, and assumes a "
+    "usual share of fixes: set `fix-pattern` to how your team marks them"
+)
 
 
 @dataclass(frozen=True)
@@ -54,17 +61,17 @@ def no_history(cause: str = "") -> History:
     return History(HistoryState("none", note=cause and f"scored without history: {cause}"))
 
 
-def read_history(root: Path, head: str, is_fix: Callable[[str], bool], cache: Cache, jobs: int) -> History:
+def read_history(root: Path, head: str, config: Config, cache: Cache, jobs: int) -> History:
     """Read the history up to `head`, and close the cache. If git fails, return an empty history that says why."""
     try:
-        return _read(root, head, is_fix, cache, jobs)
+        return _read(root, head, config, cache, jobs)
     except GitError as error:
         return no_history(str(error))
     finally:
         cache.close()
 
 
-def _read(root: Path, head: str, is_fix: Callable[[str], bool], cache: Cache, jobs: int) -> History:
+def _read(root: Path, head: str, config: Config, cache: Cache, jobs: int) -> History:
     is_cut, replaced = is_shallow(root), replace_refs(root)
     given = _recent_commits(root, head, Cache() if is_cut or replaced else cache)
     repaired = with_repaired_dates(given)
@@ -76,9 +83,11 @@ def _read(root: Path, head: str, is_fix: Callable[[str], bool], cache: Cache, jo
         note = f"scored without history, which is cut off in this shallow clone: {UNSHALLOW_ADVICE}"
         return History(HistoryState("shallow", head, now, note))
     files = read_file_changes(root, [commit for commit in commits if commit.hash not in cut], cache, jobs)
-    index = build_index(root, commits, files, is_fix)
+    index = build_index(root, commits, files, config, cache)
     present = _present_objects(root)
     notes = [date_warning(given, repaired)]
+    if index.lacks_fixes:
+        notes.append(_NO_FIXES_NOTE)
     if cut:
         notes.append(f"history is cut off after {span // DAY} days in this shallow clone: {UNSHALLOW_ADVICE}")
     elif present and any(old not in present for edits in index.edits.values() for edit in edits for old in edit.old):
@@ -93,12 +102,12 @@ def within_lookback(commits: Sequence[Commit], lookback: int = MAX_LOOKBACK) -> 
 
 
 def build_index(
-    root: Path, commits: Sequence[Commit], files: FileChanges, is_fix: Callable[[str], bool]
+    root: Path, commits: Sequence[Commit], files: FileChanges, config: Config, cache: Cache
 ) -> HistoryIndex:
     """Build the index as of the first of `commits`. `files` may also hold later commits, which are ignored."""
     head = commits[0].hash
-    tree = tree_blobs(root, head)
-    return HistoryIndex(commits, files, tree, commit_kinds(root, tree), is_fix, ignored_commits(root, head))
+    with closing(ProductFiles(root, head, config, cache)) as product:
+        return HistoryIndex(commits, files, product, fix_matcher(config.fix_pattern), ignored_commits(root, head))
 
 
 def _recent_commits(root: Path, head: str, cache: Cache) -> list[Commit]:

@@ -1,7 +1,7 @@
 """Compute line history: which changes touched each line of a file's current text."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -10,6 +10,7 @@ import orjson
 
 from codedefect.base.arrays import Ints, Mask
 from codedefect.base.cache import Cache
+from codedefect.base.errors import Unscannable
 from codedefect.base.git import BlobReader
 from codedefect.base.limits import MAX_BYTES
 from codedefect.base.text import to_utf8
@@ -21,7 +22,7 @@ from codedefect.source.languages import Language
 class FileVersions:
     """Reads earlier versions of files by blob id, and computes and caches the diffs between them.
 
-    `text(blob)` and `diff(old, new, language)` return None if a blob is missing or too large.
+    `text(blob, language)` and `diff(old, new, language)` return None if a blob is missing or unreadable.
     """
 
     def __init__(self, blobs: BlobReader, diffs_in_memory: int = 0) -> None:
@@ -39,17 +40,20 @@ class FileVersions:
         if self._used and not self._used.keys() <= self._stored.keys():
             cache.put(key, orjson.dumps(self._used))
 
-    def _text(self, blob: str) -> bytes | None:
+    def _text(self, blob: str, language: Language) -> bytes | None:
         raw = self.blobs.read(blob) if blob else None
-        return None if raw is None or len(raw) > MAX_BYTES else to_utf8(raw)
+        if raw is not None and len(raw) <= MAX_BYTES:
+            with suppress(Unscannable):
+                return language.extract(to_utf8(raw)).text if language.extract else to_utf8(raw)
+        return None
 
     def _diff(self, old: str, new: str, language: Language) -> Diff | None:
         if runs := self._stored.get(key := f"{old} {new}"):
             diff = Diff.from_runs(runs)
-        elif (after := self.text(new)) is None or (before := self.text(old)) is None:
+        elif (after := self.text(new, language)) is None or (before := self.text(old, language)) is None:
             return None
         else:
-            diff = compare(before, after, language.comment_or_import)
+            diff = compare(before, after, language)
         if self._used is not None:
             self._used[key] = runs or diff.to_runs()
         return diff
@@ -75,10 +79,10 @@ def trace_lines(
     added_by = np.full(len(current), -1)
     for change, new, olds in edits:
         positions = in_blob.pop(new, None)
-        if positions is None and (text := versions.text(new)) is not None:
+        if positions is None and (text := versions.text(new, language)) is not None:
             # No later edit leads here. This is the newest version, which may differ from `source` by uncommitted edits,
             # or the first readable one after a gap in the clone.
-            positions = current if text == source else compare(text, source, language.comment_or_import).older[current]
+            positions = current if text == source else compare(text, source, language).older[current]
         diffs = [versions.diff(old, new, language) for old in olds] if positions is not None else []
         for old, diff in zip(olds, diffs, strict=False):
             if diff and positions is not None:

@@ -49,7 +49,9 @@ def _tasks_of(units: Iterable[Unit], tasks: Sequence[Task]) -> list[Task]:
 def _with_sources(opened: OpenProject, scan: Scan, tasks: Sequence[Task]) -> Scan:
     with closing(FileReader(opened.root)) as reader:
         sources = [try_file(task.path, reader.source, task.entry) for task in tasks]
-    return replace(scan, sources={each.path: each.text.decode() for each in sources if isinstance(each, SourceFile)})
+    return replace(
+        scan, sources={each.path: each.text_in_place.decode() for each in sources if isinstance(each, SourceFile)}
+    )
 
 
 def _with_classes(opened: OpenProject, scan: Scan, tasks: Sequence[Task]) -> Scan:

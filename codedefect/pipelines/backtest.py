@@ -13,7 +13,6 @@ from codedefect.base.durations import YEAR
 from codedefect.base.errors import RunError
 from codedefect.base.git import UNSHALLOW_ADVICE, is_shallow
 from codedefect.history.dates import with_repaired_dates
-from codedefect.history.fixes import fix_matcher
 from codedefect.history.labels import FixLabeler
 from codedefect.history.log import Commit, main_line, read_commits
 from codedefect.pipelines.open_project import OpenProject
@@ -96,10 +95,10 @@ def backtest(opened: OpenProject, months: int) -> Backtest:
 
 def _fixes_after(opened: OpenProject, commits: Sequence[Commit], base: Commit, entries: list[FileEntry]) -> list[_Fix]:
     """Return the fixes made in the year after `base`, each as the share of it that falls on each unit."""
-    root, is_fix = opened.root, fix_matcher(opened.config.fix_pattern)
+    root = opened.root
     with closing(Cache(opened.cache)) as cache, closing(FileReader(root)) as reader:
         # Start a year before `base`, because a branch that is merged after `base` may have begun before it.
-        labeler = FixLabeler(root, commits, base.time - YEAR, is_fix, cache, opened.jobs)
+        labeler = FixLabeler(root, commits, base.time - YEAR, opened.config, cache, opened.jobs)
         labels = label_files(labeler, base, entries, FeatureExtractor(reader, cache, diffs_in_memory=100))
     fixes = []
     for shares in labels.fixes:

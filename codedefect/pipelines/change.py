@@ -134,7 +134,7 @@ def _edits(opened: OpenProject, before: ScoredFiles, after: ScoredFiles) -> Iter
     with closing(FileReader(opened.root)) as reader:
         for task in after.tasks:
             if file := after.files.get(task.path):
-                old_text = reader.source(old[task.path]).text if task.path in old else b""
+                old_text = reader.source(old[task.path]).text_in_place if task.path in old else b""
                 yield task.path, FileEdit(old_text, reader.source(task.entry), before.files.get(task.path), file)
 
 

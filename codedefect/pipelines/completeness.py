@@ -6,9 +6,10 @@ from collections.abc import Iterator, Mapping
 from codedefect.pipelines.open_project import OpenProject
 from codedefect.records.scan import Scan
 from codedefect.source.analysis import NO_CODE
+from codedefect.source.file import NOT_SOURCE
 from codedefect.workspace.selection import ABSENT, EXCLUDED, UNSUPPORTED, find_files
 
-_NOT_SOURCE_REASONS = (UNSUPPORTED, NO_CODE, "submodule", "nested repository")
+_NOT_SOURCE_REASONS = (UNSUPPORTED, NOT_SOURCE, NO_CODE, "submodule", "nested repository")
 
 
 def run_errors(opened: OpenProject, scan: Scan, is_gate: bool) -> list[str]:

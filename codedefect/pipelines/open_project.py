@@ -86,7 +86,6 @@ class OpenProject:
     def history_at(self, commit: str) -> "History":
         """Return the history up to `commit`, or an empty one if history is turned off or there is no commit."""
         # Imported late, since `metrics` and `classify` open a project too, and need no history.
-        from codedefect.history.fixes import fix_matcher
         from codedefect.history.reader import no_history, read_history
 
         if not self.use_history:
@@ -95,9 +94,7 @@ class OpenProject:
             return no_history(self.project.why_no_git or "there is no commit yet")
         history = self._histories.pop(commit, None)
         if not (history and history.is_complete):  # an incomplete clone may have been deepened since
-            history = read_history(
-                self.root, commit, fix_matcher(self.config.fix_pattern), Cache(self.cache), self.jobs
-            )
+            history = read_history(self.root, commit, self.config, Cache(self.cache), self.jobs)
         self._histories[commit] = history
         if len(self._histories) > _MAX_HISTORIES:
             del self._histories[next(iter(self._histories))]

@@ -11,13 +11,14 @@ class Metric(NamedTuple):
     in_scan: bool = True  # False: only `codedefect metrics` computes it
     for_files: bool = True  # False: only functions have it
     from_lizard: bool = False  # True: also available for languages that lizard parses, which have no grammar
+    from_lines: bool = False  # True: also available for files that are read as plain lines
     is_sum: bool = False  # True: a sum over statements, so splitting a function shares it out among the parts
 
 
 METRICS = (
-    Metric("lines", from_lizard=True, is_sum=True),
-    Metric("comment_lines", from_lizard=True, is_sum=True),
-    Metric("blank_lines", from_lizard=True, is_sum=True),
+    Metric("lines", from_lizard=True, from_lines=True, is_sum=True),
+    Metric("comment_lines", from_lizard=True, from_lines=True, is_sum=True),
+    Metric("blank_lines", from_lizard=True, from_lines=True, is_sum=True),
     Metric("cyclomatic", from_lizard=True, is_sum=True),
     Metric("cognitive", is_sum=True),
     Metric("nesting"),
@@ -36,7 +37,7 @@ METRICS = (
     Metric("halstead_effort", decimals=2),
     Metric("halstead_time", decimals=2),
     Metric("halstead_bugs", decimals=2, from_lizard=True),
-    Metric("total_lines", in_scan=False, from_lizard=True),
+    Metric("total_lines", in_scan=False, from_lizard=True, from_lines=True),
     Metric("code_and_comment_lines", in_scan=False, from_lizard=True),
     Metric("branch_count", in_scan=False),
     Metric("essential", in_scan=False),
@@ -50,6 +51,7 @@ SCAN_METRICS = tuple(metric.name for metric in METRICS if metric.in_scan)
 FUNCTION_METRICS = tuple(metric.name for metric in METRICS if not metric.for_files)
 SUMMED_METRICS = tuple(metric.name for metric in METRICS if metric.is_sum)
 LIZARD_METRICS = tuple(metric.name for metric in METRICS if metric.from_lizard)
+LINE_METRICS = tuple(metric.name for metric in METRICS if metric.from_lines)
 
 HISTORY_METRICS = ("changes", "fixes", "changes_last_year", "fixes_last_year", "authors")
 """The counts from git's history that each file and function has."""

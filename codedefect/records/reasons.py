@@ -30,7 +30,7 @@ def signal_fact(signal: Signal, metrics: Mapping[str, float], own: _Counts, file
     if signal == "code":
         return "fix-prone statements"
     if signal == "complexity":
-        lines, branches = counted(metrics["lines"], "line"), metrics["cyclomatic"] - 1
+        lines, branches = counted(metrics["lines"], "line"), metrics.get("cyclomatic", 1) - 1
         return f"{counted(branches, 'branch')} in {lines}" if branches else lines
     if not (own and file.head):
         return ""

@@ -1,6 +1,6 @@
 """The result of a scan and its parts. Every report is rendered from these records alone. Lines count from 1."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import attrgetter
@@ -39,8 +39,8 @@ class ScoredFile(NamedTuple):
         return self.units.text.parser
 
     @property
-    def has_syntax_error(self) -> bool:
-        return self.units.text.has_syntax_error
+    def unread_lines(self) -> Sequence[Sequence[int]]:
+        return self.units.text.unread_lines
 
     @property
     def fixed_lines(self) -> dict[int, int]:

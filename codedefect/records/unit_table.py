@@ -41,7 +41,7 @@ class TextFields(NamedTuple):
 
     language: str
     parser: str
-    has_syntax_error: bool
+    unread_lines: Sequence[Sequence[int]]  # the first and last line of each stretch that could not be parsed
     unknown: list[str]  # the metrics that are not available for this file
     names: list[str]
     signatures: list[str]

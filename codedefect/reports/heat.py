@@ -10,7 +10,7 @@ from codedefect.reports import printable
 
 LEVELS = 8
 _LONGEST_LINE = 400
-_LEXERS = {"TSX": "tsx", "C#": "csharp"}
+_LEXERS = {"C#": "csharp", "Jupyter Notebook": "python", "Svelte": "javascript", "Vue": "javascript"}
 
 
 def line_heat(units: Iterable[Unit]) -> dict[int, float]:

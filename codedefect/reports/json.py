@@ -47,7 +47,8 @@ def render(scan: Scan, view: View) -> Iterator[bytes]:
                 "path": unit.path,
                 "language": files[unit.path].language,
                 "parser": files[unit.path].parser,
-                "syntax_error": files[unit.path].has_syntax_error,
+                "syntax_error": bool(files[unit.path].unread_lines),
+                "unread_lines": files[unit.path].unread_lines,
                 "classification": classification(scan.classes.get(unit.path)),
                 **scores(unit),
             }

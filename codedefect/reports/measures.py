@@ -12,7 +12,7 @@ from codedefect.pipelines.per_file import FileResults
 from codedefect.reports import View, phrases, printable
 from codedefect.reports.json import document
 from codedefect.reports.terminal import TerminalPage
-from codedefect.source.languages.table import LIZARD
+from codedefect.source.languages.table import TREE_SITTER
 from codedefect.workers.measurer import FileMetrics
 
 _FIELDS = ("path", "language", "parser", "name", "start_line", "end_line", "grade", "maintainability_grade")
@@ -24,7 +24,8 @@ def as_json(survey: FileResults[FileMetrics], columns: Sequence[str], view: View
             "path": path,
             "language": file.language,
             "parser": file.parser,
-            "syntax_error": file.has_syntax_error,
+            "syntax_error": bool(file.unread_lines),
+            "unread_lines": file.unread_lines,
             **_record(file, 0),
         }
         for path, file in survey.files.items()
@@ -86,8 +87,9 @@ def as_table(survey: FileResults[FileMetrics], columns: Sequence[str], view: Vie
             f"  {printable(name)}  {shown}:{line}" for name, line in zip(file.names, file.start_lines, strict=True)
         ]
         names[0] = style(shown, fg="cyan") if view.colour else shown
-        names[0] += f"  (by {LIZARD})" * (file.parser == LIZARD)
-        page.lines += map(layout.format, *(map(_number, each) for each in _values(file, columns)), file.grades, names)
+        names[0] += f"  (by {file.parser})" * (file.parser != TREE_SITTER)
+        grades = [grade or "-" for grade in file.grades]
+        page.lines += map(layout.format, *(map(_number, each) for each in _values(file, columns)), grades, names)
     page.lines += [""] * bool(survey.files)
     functions = sum(len(file.names) - 1 for file in survey.files.values())
     measured = f"Measured {counted(len(survey.files), 'file')} and {counted(functions, 'function')}."

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice
 
 import numpy as np
@@ -13,10 +13,15 @@ from codedefect.records.scan import Finding, Scan, Skipped, Touched
 from codedefect.records.unit import Unit
 from codedefect.reports import View, ranking
 from codedefect.source.analysis import NO_CODE
-from codedefect.source.languages.table import GENERATED, LIZARD, TEST, VENDORED
+from codedefect.source.file import NOT_SOURCE
+from codedefect.source.languages.table import GENERATED, LINES, LIZARD, TEST, VENDORED
 from codedefect.workspace.selection import ABSENT, EXCLUDED, UNSUPPORTED
 
-_ROUTINE_SKIP_REASONS = (TEST, VENDORED, GENERATED, EXCLUDED, UNSUPPORTED, NO_CODE, ABSENT, "submodule")
+_ROUTINE_SKIP_REASONS = (TEST, VENDORED, GENERATED, EXCLUDED, UNSUPPORTED, NOT_SOURCE, NO_CODE, ABSENT, "submodule")
+_WITHOUT_SYNTAX_TREE = {
+    LIZARD: "lizard's metrics and history, without a syntax tree",
+    LINES: "lines and history alone, without functions",
+}
 _MAX_NOTICES, _MAX_CLASSES = 5, 3
 
 
@@ -57,9 +62,10 @@ def summary(scan: Scan) -> list[str]:
     findings = counted(len(scan.findings), "finding") if scan.findings else "No findings"
     hidden = "".join(f"; {count:,} {cause}" for cause, count in scan.hidden.items())
     lines = [f"{scope_line(scan)}. {findings}{hidden}.", *left_out(scan.skipped)]
-    if languages := Counter(file.language for file in scan.files if file.parser == LIZARD):
-        counts = ", ".join(f"{count:,} {language}" for language, count in languages.most_common())
-        lines.append(f"Scored from lizard's metrics and history, without a syntax tree: {counts}.")
+    for parser, method in _WITHOUT_SYNTAX_TREE.items():
+        if languages := Counter(file.language for file in scan.files if file.parser == parser):
+            counts = ", ".join(f"{count:,} {language}" for language, count in languages.most_common())
+            lines.append(f"Scored from {method}: {counts}.")
     if not scan.files and any(reason == TEST for _, reason in scan.skipped) and scan.touched is None:
         lines.append("--include-tests ranks tests too.")
     return lines
@@ -103,13 +109,19 @@ def risk_by_class(scan: Scan, view: View) -> list[str]:
 
 
 def notices(scan: Scan) -> list[str]:
-    """Return the warnings for stderr: incomplete history, doubtful settings, skipped files and syntax errors."""
-    broken = [file.path for file in scan.files if file.has_syntax_error]
-    return [*filter(None, [scan.history.note]), *hook_notices(scan), *syntax_notices(broken)]
+    """Return the warnings for stderr: incomplete history, doubtful settings, skipped files and unread lines."""
+    unread = {file.path: file.unread_lines for file in scan.files}
+    return [*filter(None, [scan.history.note]), *hook_notices(scan), *unread_notices(unread)]
 
 
-def syntax_notices(paths: Sequence[str]) -> list[str]:
-    return _truncated([f"{path} has a syntax error, and was read as far as it parses" for path in paths])
+def unread_notices(unread: Mapping[str, Sequence[Sequence[int]]]) -> list[str]:
+    """Return a warning for each file with lines that could not be parsed. `unread` has their ranges, by path."""
+
+    def notice(path: str, first: Sequence[int], *others: Sequence[int]) -> str:
+        lines = span(*first) + f" and {counted(len(others), 'more place')}" * bool(others)
+        return f"could not read {lines} of {path}, so a function there may be missing or measured too low"
+
+    return _truncated([notice(path, *ranges) for path, ranges in unread.items() if ranges])
 
 
 def hook_notices(scan: Scan) -> list[str]:
@@ -144,10 +156,11 @@ def span(first: int, last: int) -> str:
 
 def before_and_after(before: Unit | None, after: Unit) -> tuple[str, str]:
     """Return a unit's risk and its cyclomatic complexity, each as "before → after"."""
-    risk, complexity = percent(after.risk), amount(after.metrics["cyclomatic"])
-    if before is None:
-        return f"new → {risk}", f"new → {complexity}"
-    return f"{percent(before.risk)} → {risk}", f"{amount(before.metrics['cyclomatic'])} → {complexity}"
+    risk = f"{percent(before.risk) if before else 'new'} → {percent(after.risk)}"
+    if "cyclomatic" not in after.metrics:
+        return risk, "-"
+    was = amount(before.metrics["cyclomatic"]) if before and "cyclomatic" in before.metrics else "new"
+    return risk, f"{was} → {amount(after.metrics['cyclomatic'])}"
 
 
 def fingerprint(finding: Finding) -> str:

@@ -53,12 +53,12 @@ def unit_rows(analysis: Analysis) -> Iterator[tuple[TextFields, Records]]:
     outline = analysis.outline
     syntax, rows = outline.syntax, _rows(analysis)
     hashes, ignored = signatures(outline), ignored_rules(outline)
-    for (first, stop), has_error in zip(pairwise([*outline.files.tolist(), len(rows)]), syntax.has_error, strict=True):
+    for (first, stop), unread in zip(pairwise([*outline.files.tolist(), len(rows)]), syntax.unread, strict=True):
         names = outline.unit_names[first:stop]
         text_fields = TextFields(
             syntax.language.name,
             syntax.language.parser,
-            has_error,
+            unread,
             sorted(analysis.unknown),
             names,
             _unique_signatures(names, ["", *hashes[first + 1 : stop]]),

@@ -6,11 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from codedefect.base.arrays import Floats, Ints
+from codedefect.base.networks import GRAMMARS
 from codedefect.history.features import HISTORY_FEATURES, HistoryFeatures
 from codedefect.history.index import CONTEXT_FEATURES
+from codedefect.source.grammar import grammar_versions
 from codedefect.source.graph import Graph
 from codedefect.source.graph.features import NODE_FEATURES, UNIT_FEATURES
-from codedefect.source.syntax import grammar_versions
 
 FEATURE_VERSION = 3
 """Increase this when a feature, token or edge changes its meaning but keeps its name."""
@@ -28,7 +29,7 @@ def input_versions() -> dict[str, Any]:
             "history": list(HISTORY_FEATURES),
             "context": list(CONTEXT_FEATURES),
         },
-        "grammars": grammar_versions(),
+        GRAMMARS: grammar_versions(),
     }
 
 

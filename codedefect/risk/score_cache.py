@@ -57,7 +57,13 @@ class ScoreCache:
 
     def _stamp(self, task: Task, content: bytes) -> bytes:
         entry = task.entry
-        options = entry.language.parser, sorted(entry.kinds), sorted(entry.allowed_kinds), entry.with_inline_tests
+        options = (
+            entry.language.name,
+            entry.language.parser,
+            sorted(entry.kinds),
+            sorted(entry.allowed_kinds),
+            entry.with_inline_tests,
+        )
         stamp = hashlib.sha256(f"{self.settings} {options} {len(content)} ".encode())
         stamp.update(content)
         if task.history and self.timeline:

@@ -78,7 +78,8 @@ class Scorer(Worker[ScoredFile]):
         for records, columns in (rows, LINE_COLUMNS), (blocks, ("start_line", "end_line")):
             for column in columns if source.line_map is not None else ():
                 records[column] = source.original_line_numbers(records[column])
-        units = UnitTable(task.path, code.text, rows, blocks, task.history and task.history.head)
+        text = code.text._replace(unread_lines=source.original_ranges(code.text.unread_lines))
+        units = UnitTable(task.path, text, rows, blocks, task.history and task.history.head)
         return ScoredFile(units, np.array([fixes.nonzero()[0], fixes[fixes > 0]]))
 
     def _raw(self, task: Task) -> bytes | Skipped:

@@ -1,6 +1,6 @@
 """Analyse a file from its text alone: find its functions, measure them and build its graph."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -8,9 +8,10 @@ import numpy as np
 
 from codedefect.base.arrays import Ints
 from codedefect.base.errors import Unscannable
-from codedefect.records.metrics import LIZARD_METRICS
+from codedefect.records.metrics import LINE_METRICS, LIZARD_METRICS
 from codedefect.source.languages import Language
-from codedefect.source.languages.table import TEST
+from codedefect.source.languages.table import LINES, TEST
+from codedefect.source.line_syntax import line_syntax, plain_tokens
 from codedefect.source.metrics import Metrics, measure
 from codedefect.source.outline import Outline, outline
 from codedefect.source.syntax import Syntax, parse
@@ -46,12 +47,15 @@ class Analysis:
 
 
 def analyse(source: bytes, language: Language, with_tests: bool = False) -> Analysis:
-    """Analyse one file with tree-sitter, or with lizard if the language has no grammar.
+    """Analyse one file with tree-sitter, with lizard or as plain lines, as its language says.
 
     Raises `Unscannable` if the file cannot be parsed, or has no code outside inline tests.
     """
     if language.grammar:
         analysis = analyse_syntax(parse(source, language, with_tests))
+    elif language.parser == LINES:
+        analysis = analyse_syntax(line_syntax(source, language, plain_tokens(source, language)))
+        analysis = replace(analysis, unknown=frozenset(analysis.metrics).difference(LINE_METRICS))
     else:
         from codedefect.source.lizard_reader import read_with_lizard
 

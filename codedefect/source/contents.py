@@ -21,6 +21,7 @@ NO_LOGIC = 0  # the logic hash of a file with no code outside its functions
 
 _COUNT_BITS, _MAX_COUNT, _MAX_WEIGHT = 10, 1023, 8
 _QUOTES = bytes.maketrans(b"'", b'"')
+_INTERPOLATION = re.compile(rb"\{[^{}]*+\}")
 _LAYOUT_TOKENS = frozenset(b"( ) { } , ; \\".split())  # formatters add and remove these
 
 
@@ -103,7 +104,16 @@ def _token_texts(outline: Outline) -> tuple[list[bytes], Ints]:
 
 
 def _plain_literal(text: bytes) -> bytes:
-    return text.lower() if text[:1].isdigit() else _without_layout(text).replace(b'\\"', b'"')
+    if text[:1].isdigit():
+        return text.lower()
+    is_one_line_string = text.endswith((b'"', b"'", b"`")) and b"\n" not in text
+    return plain_string(text) if is_one_line_string else _without_layout(text).replace(b'\\"', b'"')
+
+
+def plain_string(text: bytes) -> bytes:
+    """Return a string literal with its spaces, except those in interpolated code, and with uniform quotes."""
+    text = _INTERPOLATION.sub(lambda code: _without_layout(code[0]), text) if b"{" in text else text
+    return text.translate(_QUOTES).replace(b'\\"', b'"')
 
 
 def _without_layout(text: bytes) -> bytes:

@@ -3,7 +3,10 @@
 A file's language is determined here, once. All later steps take it from these records.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
+
+import numpy as np
 
 from codedefect.base.arrays import Ints
 from codedefect.base.errors import Unscannable
@@ -12,12 +15,14 @@ from codedefect.base.text import decode_source
 from codedefect.source.kinds import ALL_KINDS, Kinds, kinds_in_text
 from codedefect.source.languages import Language, language_in, language_of
 
+NOT_SOURCE = "not source code"  # why data with the suffix of a language is skipped
+
 
 class FileEntry(NamedTuple):
     """A file that was selected for reading."""
 
     path: str  # relative to the project's root
-    language: Language  # judged by the suffix alone
+    language: Language  # judged by the path, or by a script's `#!` line
     blob: str | None = None  # git's id for its content; None for the file in the work tree
     kinds: Kinds = frozenset()  # what its path says it is, such as a test
     allowed_kinds: Kinds = ALL_KINDS  # the file is skipped if its text shows it to be of a kind not listed here
@@ -38,6 +43,20 @@ class SourceFile(NamedTuple):
         """Translate line numbers in `text` to those that a user sees in the file. Both count from 1."""
         return lines if self.line_map is None else self.line_map[lines - 1]
 
+    def original_ranges(self, ranges: Sequence[Sequence[int]]) -> list[list[int]]:
+        """Translate pairs of a first and a last line in the same way."""
+        return [self.original_line_numbers(np.array(pair)).tolist() for pair in ranges]
+
+    @property
+    def text_in_place(self) -> bytes:
+        """The text with each line at its number in the file. The lines that hold no code are empty."""
+        if self.line_map is None:
+            return self.text
+        lines: list[list[bytes]] = [[] for _ in range(self.line_map.max(initial=0))]
+        for number, line in zip(self.line_map.tolist(), self.text.split(b"\n"), strict=False):
+            lines[number - 1].append(line)
+        return b"".join(b" ".join(parts) + b"\n" for parts in lines)
+
 
 def entry_for(path: str, blob: str | None = None, allowed_kinds: Kinds = ALL_KINDS) -> FileEntry | None:
     """Return an entry for a path without applying a project's file selection, or None for an unsupported language."""
@@ -47,9 +66,14 @@ def entry_for(path: str, blob: str | None = None, allowed_kinds: Kinds = ALL_KIN
 
 def source_file(entry: FileEntry, raw: bytes) -> SourceFile:
     """Decode a file's bytes. Raises `Unscannable` if it is not text, is too large, or is of an unwanted kind."""
-    text = decode_source(raw)
-    for kind in kinds_in_text(entry.path, entry.kinds, entry.language, text):
+    text, line_map = decode_source(raw), None
+    if not (language := language_in(entry.path, text)):
+        raise Unscannable(NOT_SOURCE)
+    if language.extract:
+        text, line_numbers = language.extract(text)
+        line_map = np.array(line_numbers, np.intp)
+    for kind in kinds_in_text(entry.path, entry.kinds, language, text):
         if kind not in entry.allowed_kinds:
             raise Unscannable(kind)
     require_at_most(MAX_LINES, text.count(b"\n"), "lines")
-    return SourceFile(entry.path, text, language_in(entry.path, text), entry.kinds, entry.with_inline_tests)
+    return SourceFile(entry.path, text, language, entry.kinds, entry.with_inline_tests, line_map)

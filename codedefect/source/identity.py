@@ -17,8 +17,10 @@ MAX_SKETCH_DISTANCE = 14
 def signatures(outline: Outline) -> list[str]:
     """Return a hash of each unit's parameter list, ignoring white space and commas. The file's is an empty string."""
     syntax = outline.syntax
-    lists = outline.parameter_lists[1:]
-    spans = zip(syntax.start[lists].tolist(), (syntax.end[lists] * (lists > 0)).tolist(), strict=True)
+    lists, (further, units) = outline.parameter_lists, outline.further_parameter_lists
+    ends = syntax.end[lists] * (lists > 0)
+    ends[units] = syntax.end[further]
+    spans = zip(syntax.start[lists[1:]].tolist(), ends[1:].tolist(), strict=True)
     hashes = (zlib.crc32(syntax.source[start:end].translate(None, b" \t\n,")) for start, end in spans)
     return ["", *(f"{each:08x}" for each in hashes)]
 

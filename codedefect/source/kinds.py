@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cache, lru_cache
 
 from codedefect.source.headers import has_release_banner, is_minified, says_generated
-from codedefect.source.languages import Language, language_of
+from codedefect.source.languages import SCRIPT, Language, language_of
 from codedefect.source.languages.table import GENERATED, TEST, VENDORED
 
 MINIFIED = "minified"
@@ -34,7 +34,9 @@ _UNAMBIGUOUS_FOLDERS = {
         rf"(?i:(({_TEST_LEVELS})[-_.]?)?tests?|test[-_]?(data|suite|fixtures))"
         r"|__(mocks|fixtures|tests?\w*)__|[\w.-]+\.\w*Tests|[\w.-]+\.(Test|Specs)"
     ),
-    GENERATED: re.compile(r"_{0,2}generated_{0,2}|generated[-_](src|sources?|code)|\.(next|nuxt)"),
+    GENERATED: re.compile(
+        r"_{0,2}generated_{0,2}|generated[-_](src|sources?|code)|\.(next|nuxt|ipynb_checkpoints|terraform)"
+    ),
 }
 _VENDOR_FOLDER = re.compile(r"(?i)vendor|(third|3rd)[-_]?party")
 _LIKELY_TEST_FOLDER = re.compile(r"(?i:[\w.-]*[-_.]tests?)|\w*[a-z]Tests?")
@@ -68,8 +70,8 @@ class FileKinds:
         self.of_folder = cache(self._of_folder)
 
     def is_product(self, path: str) -> bool:
-        """Return whether the path is product code in a supported language. A likely test counts as a test."""
-        return not self.of(path) and _language_and_kinds(path.rpartition("/")[2])[0] is not None
+        """Return whether the path alone shows a file to be product code. A likely test counts as a test."""
+        return not self.of(path) and language_of(path) not in (None, SCRIPT)
 
     def unset_by_attributes(self, path: str) -> Kinds:
         """Return the kinds that `.gitattributes` says the file is not. "Not generated" also means "not minified"."""

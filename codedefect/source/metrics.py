@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 from radon.metrics import mi_compute
 
-from codedefect.base.arrays import Floats, Ints, Mask, count_distinct, distinct
+from codedefect.base.arrays import Floats, Ints, Mask, count_distinct
 from codedefect.records.metrics import FUNCTION_METRICS
 from codedefect.source.languages import Role
 from codedefect.source.outline import Outline
+from codedefect.source.syntax import Syntax
 
 Metrics = dict[str, NDArray[Any]]
 """One column for each metric, with a row for each unit: the file first, then its functions."""
@@ -85,13 +86,17 @@ def _parameters(outline: Outline) -> Metrics:
     unit_of = np.zeros(len(syntax.kind), np.intp)
     unit_of[lists] = np.arange(len(lists))
     unit_of[0] = 0
+    further, further_units = outline.further_parameter_lists
+    unit_of[further] = further_units
     empty = syntax.language.no_parameters
     for at in lists[syntax.end[lists] - syntax.start[lists] == len(empty)].tolist():
         unit_of[at] *= not syntax.source.startswith(empty, syntax.start[at])
-    at = np.flatnonzero(syntax.has_role(Role.PARAMETER))
+    at = np.flatnonzero(syntax.has_role(Role.PARAMETER) & ~syntax.has_role(Role.COMMENT))
     unit_of[at] = units = np.maximum(unit_of[at], unit_of[syntax.parent[at]])
     is_optional = syntax.has_role(Role.OPTIONAL)
+    is_followed_by_default = (is_optional & (syntax.size == 1)).take(at + syntax.size[at], mode="clip")
     is_optional[syntax.parent[is_optional]] = True
+    is_optional[at] |= is_followed_by_default
     # One declaration can hold several parameters, as Go's `a, b int` does.
     more = unit_of[syntax.parent[syntax.has_role(Role.EXTRA_PARAMETER)]]
     counts = (np.bincount(np.append(chosen, more), minlength=len(lists)) for chosen in (units, units[~is_optional[at]]))
@@ -119,13 +124,32 @@ def _cognitive(outline: Outline) -> Ints:
     points = is_flat + ((roles & _BREAKS_FLOW != 0) & ~is_else_if) * (1 + nesting)
 
     # Each run of the same logical operator, and each break or continue with a label, costs one point.
-    operators = np.flatnonzero(syntax.has_role(Role.LOGICAL))
-    operator_of = np.zeros(len(syntax.kind), np.intp)
-    operator_of[syntax.parent[operators]] = syntax.kind[operators]
-    runs = operators[operator_of[syntax.parent[syntax.parent[operators]]] != syntax.kind[operators]]
     labelled = [node for node in outline.names.own if nodes.roles[node] & (Role.BREAK | Role.CONTINUE)]
-    single = np.append(outline.owner[distinct(syntax.parent[runs])], np.array(labelled, int))
+    single = np.append(outline.owner[_logical_runs(syntax)], np.array(labelled, int))
     return np.bincount(owner, points, len(nodes)).astype(np.int64) + np.bincount(single, minlength=len(nodes))
+
+
+def _logical_runs(syntax: Syntax) -> Ints:
+    """Return the first operator of each run of like logical operators, reading a condition from left to right.
+
+    A condition extends through parentheses, but not through a negation or a call.
+    """
+    operators = np.flatnonzero(syntax.has_role(Role.LOGICAL))
+    if len(operators) < 2:
+        return operators
+    is_part = np.zeros(len(syntax.kind), bool)
+    is_part[syntax.parent[operators]] = True
+    top: dict[int, int] = {}  # the whole condition that each part belongs to
+    for part in np.flatnonzero(is_part).tolist():
+        inner, outer = part, int(syntax.parent[part])
+        while syntax.size[outer] == syntax.size[inner] + 3 and syntax.source[syntax.start[outer]] == ord("("):
+            inner, outer = outer, int(syntax.parent[outer])
+        top[part] = top.get(outer, part)
+    condition = np.array([top[part] for part in syntax.parent[operators].tolist()])
+    order = condition.argsort(kind="stable")
+    key = condition[order] << 16 | syntax.kind[operators[order]]
+    firsts: Ints = operators[order][np.diff(key, prepend=-1) != 0]
+    return firsts
 
 
 def halstead(distinct_operators: Ints, operators: Ints, distinct_operands: Ints, operands: Ints) -> Metrics:

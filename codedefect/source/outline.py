@@ -116,6 +116,15 @@ class Outline:
         of_node[self.units[self.files]] = 0
         return of_node[self.units]
 
+    @cached_property
+    def further_parameter_lists(self) -> tuple[Ints, Ints]:
+        """The syntax nodes of the parameter lists that follow a unit's first one, as in Scala, and their units."""
+        lists = np.flatnonzero(self.syntax.has_role(Role.PARAMETERS))
+        units = self.nodes.unit[self.owner[lists]]
+        first = self.parameter_lists[units]
+        is_further = (first > 0) & (lists > first) & (self.syntax.parent[lists] == self.syntax.parent[first])
+        return lists[is_further], units[is_further]
+
 
 def outline(syntax: Syntax) -> Outline:
     """Build the outline of a parsed file, or of a batch of joined files."""

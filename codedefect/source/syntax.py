@@ -7,33 +7,19 @@ import re
 import struct
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
-from importlib.metadata import version
-from pkgutil import resolve_name
+from itertools import repeat
 
 import numpy as np
 import tree_sitter
 
 from codedefect.base.arrays import Ints, Mask
-from codedefect.base.errors import Unscannable
-from codedefect.base.limits import MAX_PARSER_PASSES, MAX_SYNTAX_NODES, require_at_most
-from codedefect.source.languages import WITH_GRAMMARS, Language, Role
+from codedefect.source.damage import LineRange, unread_lines
+from codedefect.source.grammar import Grammar, grammar_of, parse_tree
+from codedefect.source.languages import Language, Role
 from codedefect.source.languages.table import Span, blank_spans
+from codedefect.source.recovery import recover
 
-_CHUNK_BYTES = 8192  # bytes
-# A selector in a language's table: `parent.field`, or a kind, a 'token' or `*` with an optional `parent>` before it.
-_SELECTOR = re.compile(r"(?P<parent>\w+)\.(?P<field>\w+)|((?P<above>\w+)>)?(?P<kind>\w+|'.+'|\*)")
-
-
-@dataclass(frozen=True, eq=False)
-class Grammar:
-    """The node kinds and fields of a tree-sitter grammar, with tables for looking up a syntax node's roles."""
-
-    kinds: list[str]  # by kind id; anonymous tokens are in quotes, and the last one stands for errors
-    named: Mask  # [kinds]
-    fields: list[str]  # by field id; 0 is for children in no field
-    roles_by_kind: Ints  # [parent kinds, kinds]
-    roles_by_field: Ints  # [parent kinds, fields]
+_FIRST_WORD = re.compile(rb"\w+[?!]?|[-+]{2}|[^\w\s]+")
 
 
 @dataclass(frozen=True)
@@ -54,7 +40,7 @@ class Syntax:
     parent: Ints  # a root is its own parent
     roles: Ints
     offsets: list[int]  # where each file starts in the source
-    has_error: list[bool]  # for each file
+    unread: list[list[LineRange]]  # for each file, the lines where a parse error may have cost a function or a decision
     tests: list[Span]  # the byte ranges of inline tests, which are blanked in `source`
 
     def has_role(self, roles: int) -> Mask:
@@ -63,80 +49,40 @@ class Syntax:
         return found
 
 
-@cache
-def grammar_versions() -> dict[str, str]:
-    """Return the installed version of each grammar's package, keyed by language name."""
-    return {language.name: version(language.grammar.partition(":")[0]) for language in WITH_GRAMMARS}
-
-
-@cache
-def _parser(language: Language) -> tree_sitter.Parser:
-    return tree_sitter.Parser(tree_sitter.Language(resolve_name(language.grammar)()))
-
-
-@cache
-def grammar_of(language: Language) -> Grammar:
-    """Load a language's grammar, and compile the selectors of its table into arrays of roles."""
-    grammar = _parser(language).language
-    assert grammar
-    named = [grammar.node_kind_is_named(kind) for kind in range(grammar.node_kind_count)]
-    kinds = [("{}" if name else "'{}'").format(grammar.node_kind_for_id(kind)) for kind, name in enumerate(named)]
-    kinds.append("ERROR")
-    ids: dict[str, list[int]] = {"*": np.flatnonzero(named).tolist()}
-    for kind, name in enumerate(kinds):
-        ids.setdefault(name, []).append(kind)
-    fields = [grammar.field_name_for_id(field) or "" for field in range(grammar.field_count + 1)]
-    by_kind = np.zeros((len(kinds), len(kinds)), np.int64)
-    by_field = np.zeros((len(kinds), len(fields)), np.int64)
-    for role, selectors in language.roles.items():
-        for selector in selectors.split():
-            parts = _SELECTOR.fullmatch(selector)
-            assert parts, selector
-            if parts["field"]:
-                by_field[ids[parts["parent"]], fields.index(parts["field"])] |= role
-            elif parts["above"]:
-                by_kind[np.ix_(ids[parts["above"]], ids[parts["kind"]])] |= role
-            else:
-                by_kind[:, ids[parts["kind"]]] |= role
-    return Grammar(kinds, np.array([*named, True]), fields, by_kind, by_field)
-
-
-def parse(source: bytes, language: Language, with_tests: bool = False) -> Syntax:
+def parse(source: bytes, language: Language, with_tests: bool = False, with_recovery: bool = True) -> Syntax:
     """Parse one file, which must be UTF-8 with plain line feeds. Inline tests are blanked unless `with_tests`."""
     grammar, text = grammar_of(language), language.prepare(source)
-    tree = _parse_tree(text, language)
+    tree = parse_tree(text, language)
+    if with_recovery and tree.root_node.has_error:
+        text, tree = recover(text, tree, language)
     if tests := [] if with_tests else list(_inline_tests(tree, text, language)):
-        source, tree = blank_spans(source, tests), _parse_tree(blank_spans(text, tests), language)
+        source, tree = blank_spans(source, tests), parse_tree(blank_spans(text, tests), language)
     kind, field, start, end, size = _flatten(tree)
     kind = np.minimum(kind, len(grammar.kinds) - 1)
+    _refine_kinds(kind, start, end, text, grammar)
     parent = parents(size)
     parent_kind = kind[parent]
     roles = grammar.roles_by_kind[parent_kind, kind] | grammar.roles_by_field[parent_kind, field]
-    has_error = tree.root_node.has_error
-    if has_error and language.has_macros:
-        # Macros often keep correct code from parsing, so only an opening brace directly under an ERROR counts.
-        has_error = bool((roles[parent_kind == len(grammar.kinds) - 1] & Role.OPENING_BRACE).any())
-    return Syntax(language, grammar, source, kind, field, start, end, size, parent, roles, [0], [has_error], tests)
+    if Role.ELSE_KEYWORD in language.roles:
+        _mark_else_branches(roles, parent, grammar.named[kind])
+    unread = unread_lines(tree, text, source, language) if with_recovery else []
+    return Syntax(language, grammar, source, kind, field, start, end, size, parent, roles, [0], [unread], tests)
 
 
-def _parse_tree(text: bytes, language: Language) -> tree_sitter.Tree:
-    """Run tree-sitter on the text. Raises `Unscannable` if it is too broken to parse, or the tree is too large.
+def _refine_kinds(kind: Ints, start: Ints, end: Ints, text: bytes, grammar: Grammar) -> None:
+    """Apply the language's `kinds_by_first_word`, in place."""
+    for old, words in grammar.by_first_word.items():
+        at = np.flatnonzero(kind == old)
+        first_words = map(_FIRST_WORD.match, repeat(text), start[at].tolist(), end[at].tolist())
+        kind[at] = [words.get(word[0], old) if word else old for word in first_words]
 
-    The parser is fed in chunks, so that it can be stopped after a fixed number of reads. Unlike a timeout, that gives
-    the same result on every machine.
-    """
-    reads_left = MAX_PARSER_PASSES * (len(text) // _CHUNK_BYTES + 20)
 
-    def read(offset: int, _: object) -> bytes:
-        nonlocal reads_left
-        reads_left -= 1
-        return text[offset : offset + _CHUNK_BYTES] if reads_left > 0 else b""
-
-    tree = _parser(language).parse(read)
-    if tree is None or reads_left <= 0:
-        raise Unscannable("too broken to parse")
-    require_at_most(MAX_SYNTAX_NODES, tree.root_node.descendant_count, "syntax nodes")
-    return tree
+def _mark_else_branches(roles: Ints, parent: Ints, is_named: Mask) -> None:
+    """Give the role ELSE, in place, to the first named sibling after each ELSE_KEYWORD."""
+    keywords = np.flatnonzero(roles & Role.ELSE_KEYWORD)
+    candidates = np.flatnonzero(is_named & np.isin(parent, parent[keywords]) & (roles & Role.COMMENT == 0))
+    branches = np.append(candidates, 0)[candidates.searchsorted(keywords)]
+    roles[branches[parent[branches] == parent[keywords]]] |= Role.ELSE
 
 
 def join(files: Sequence[Syntax]) -> Syntax:
@@ -153,8 +99,8 @@ def join(files: Sequence[Syntax]) -> Syntax:
     moved = zip(files, offsets.tolist(), strict=True)
     tests = [(first + offset, last + offset) for file, offset in moved for first, last in file.tests]
     arrays = kind, field, start, end, size, parent, roles
-    errors = [any(file.has_error) for file in files]
-    return Syntax(files[0].language, files[0].grammar, b"".join(sources), *arrays, offsets.tolist(), errors, tests)
+    unread = [lines for file in files for lines in file.unread]
+    return Syntax(files[0].language, files[0].grammar, b"".join(sources), *arrays, offsets.tolist(), unread, tests)
 
 
 def _inline_tests(tree: tree_sitter.Tree, text: bytes, language: Language) -> Iterator[Span]:

@@ -12,8 +12,9 @@ from codedefect.base.cache import Cache
 from codedefect.records.scan import Skipped
 from codedefect.source.analysis import Analysis, analyse, analyse_syntax
 from codedefect.source.file import SourceFile
+from codedefect.source.grammar import grammar_version
 from codedefect.source.languages import Language
-from codedefect.source.syntax import Syntax, grammar_versions, join, parse
+from codedefect.source.syntax import Syntax, join, parse
 from codedefect.workers.worker import Result, try_file
 
 _SMALL_BYTES, _BATCH_BYTES = 40_000, 120_000
@@ -70,8 +71,8 @@ def analyse_with_cache(
 
 def _cache_key(kind: type, source: SourceFile) -> str:
     language, digest = source.language, hashlib.sha256(source.text).hexdigest()
-    version = grammar_versions().get(language.name)
-    return f"{kind.__name__} {language.name} {language.grammar} {version} {source.with_inline_tests} {digest}"
+    parser = f"{language.parser} {language.grammar} {grammar_version(language)}"
+    return f"{kind.__name__} {language.name} {parser} {source.with_inline_tests} {digest}"
 
 
 def _parse_if_small(source: SourceFile) -> Syntax | None:
@@ -82,11 +83,11 @@ def _parse_if_small(source: SourceFile) -> Syntax | None:
 def _batches(trees: dict[int, Syntax]) -> Iterator[list[int]]:
     """Group the keys of `trees` into batches of one language and of about `_BATCH_BYTES` of source.
 
-    A file with a syntax error gets its own batch, because it may end in the middle of a statement.
+    A file with lines that could not be read gets its own batch, because it may end in the middle of a statement.
     """
     waiting: dict[Language, list[int]] = {}
     for number, tree in trees.items():
-        if any(tree.has_error):
+        if any(tree.unread):
             yield [number]
             continue
         batch = waiting.setdefault(tree.language, [])

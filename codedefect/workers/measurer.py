@@ -27,13 +27,15 @@ class FileMetrics(NamedTuple):
 
     language: str
     parser: str
-    has_syntax_error: bool
+    unread_lines: Sequence[Sequence[int]]
     names: list[str]
     start_lines: list[int]
     end_lines: list[int]
     metrics: dict[str, list[float | None]]  # by name; unavailable metrics are left out
-    grades: list[str]  # radon's letters for cyclomatic complexity; a file is graded on the mean of its functions
-    maintainability_grades: list[str]
+    grades: Sequence[
+        str | None
+    ]  # radon's letters for cyclomatic complexity; a file is graded on the mean of its functions
+    maintainability_grades: Sequence[str | None]
 
 
 class Measurer(Worker[FileMetrics]):
@@ -55,19 +57,20 @@ class Measurer(Worker[FileMetrics]):
         starts, ends = (lines.tolist() for lines in analysis.spans())
         maintainability_grades = list(map(mi_rank, metrics["maintainability"].tolist()))
         bounds = pairwise([*outline.files.tolist(), len(starts)])
-        for has_error, (first, stop) in zip(outline.syntax.has_error, bounds, strict=True):
+        for unread, (first, stop) in zip(outline.syntax.unread, bounds, strict=True):
             units, of_functions = slice(first, stop), cyclomatic[first + 1 : stop]
             mean = sum(of_functions) / len(of_functions) if of_functions else cyclomatic[first]
+            has_grades = "cyclomatic" not in analysis.unknown
             file = FileMetrics(
                 language.name,
                 language.parser,
-                has_error,
+                unread,
                 outline.unit_names[units],
                 starts[units],
                 ends[units],
                 {name: column[units] for name, column in columns.items()},
-                list(map(_grade, [mean, *of_functions])),
-                maintainability_grades[units],
+                list(map(_grade, [mean, *of_functions])) if has_grades else [None],
+                maintainability_grades[units] if has_grades else [None],
             )
             yield file if metrics["lines"][first] else None
 
@@ -92,7 +95,7 @@ def _with_original_lines(file: FileMetrics, source: SourceFile) -> FileMetrics:
     starts, ends = (
         source.original_line_numbers(np.array(lines)).tolist() for lines in (file.start_lines, file.end_lines)
     )
-    return file._replace(start_lines=starts, end_lines=ends)
+    return file._replace(start_lines=starts, end_lines=ends, unread_lines=source.original_ranges(file.unread_lines))
 
 
 def _extra_metrics(analysis: Analysis) -> Metrics:
@@ -106,7 +109,7 @@ def _extra_metrics(analysis: Analysis) -> Metrics:
         "code_and_comment_lines": total(nodes.unit[lines.owner], lines.is_code & lines.has_comment),
     }
     if analysis.unknown:
-        return line_metrics
+        return {"total_lines": line_metrics["total_lines"]} if "cyclomatic" in analysis.unknown else line_metrics
     cyclomatic, difficulty = metrics["cyclomatic"], metrics["halstead_difficulty"]
     cases = total(nodes.unit, outline.count(Role.CASE)) - total(nodes.unit[list(outline.defaults)])
     switches = total(nodes.unit, outline.count(Role.SWITCH))

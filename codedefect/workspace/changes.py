@@ -117,7 +117,8 @@ def commit_change(root: Path, commit: str) -> ChangeSet:
 
 def staged_renames(project: Project, head: str) -> dict[str, str]:
     """Map the new path of each file that is renamed in the index to its path in the commit `head`."""
-    return {new[0]: old[0][0] for new, old in _diff_against(project, head, "--cached", "--diff-filter=R")}
+    staged = _diff_against(project, head, "--cached")
+    return {new[0]: old[0][0] for new, old in staged if old and old[0][0] != new[0]}
 
 
 def _change_up_to(root: Path, commit: str, bases: Iterable[str]) -> ChangeSet:

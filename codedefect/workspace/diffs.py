@@ -1,15 +1,16 @@
 """Ask git which source files differ between two trees, and which were renamed."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
+from types import MappingProxyType
 from typing import NamedTuple
 
-from codedefect.base.git import Environment, GitError, git, split_fields
-from codedefect.source.languages import BY_SUFFIX
+from codedefect.base.git import Environment, GitError, git, input_lines, split_fields
+from codedefect.source.languages import language_of, suffix_of
 
 Version = tuple[str, str]  # one version of a file: its path and its blob hash
-_SOURCE_PATHSPECS = [f":(icase)*{suffix}" for suffix in BY_SUFFIX]
+_MAX_SCRIPT_PATHSPECS = 100
 
 
 class FileChange(NamedTuple):
@@ -25,32 +26,42 @@ FileChanges = dict[str, list[FileChange]]  # by commit
 def diff_with_renames(
     folder: Path,
     command: Sequence[str],
-    stdin: bytes = b"",
+    commits: Mapping[str, int] = MappingProxyType({}),
     extra_env: Environment | None = None,
     settings: Sequence[str] = (),
 ) -> tuple[FileChanges, bool]:
     """Run a git diff command. Return the changed source files, and whether rename detection was complete.
 
-    Git needs a file's blobs to detect that it was both renamed and edited. If the clone lacks some blobs, only exact
-    renames are detected.
+    `commits` are for a command with `--stdin`, each with its number of parents. Git needs a file's blobs to detect that
+    it was both renamed and edited. If the clone lacks some blobs, only exact renames are detected.
     """
+
+    def diff(renames: str, commits: Iterable[str], pathspecs: Iterable[str] = ()) -> FileChanges:
+        arguments = (command[0], "-z", "--no-abbrev", renames, "-l1000", *command[1:], "--", *pathspecs)
+        found = parse_raw(git(folder, *arguments, stdin=input_lines(commits), extra_env=extra_env, settings=settings))
+        return {commit: [file for file in files if language_of(file.new[0])] for commit, files in found.items()}
+
+    # Rename detection and pathspecs are most of git's work, so they are used only where a rename is possible.
+    changes = diff("--no-renames", commits)
+    suspects = {commit: files for commit, files in changes.items() if _may_rename(files, commits.get(commit, 1))}
+    if not suspects:
+        return changes, True
+    again = list(filter(None, suspects)), _pathspecs({file.new[0] for files in suspects.values() for file in files})
     with contextlib.suppress(GitError):
-        return raw_diff(folder, command, "-M", stdin, extra_env, settings), True
-    return raw_diff(folder, command, "-M100%", stdin, extra_env, settings), False
+        return changes | diff("-M", *again), True
+    return changes | diff("-M100%", *again), False
 
 
-def raw_diff(
-    folder: Path,
-    command: Sequence[str],
-    renames: str,
-    stdin: bytes,
-    extra_env: Environment | None = None,
-    settings: Sequence[str] = (),
-    pathspecs: Sequence[str] = _SOURCE_PATHSPECS,
-) -> FileChanges:
-    """Run a git diff command and parse its raw output. `renames` is git's option for rename detection."""
-    arguments = (command[0], "-z", "--no-abbrev", renames, "-l1000", *command[1:], "--", *pathspecs)
-    return parse_raw(git(folder, *arguments, stdin=stdin, extra_env=extra_env, settings=settings))
+def _may_rename(files: Sequence[FileChange], parents: int) -> bool:
+    """Return whether a file is new to a parent and another is gone. A merge does not list those that are gone."""
+    return any(len(file.old) < parents for file in files) and (parents > 1 or not all(file.new[1] for file in files))
+
+
+def _pathspecs(paths: Collection[str]) -> list[str]:
+    """Return a few pathspecs that cover the paths, and little that is not source code."""
+    scripts = [f":(literal){path}" for path in paths if not suffix_of(path)]
+    by_suffix = [f":(icase)*{suffix}" for suffix in set(map(suffix_of, paths)) if suffix]
+    return sorted(by_suffix + scripts) if len(scripts) <= _MAX_SCRIPT_PATHSPECS else []
 
 
 def parse_raw(output: bytes) -> FileChanges:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from codedefect.base.errors import Unscannable
 from codedefect.base.git import BlobReader
+from codedefect.base.limits import MAX_BYTES
 from codedefect.base.text import read_file
 from codedefect.source.file import FileEntry, SourceFile, source_file
 
@@ -17,9 +18,9 @@ class FileReader:
         self.root = root
         self.blobs = BlobReader(root)
 
-    def raw(self, entry: FileEntry) -> bytes:
-        """Return the file's undecoded bytes. Raises `Unscannable` if they cannot be read."""
-        raw = self.blobs.read(entry.blob) if entry.blob else read_file(self.root, entry.path)
+    def raw(self, entry: FileEntry, needed: int = MAX_BYTES) -> bytes:
+        """Return the file's undecoded bytes, or at least the `needed` first ones. Raises `Unscannable` if it cannot."""
+        raw = self.blobs.read(entry.blob) if entry.blob else read_file(self.root, entry.path, needed)
         if raw is None:
             raise Unscannable(NOT_IN_CLONE)
         return raw

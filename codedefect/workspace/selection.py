@@ -2,23 +2,28 @@
 
 import os
 import stat
+from codecs import BOM_UTF8
 from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cache
 
+from codedefect.base.errors import Unscannable
 from codedefect.base.git import git, outside_sparse_checkout, split_fields
 from codedefect.source.file import FileEntry
 from codedefect.source.kinds import ALL_KINDS, TESTS, Kinds
-from codedefect.source.languages import UNSUPPORTED_SUFFIXES, Language, language_of, suffix_of
+from codedefect.source.languages import SCRIPT, Language, language_in, language_of
 from codedefect.source.languages.table import GENERATED, TEST, VENDORED
 from codedefect.workspace.config import Config
 from codedefect.workspace.project import Project, is_within
+from codedefect.workspace.reader import FileReader
 from codedefect.workspace.revisions import WORK_TREE, Revision, file_kinds
 from codedefect.workspace.walk import walk
 
 EXCLUDED, UNSUPPORTED, ABSENT = "excluded", "unsupported language", "not in the work tree"
 _SUBMODULE_MODE = "160000"
 _MAX_PATHSPECS = 50
+_SHEBANG_BYTES = 200
 
 
 @dataclass
@@ -45,7 +50,7 @@ def find_files(project: Project, config: Config, revision: Revision = WORK_TREE)
 def select_files(project: Project, paths: Iterable[str], config: Config, revision: Revision = WORK_TREE) -> Selection:
     """Decide which of `paths` to read. They must be files of `revision`."""
     named = project.named_files
-    sources = sorted({path for path in paths if is_source(path) or path in named})
+    sources = sorted({path for path in paths if language_of(path) or path in named})
     kinds = file_kinds(project, revision, sources)
     folders = project.targets - {".", *sources}
 
@@ -86,18 +91,32 @@ def select_files(project: Project, paths: Iterable[str], config: Config, revisio
         )
 
     selection = Selection()
-    for path in sources:
-        outcome = entry_or_reason(path)
-        if isinstance(outcome, str):
-            selection.skipped[path] = outcome
-        else:
-            selection.entries.append(outcome)
+    with closing(FileReader(project.root)) as reader:
+        for path in sources:
+            outcome = entry_or_reason(path)
+            if language_of(path) is SCRIPT:
+                outcome = _identify_script(outcome, reader) if isinstance(outcome, FileEntry) else outcome
+                if isinstance(outcome, str) and path not in named:
+                    continue  # most files without a suffix are no scripts, and so are not counted as left out
+            if isinstance(outcome, str):
+                selection.skipped[path] = outcome
+            else:
+                selection.entries.append(outcome)
     return selection
 
 
+def _identify_script(entry: FileEntry, reader: FileReader) -> FileEntry | str:
+    """Return the entry with the language that its `#!` line names, or the reason to skip it."""
+    try:
+        language = language_in(entry.path, reader.raw(entry, _SHEBANG_BYTES).removeprefix(BOM_UTF8))
+    except Unscannable as reason:
+        return str(reason)
+    return entry._replace(language=language) if language else UNSUPPORTED
+
+
 def is_source(path: str) -> bool:
-    """Return whether the path has the suffix of a known programming language, supported or not."""
-    return language_of(path) is not None or suffix_of(path) in UNSUPPORTED_SUFFIXES
+    """Return whether the path has the suffix of a programming language. A script without one is not recognised."""
+    return language_of(path) not in (None, SCRIPT)
 
 
 def deleted_files(project: Project, paths: Iterable[str]) -> set[str]:

@@ -3,7 +3,6 @@
 import random
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +12,6 @@ from codedefect.base.cache import Cache
 from codedefect.base.durations import DAY, YEAR
 from codedefect.base.errors import RunError
 from codedefect.history.dates import with_repaired_dates
-from codedefect.history.fixes import fix_matcher
 from codedefect.history.index import MAX_LOOKBACK
 from codedefect.history.labels import FixLabeler
 from codedefect.history.log import Commit, ancestry, main_line, read_commits
@@ -77,17 +75,17 @@ class _Miner:
     def __init__(self, clone: Path, head: str, settings: MiningSettings) -> None:
         self.clone = clone
         self.settings = settings
-        self.is_fix = lru_cache(None)(fix_matcher(settings.fix_pattern))
+        self.config = Config(fix_pattern=settings.fix_pattern)
         self.given_commits = read_commits(clone, head)
         commits = with_repaired_dates(self.given_commits)
         since = (
             min((base.time for base in _snapshot_commits(commits, settings)), default=commits[0].time) - MAX_LOOKBACK
         )
-        self.labeler = FixLabeler(clone, commits, since, self.is_fix, Cache())
+        self.labeler = FixLabeler(clone, commits, since, self.config, Cache())
         self.extractor = _TrainingExtractor(FileReader(clone), _MemoryCache(), diffs_in_memory=20_000)
 
     def snapshot(self, base: Commit, cut: bool) -> Snapshot | None:
-        """Return the snapshot at the commit `base`, or None if it has no files.
+        """Return the snapshot at the commit `base`, or None if it has no files or its messages hide the fixes.
 
         With `cut`, the features use only a recent part of the history, as they would in a shallow clone.
         """
@@ -95,8 +93,10 @@ class _Miner:
         lookback = rng.randrange(MIN_SHALLOW_SPAN, 500 * DAY) if cut else MAX_LOOKBACK
         # Dates are repaired again from the snapshot's ancestors alone, so that no later commit affects them.
         commits = within_lookback(with_repaired_dates(ancestry(self.given_commits, base.hash)), lookback)
-        index = build_index(self.clone, commits, self.labeler.files, self.is_fix)
-        entries = find_files(Project(self.clone), Config(), Revision(index.tree, base.hash)).entries
+        index = build_index(self.clone, commits, self.labeler.files, self.config, self.extractor.cache)
+        if index.lacks_fixes:
+            return None
+        entries = find_files(Project(self.clone), self.config, Revision(index.tree, base.hash)).entries
 
         fixes = _fixes_by_node(label_files(self.labeler, base, entries, self.extractor))
         clean = [entry.path for entry in entries if entry.path not in fixes]

@@ -20,7 +20,7 @@ _EDGE_LABELS = {
 
 def attended_statements(inference: Inference, unit: int) -> list[tuple[int, float]]:
     """Return the line and attention share of the unit's most attended statements, largest share first."""
-    graph, line = inference.features.code.graph, inference.features.code.spans[0]
+    graph, line = inference.features.code.graph, _first_lines(inference)
     is_statement = _nodes_in_unit(inference, unit) & ~np.isin(graph.kind, _NON_STATEMENT_KINDS)
     share, order = _most_attended(inference.prediction.node_attention[:, None], graph.holder, is_statement)
     by_line = {int(line[node]): float(share[node]) for node in order[::-1]}
@@ -32,13 +32,17 @@ def attended_links(inference: Inference, unit: int) -> list[Link]:
 
     Edges within one line, and edges to or from the file's own node, are left out.
     """
-    edges, line = inference.features.code.graph.edges, inference.features.code.spans[0]
+    edges, line = inference.features.code.graph.edges, _first_lines(inference)
     source, target, kind = np.hstack([edges, edges[[1, 0, 2]]])
     is_shown = _nodes_in_unit(inference, unit)[target] & (line[source] != line[target]) & (source > 0) & (target > 0)
     share, order = _most_attended(inference.prediction.edge_attention, target, is_shown)
     return [
         Link(int(line[source[at]]), int(line[target[at]]), _EDGE_LABELS[kind[at]], float(share[at])) for at in order
     ]
+
+
+def _first_lines(inference: Inference) -> Ints:
+    return inference.features.source.original_line_numbers(inference.features.code.spans[0])
 
 
 def _nodes_in_unit(inference: Inference, unit: int) -> Mask:

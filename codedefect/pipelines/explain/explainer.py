@@ -48,7 +48,7 @@ def explain(opened: OpenProject, wanted: str) -> Explanation:
     return Explanation(
         unit=file.units[number],
         file=file,
-        source=inference.features.source.text.decode(),
+        source=inference.features.source.text_in_place.decode(),
         history=history.state,
         effects=_effects(inference, number, scorer.model),
         fixes=_fixes(inference, number, history.index) if history.index else [],

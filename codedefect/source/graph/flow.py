@@ -142,7 +142,8 @@ class _Flow:
         targets = [] if self.outline.defaults.intersection(cases) else list(after)
         following = after
         for case in reversed(cases):
-            targets.append(self._place(case, following if self.roles[case] & Role.FALLS_THROUGH else after, inside))
+            falls_through = (self.roles[case] | self.roles[self.body.get(case, [case])[-1]]) & Role.FALLS_THROUGH
+            targets.append(self._place(case, following if falls_through else after, inside))
             following = [(case, EdgeType.NEXT)]
         return self._sequence(node, targets, context)
 

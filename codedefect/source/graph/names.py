@@ -60,7 +60,7 @@ def mentions(outline: Outline) -> Mentions:
     # A token after `.` is a member. It is kept only if the token before the `.` is a receiver.
     is_member = shifted(has_role(Role.ACCESS), 1)
     is_known = tokens.is_operand & ~is_receiver & (~is_member | shifted(is_receiver, 2))
-    name = 2 * tokens.word + is_member
+    name = 2 * tokens.word + (is_member | has_role(Role.OWN_MEMBER))
     is_variable = is_known & has_role(Role.IDENTIFIER) & ~has_role(Role.NOT_VARIABLE | Role.NAME)
     defines, updates = ending(Role.DEFINES), ending(Role.UPDATES) | shifted(has_role(Role.COMPOUND), -1)
     return Mentions(

@@ -8,9 +8,9 @@ from itertools import chain
 import numpy as np
 
 from codedefect.base.arrays import Ints, ranges
+from codedefect.source.grammar import Grammar
 from codedefect.source.languages import Role
 from codedefect.source.outline import Outline
-from codedefect.source.syntax import Grammar
 
 BUCKETS = 8192
 MAX_SUBWORDS = 4

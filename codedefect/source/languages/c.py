@@ -102,7 +102,10 @@ C = Language(
 CPP = replace(
     C,
     name="C++",
-    suffixes=(".cpp", ".cc", ".cxx", ".c++", ".hpp", ".hh", ".hxx", ".h++", ".h", ".inl", ".ipp", ".tpp"),
+    suffixes=(
+        *(".cpp", ".cc", ".cxx", ".c++", ".hpp", ".hh", ".hxx", ".h++", ".h", ".inl", ".ipp", ".tpp"),
+        *(".cppm", ".ccm", ".cxxm", ".c++m", ".ixx", ".cu", ".cuh", ".ino"),  # modules, CUDA and Arduino
+    ),
     grammar="tree_sitter_cpp:language",
     roles=merge_roles(BRACES, _C, _CPP),
     # Syntax that only C++ has, which tells a C++ `.h` file from a C one.

@@ -46,7 +46,8 @@ _ROLES = {
     Role.DEFINES: """assignment_expression.left catch_declaration.name declaration_expression.name
         declaration_pattern.name enum_member_declaration.name foreach_statement.left implicit_parameter parameter.name
         parameter_list.name variable_declarator.name""",
-    Role.UPDATES: "postfix_unary_expression>identifier",
+    Role.UPDATES: "increment>identifier increment>member_access_expression",
+    Role.COMPOUND: "postfix_unary_expression>'++' postfix_unary_expression>'--' '??='",
     Role.NOT_VARIABLE: "argument.name attribute.name qualified_name>identifier",
     Role.LAMBDA: "anonymous_method_expression lambda_expression",
     Role.TERNARY: "conditional_expression",
@@ -69,6 +70,7 @@ CSHARP = Language(
     suffixes=(".cs",),
     grammar="tree_sitter_c_sharp:language",
     roles=merge_roles(BRACES, _ROLES),
+    kinds_by_first_word={"prefix_unary_expression": {"++": "increment", "--": "increment"}},
     prepare=hide_directives,
     receivers=frozenset({b"this"}),
     implicit_receiver=True,

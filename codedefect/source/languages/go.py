@@ -21,6 +21,7 @@ _ROLES = {
     Role.INLINE: """communication_case.communication expression_switch_statement.initializer for_clause.initializer
         for_clause.update if_statement.initializer type_switch_statement.initializer""",
     Role.BREAKABLE: "expression_switch_statement select_statement type_switch_statement",
+    Role.FALLS_THROUGH: "fallthrough_statement",
     Role.NAME: "function_declaration.name label_name method_declaration.name",
     Role.QUALIFIER: "method_declaration.receiver",
     Role.BINDER: "assignment_statement.left keyed_element.key short_var_declaration.left var_spec.name",

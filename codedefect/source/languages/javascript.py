@@ -99,6 +99,7 @@ _TYPESCRIPT_ONLY = {
 JAVASCRIPT = Language(
     name="JavaScript",
     suffixes=(".js", ".jsx", ".mjs", ".cjs"),
+    interpreters="javascript zx",
     grammar="tree_sitter_javascript:language",
     roles=merge_roles(BRACES, _SHARED, _JSX, _JAVASCRIPT_ONLY),
     receivers=frozenset({b"this"}),
@@ -115,6 +116,7 @@ TYPESCRIPT = replace(
     JAVASCRIPT,
     name="TypeScript",
     suffixes=(".ts", ".mts", ".cts"),
+    interpreters="bun deno ts-node tsx",
     grammar="tree_sitter_typescript:language_typescript",
     roles=merge_roles(BRACES, _SHARED, _TYPESCRIPT_ONLY),
     has_banners=False,

@@ -27,7 +27,7 @@ _MACROS = _macro_name(rb"[\s;{}>]") + _OPTIONAL_ARGUMENTS + rb"(?:\s+%s){0,4}" %
 # The start of a declaration or statement: a keyword, or a type followed by a function's name.
 _STARTS_ITEM = rb"""(?:static|inline|extern|virtual|explicit|constexpr|template|typedef|using|namespace|class|struct
     |enum|friend|public|private|protected|if|for|while|switch|return|const(?=\s+\w+[\s*&:<]+\w)
-    |void|int|char|bool|auto|unsigned|long|float|double)\b | [\w:]++[\s*&]++[\w:]++\("""
+    |void|int|char|bool|auto|unsigned|long|float|double)\b | [\w:]++(?:<[^;{}()\n]*>)?[\s*&]++[\w:]++\("""
 # Group 1 of each pattern is the text to hide.
 _PATTERNS_TO_HIDE = (
     # before a declaration, or alone on its line: `API_EXPORT int f()`, `BEGIN_NAMESPACE`
@@ -39,6 +39,8 @@ _PATTERNS_TO_HIDE = (
         rb"%s (%s)(?=\s+\w+\s*(?:final\s*)?[:{])" % (word, _macro_name() + _OPTIONAL_ARGUMENTS)
         for word in (b"class", b"struct")
     ),
+    # not a macro, but a module's `export`, which the grammar takes for a type
+    rb"(export)(?<=\s.{6})(?=\s++[\w\[{])",
     # after the parameters: `void f() const NOEXCEPT {`
     rb"\)\s*+(?:const\s++)?(%s(?:\s+%s){0,4})(?=\s*(?:\{|override|->))" % (_macro_name(), _macro_name()),
     # a declaration as an argument: `TRY_ASSIGN(auto size, read())`
@@ -49,7 +51,7 @@ _PATTERNS_TO_HIDE = (
     rb"\)(?<=\w.)\s++((?:\w[^;(){}=]*+;\s*){1,20})(?<=\n)\{",
 )
 # A macro that starts a loop: `list_for_each(item, items) {`
-_LOOP_MACRO = rb"\n[ \t]++(\w*(?i:for_?each)\w*)(?=\s*%s\s*[{\w])" % _ARGUMENTS
+_LOOP_MACRO = rb"\n[ \t]++(\w*(?i:for_?each)\w*)(\s*%s)(?=\s*[{\w])" % _ARGUMENTS
 
 
 def hide_macros(source: bytes) -> bytes:
@@ -60,5 +62,5 @@ def hide_macros(source: bytes) -> bytes:
         spans += [(match.start(1) - 1, match.end(1) - 1) for match in re.compile(pattern).finditer(lines)]
     text = bytearray(blank_spans(source, spans))
     for loop in re.compile(_LOOP_MACRO).finditer(code) if b"each" in code.lower() else ():
-        text[loop.start(1) : loop.end(1)] = b"while".ljust(len(loop[1]))
+        text[loop.start(1) : loop.end(2)] = b"while".ljust(len(loop[1])) + source[loop.start(2) : loop.end(2)]
     return bytes(text)

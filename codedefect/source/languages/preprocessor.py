@@ -82,7 +82,12 @@ def _branches_to_hide(branches: list[Span], is_dead: bool, code: bytearray) -> I
     """Yield the spans of those branches of one `#if` that must be hidden."""
     if is_dead:
         yield branches.pop(0)
-    if len(branches) > 1 and not all(_is_complete(code[start:end].strip()) for start, end in branches):
+    if len(branches) < 2:
+        return
+    (first, _), (_, last) = branches[0], branches[-1]
+    follows_assignment = code[max(0, first - 400) : first].rstrip().endswith((b"=", b"=>"))
+    precedes_else = re.compile(rb"\s*else\b").match(code, code.find(b"\n", last) % len(code))
+    if follows_assignment or precedes_else or not all(_is_complete(code[start:end].strip()) for start, end in branches):
         yield from branches[1:]
 
 

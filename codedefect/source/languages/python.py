@@ -5,6 +5,7 @@ from codedefect.source.languages.table import Language, Role
 PYTHON = Language(
     name="Python",
     suffixes=(".py", ".pyw"),
+    interpreters="python pypy uv",
     grammar="tree_sitter_python:language",
     roles={
         Role.FUNCTION: "function_definition",
@@ -55,6 +56,7 @@ PYTHON = Language(
         Role.CLOSING_BRACKET: "')' ']' '}'",
         Role.PUNCTUATION: "'(' '{' ',' ':' ';' '.'",
     },
+    has_indented_blocks=True,
     receivers=frozenset({b"self", b"cls"}),
     default_case=rb"case\s+(?!\d|(None|True|False)\b)\w+\s*(:|\sif\b)",
     comment_or_import=rb"#|import[\w.,]+(#|$)|from[\w.]+import",

@@ -7,12 +7,13 @@ grammar's node kinds, so they work for every language.
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
+from typing import NamedTuple
 
 Roles = Mapping[int, str]
 """Maps each role to space-separated selectors: `kind`, `'token'`, `parent>kind`, `parent>*` or `parent.field`."""
 
 Span = tuple[int, int]  # start and end, as byte offsets
-LIZARD = "lizard"
+TREE_SITTER, LIZARD, LINES = "tree-sitter", "lizard", "lines"  # what reads a language; the last finds no functions
 TEST, VENDORED, GENERATED = "test", "vendored", "generated"
 NEVER_MATCHES = rb"(?!)"  # a pattern that never matches
 _SPACES = b" " * 10 + b"\n" + b" " * 245  # for `translate`: turns every byte but the line feed into a space
@@ -53,7 +54,7 @@ class Role:
     REPLACES_PARENT = 1 << 22  # becomes the node in place of its parent, which only wraps it
     BODY_FIRST = 1 << 23  # a LOOP that tests after its body
     BREAKABLE = 1 << 24  # a SWITCH that BREAK leaves
-    FALLS_THROUGH = 1 << 25  # a CASE that runs on into the next
+    FALLS_THROUGH = 1 << 25  # a CASE that runs on into the next, or the last statement of one
     DECORATOR = 1 << 26  # a STATEMENT that belongs to the declaration after it
 
     # Names.
@@ -64,10 +65,10 @@ class Role:
 
     # Parts of statements.
     BODY = 1 << 31  # a FUNCTION may be its own
-    PARAMETERS = 1 << 32
+    PARAMETERS = 1 << 32  # siblings with this role form one list
     PARAMETER = 1 << 33  # counted when it, or its parent, is the PARAMETERS of a FUNCTION
     EXTRA_PARAMETER = 1 << 34  # marks each further name in a PARAMETER that declares several
-    OPTIONAL = 1 << 35  # a PARAMETER that callers may leave out, or a child of one
+    OPTIONAL = 1 << 35  # a PARAMETER that callers may leave out, a child of one, or the token after one
     CALLEE = 1 << 36  # ends with the name being called
     DEFINES = 1 << 37  # ends with the variable being written
     UPDATES = 1 << 38  # ends with a variable being read and written
@@ -93,6 +94,8 @@ class Role:
     COMPOUND = 1 << 54  # an assignment operator that also reads the variable before it
     NAME_TOKEN = 1 << 56  # any kind of name: of a variable, a type, a field or a label
     OPENING_BRACE = 1 << 57
+    ELSE_KEYWORD = 1 << 58  # makes an ELSE of the syntax node after it, where the grammar has no field for that
+    OWN_MEMBER = 1 << 59  # an IDENTIFIER that names a member of the method's own object, such as Ruby's `@total`
 
     FILE = 1 << 55  # the root of each file after the first in a joined batch; set by `join`, not by a table
 
@@ -103,13 +106,14 @@ class Role:
     DECISION = IF | LOOP | CATCH | CASE | TERNARY | LOGICAL | GUARD | NULL_OR_ERROR_CHECK
 
 
-BRACES: Roles = {
+BRACKETS: Roles = {
     Role.OPENING_BRACE: "'{'",
     Role.CLOSING_BRACKET: "')' ']' '}'",
     Role.PUNCTUATION: "'(' '{' ',' ':' ';' '.' 'else'",
-    Role.COMPOUND: "'+=' '-=' '*=' '/=' '%=' '&=' '|=' '^=' '<<=' '>>='",
 }
-"""The roles of the tokens that all C-like languages share."""
+"""The roles of the tokens that all languages with braces share."""
+BRACES: Roles = {**BRACKETS, Role.COMPOUND: "'+=' '-=' '*=' '/=' '%=' '&=' '|=' '^=' '<<=' '>>='"}
+"""The same, for languages that also have C's assignment operators."""
 SLASH_COMMENT = rb"//|/\*|\*/|\*(?![\w.\[\]()>*+-]*[-+|&]?=|\w+\+\+)"
 """Matches a C-style comment line. A leading `*` counts unless the line writes through a pointer."""
 
@@ -124,6 +128,13 @@ def merge_roles(*tables: Roles) -> Roles:
     return {role: " ".join(each.get(role, "") for each in tables) for table in tables for role in table}
 
 
+class Extracted(NamedTuple):
+    """The code that was taken out of a file in another format."""
+
+    text: bytes
+    line_numbers: list[int]  # for each line of `text`, its line in the file, from 1
+
+
 @dataclass(frozen=True, eq=False)
 class Language:
     """Everything that is specific to one programming language.
@@ -133,15 +144,28 @@ class Language:
 
     name: str
     suffixes: tuple[str, ...]
-    grammar: str = ""
-    """The function, as `module:name`, that gives the tree-sitter grammar. Without one, lizard reads the language."""
-    roles: Roles = field(default_factory=dict)
+    interpreters: str = ""
+    """The programs, or their tags in `identify`, that a script in this language names in its `#!` line."""
+    path_pattern: str = ""
+    """A pattern that a path with one of the suffixes must also match."""
     content_pattern: bytes = NEVER_MATCHES
     """A pattern that identifies this language's text when an earlier language has the same suffix, as with `.h`."""
+    extract: Callable[[bytes], Extracted] | None = None
+    """Takes the code out of a file in which it is not stored as plain lines. Raises `Unscannable` if that fails."""
+    parser: str = TREE_SITTER
+    grammar: str = ""
+    """The function, as `module:name`, that gives the tree-sitter grammar."""
+    roles: Roles = field(default_factory=dict)
+    kinds_by_first_word: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """Tells apart what the grammar does not: for a kind, the kind that a syntax node gets if it starts with a word."""
+    comments: bytes = NEVER_MATCHES
+    """A pattern for a whole comment, for languages that are read as plain lines."""
     prepare: Callable[[bytes], bytes] = bytes
     """Rewrites the source to hide what the grammar cannot parse, without changing any byte offset."""
     has_macros: bool = False
-    """Whether correct code often does not parse, so that only a brace out of place counts as a syntax error."""
+    """Whether correct code often does not parse, so that only a brace or a keyword out of place needs recovery."""
+    has_indented_blocks: bool = False
+    """Whether a block is the indented lines after a colon, so that indentation is logic."""
     receivers: frozenset[bytes] = frozenset()
     """The names by which a method refers to its own object, such as `self`."""
     implicit_receiver: bool = False
@@ -170,15 +194,11 @@ class Language:
     has_banners: bool = False
     """Whether libraries are copied into projects as single files, with a release banner."""
 
-    @property
-    def parser(self) -> str:
-        return "tree-sitter" if self.grammar else LIZARD
-
 
 @cache
 def without_grammar(language: Language) -> Language:
-    """Return a copy of the language that is read with lizard in place of tree-sitter."""
-    return replace(language, grammar="")
+    """Return the language as it would be if lizard read it in place of tree-sitter."""
+    return replace(language, parser=LIZARD, grammar="") if language.grammar else language
 
 
 def blank_spans(source: bytes, spans: Iterable[Span]) -> bytes:
