@@ -78,3 +78,30 @@ def test_lines_around_an_insertion_keep_their_identity(above, count, below):
 def test_a_new_version_number_is_no_change_but_an_address_or_a_fraction_is():
     assert touched('version = "1.2.3"\n', 'version = "1.3.0rc1"\n') == []
     assert touched('host = "10.2.3.4"\nshare = 1.2\n', 'host = "10.2.3.5"\nshare = 1.3\n') == [0, 1]
+
+
+LOOP = "def total(xs):\n    t = 0\n    for x in xs:\n        t += x\n        return t\n"
+
+
+def test_a_line_that_moves_to_another_block_is_a_change():
+    found = diff(LOOP, LOOP.replace("        return", "    return"))
+    assert (np.flatnonzero(found.touched).tolist(), found.old_touched) == ([4], [4])
+    long_loop = LOOP.replace("        t += x\n", "        t += x\n" * 200)
+    assert touched(long_loop, long_loop.replace("        return", "    return")) == [203]
+
+
+def test_indentation_that_leaves_the_blocks_alone_is_no_change():
+    assert touched(LOOP, LOOP.replace("    ", "\t")) == touched(LOOP, LOOP.replace("    ", "  ")) == []
+    assert touched("if a:\n    f(x,\n    y)\n", "if a:\n    f(x,\n      y)\n") == []
+    assert touched("if (a) {\n    go();\n}\n", "if (a) {\ngo();\n}\n", JAVA) == []
+
+
+def test_a_new_if_touches_only_its_own_line():
+    body = "first_statement()\nsecond_statement()\n"
+    assert touched(body, "if ready:\n    first_statement()\n    second_statement()\n") == [0]
+
+
+def test_a_space_in_a_string_is_a_change():
+    assert touched('x = "".join(t)\n', 'x = " ".join(t)\n') == [0]
+    assert touched("say('a  b');\n", 'say("a b");\n', JAVA) == [0]
+    assert touched("x = f'{a+b} c'\n", 'x  =  f"{a + b} c"\n') == []

@@ -107,7 +107,7 @@ def test_one_bad_file_never_ends_a_scan(repo):
     assert (files["broken.py"]["syntax_error"], files["good.py"]["syntax_error"]) == (True, False)
     complaints = run("scan").stderr
     assert "skipped binary.py: not text" in complaints
-    assert "could not read line 1 of broken.py" in complaints
+    assert "of broken.py, so a function there may be missing" in complaints
 
 
 def test_an_unreadable_file_is_named(repo, monkeypatch):

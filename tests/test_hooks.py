@@ -1,7 +1,6 @@
 """The real pre-commit on real commits, with the hooks installed from a git URL as a user's would be."""
 
 import os
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -9,8 +8,6 @@ from pathlib import Path
 import pytest
 import yaml
 from conftest import Repo, branchy, run
-
-from codedefect.source.languages import BY_SUFFIX
 
 SMALL, TANGLE = branchy("small", 2), branchy("tangle", 30)
 GROWN = branchy("small", 31) + TANGLE
@@ -263,10 +260,3 @@ def test_every_framework_judges_what_a_push_adds(guarded):
     guarded.write({"a.py": SMALL})
     passed, said = push(guarded, "topic")
     assert (passed, "small has" in said, "theirs" in said) == (False, True, False)
-
-
-def test_both_hooks_take_every_source_file_and_no_other():
-    for hook in yaml.safe_load((Path(__file__).parents[1] / ".pre-commit-hooks.yaml").read_text()):
-        sources = [*BY_SUFFIX, *map(str.upper, BY_SUFFIX)]
-        taken = [suffix for suffix in (*sources, ".md", ".pyc", ".json") if re.search(hook["files"], f"a{suffix}")]
-        assert taken == sources

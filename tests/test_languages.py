@@ -1,5 +1,6 @@
 """Each language's forms of function, branch and test, and the kinds of fault that `cases/` shows."""
 
+from pathlib import Path
 from textwrap import dedent
 
 import lizard_languages
@@ -13,6 +14,7 @@ from codedefect.source.analysis import analyse
 from codedefect.source.file import entry_for, source_file
 from codedefect.source.graph.edges import EdgeType
 from codedefect.source.languages import BY_SUFFIX, language_in
+from codedefect.source.languages.table import without_grammar
 from codedefect.workers import batches
 from codedefect.workers.measurer import Measurer
 
@@ -64,6 +66,87 @@ TWINS = {
         }
         fn helper(item: i32) -> i32 { item }
         """,
+    "a.rb": """
+        def find(items, limit)
+            total = 0 # café
+            for item in items
+                if item > limit && total
+                    break
+                elsif item
+                    total += helper(item)
+                else
+                    next
+                end
+            end
+            return total
+        end
+        def helper(item) = item
+        """,
+    "a.php": """
+        <?php
+        function find($items, $limit) {
+            $total = 0; // café
+            foreach ($items as $item) {
+                if ($item > $limit && $total) {
+                    break;
+                } elseif ($item) {
+                    $total += helper($item);
+                } else {
+                    continue;
+                }
+            }
+            return $total;
+        }
+        function helper($item) { return $item; }
+        """,
+    "a.kt": """
+        fun find(items: List<Int>, limit: Int): Int {
+            var total = 0 // café
+            for (item in items) {
+                if (item > limit && total > 0) {
+                    break
+                } else if (item > 0) {
+                    total += helper(item)
+                } else {
+                    continue
+                }
+            }
+            return total
+        }
+        fun helper(item: Int) = item
+        """,
+    "a.swift": """
+        func find(items: [Int], limit: Int) -> Int {
+            var total = 0 // café
+            for item in items {
+                if item > limit && total > 0 {
+                    break
+                } else if item > 0 {
+                    total += helper(item)
+                } else {
+                    continue
+                }
+            }
+            return total
+        }
+        func helper(_ item: Int) -> Int { item }
+        """,
+    "a.scala": """
+        def find(items: List[Int])(limit: Int): Int = {
+            var total = 0 // café
+            for (item <- items) {
+                if (item > limit && total > 0) {
+                    return total
+                } else if (item > 0) {
+                    total += helper(item)
+                } else {
+                    total = 0
+                }
+            }
+            total
+        }
+        def helper(item: Int) = item
+        """,
 }
 _BRACED = """
     %s
@@ -88,11 +171,11 @@ _UNTYPED = ("function", "items, limit", "let", "function", "item")
 TWINS |= {f"a.{suffix}": _BRACED % ("", *_TYPED, "") for suffix in ("c", "cpp")}
 TWINS |= {f"a.{suffix}": _BRACED % ("class A {", *_TYPED, "}") for suffix in ("java", "cs")}
 TWINS |= {f"a.{suffix}": _BRACED % ("", *_UNTYPED, "") for suffix in ("js", "ts", "tsx")}
-KOTLIN = """\
+DART = """\
 class Shop {
     // café
-    fun open(a: Int, b: Int): Int {
-        return if (a > b) 1 else "é".length
+    int open(int a, int b) {
+        return a > b ? 1 : "é".length;
     }
 }
 """
@@ -112,9 +195,9 @@ def test_every_language_has_every_kind_of_edge(name):
     assert kinds == set(range(EdgeType.COUNT)) - {EdgeType.RAISE}
 
 
-@pytest.mark.parametrize("name", [*TWINS, "a.kt"])
+@pytest.mark.parametrize("name", [*TWINS, "a.dart"])
 def test_a_file_as_people_save_it_gives_the_same_numbers(name):
-    text = dedent(TWINS.get(name, KOTLIN))
+    text = dedent(TWINS.get(name, DART))
     variants = [
         text.encode("utf-8-sig"),
         text.replace("\n", "\r\n").encode(),
@@ -167,6 +250,109 @@ FORMS = {
         """,
         {"A.constructor": (1, 2), "A.run": (5, 1), "A.handle": (1, 1)},
     ),
+    "a.rb": (
+        """
+        module Shop
+          class Till < Base
+            def self.open(a, b = 1, *c, d:, e: 1, **f, &g) = a&.b || 1
+            def total=(value) # the setter
+              @total ||= value unless value.nil?
+              items.each { |item| raise "#{item ? 1 : 2}" if item }
+              case value when 1, 2 then 3 when 4 then 5 else 6 end
+            rescue KeyError
+              note <<~TEXT
+                def hidden; end
+              TEXT
+            end
+            class << self
+              def ==(other); end
+            end
+          end
+        end
+        """,
+        {"Shop.Till.open": (3, 7), "Shop.Till.total=": (8, 1), "Shop.Till.==": (1, 1)},
+    ),
+    "a.php": (
+        """
+        <?php namespace Shop;
+        interface Opens { function open(); }
+        #[Entity] final class Till {
+            public int $total { get => $this->sum ?? 0; }
+            function __construct(private int $a, $b = 1, ...$c) { $f = fn($x) => $x ?: $a?->b; }
+            static function kind($a) {
+                try { return match ($a) { 1, 2 => 3, default => throw new E() }; } catch (A | B $e) {}
+                if ($a): ?> <b>function hidden() {}</b> <?php elseif ($a or $b): endif;
+            }
+        }
+        """,
+        {"Till.get": (2, 0), "Till.__construct": (3, 3), "Till.kind": (6, 1)},
+    ),
+    "a.kt": (
+        """
+        interface Opens { fun open() }
+        class Till(val size: Int) : Opens {
+            init { require(size > 0 || spare) }
+            constructor(a: Int, b: Int = 1) : this(a) { }
+            val total: Int
+                get() = items?.size ?: 0
+            companion object { fun `make one`() = Till(1) }
+            @Deprecated("") override fun <T> List<T>.kind(a: Int) = when (a) {
+                1, 2 -> items.map { if (it) 1 else 2 }
+                else -> try { 3 } catch (e: E) { 4 }
+            }
+        }
+        """,
+        {
+            "Till.init": (2, 0),
+            "Till.constructor": (1, 2),
+            "Till.total.get": (3, 0),
+            "Till.make one": (1, 0),
+            "Till.kind": (4, 1),
+        },
+    ),
+    "a.swift": (
+        """
+        protocol Opens { func open() }
+        extension Till<Item> {
+            var isEmpty: Bool { items?.isEmpty ?? true }
+            var total: Int { get { 1 } set { if newValue > 0 { save() } } }
+            init?(size: Int, spare: Int = 1) { guard size > 0 else { return nil } }
+            subscript(at: Int) -> Int { at > 0 ? 1 : 2 }
+            static func + (a: Till, b: Till) -> Till { a }
+            func kind(of a: Int) throws {
+                #if DEBUG
+                print("/*")
+                #endif
+                switch a { case 1, 2 where b: break
+                default: do { try items.forEach { go($0) } } catch { } }
+            }
+        }
+        """,
+        {
+            "Till.isEmpty": (3, 0),
+            "Till.total.get": (1, 0),
+            "Till.total.set": (2, 0),
+            "Till.init": (2, 2),
+            "Till.subscript": (2, 1),
+            "Till.+": (1, 2),
+            "Till.kind": (4, 1),
+        },
+    ),
+    "a.scala": (
+        """
+        trait Opens { def open(): Unit }
+        object Till:
+          def +(a: Int, b: Int = 1)(using c: Context) = for { x <- xs if x > a } yield x
+          def kind(a: Any) =
+            def inner = try go() catch { case e: E => 1 }
+            a match
+              case 1 | 2 if b => items.map(x => if x then 1 else 2)
+              case _ => 3
+        """,
+        {"Till.+": (3, 3), "Till.kind": (4, 1), "Till.kind.inner": (2, 0)},
+    ),
+    "a.cu": ("__global__ void add(int *a) { if (a) run<<<1, 2>>>(a); }", {"add": (2, 1)}),
+    "a.ino": ("void loop() { while (Serial.available()) read(); }", {"loop": (2, 0)}),
     "a.tsx": ("const List = <T,>({a}: P<T>) => <ul>{a && <li/>}</ul>;", {"List": (2, 1)}),
     "a.go": (
         """
@@ -428,28 +614,36 @@ def test_every_suffix_that_lizard_reads_has_a_language():
 
 
 def test_a_language_without_a_grammar_is_scored_and_marked(repo):
-    repo.commit("Start", {"Shop.kt": KOTLIN, "a.py": TWINS["a.py"]})
-    repo.edit("Shop.kt", "a > b", "a >= b")
+    repo.commit("Start", {"Shop.dart": DART, "a.py": TWINS["a.py"]})
+    repo.edit("Shop.dart", "a > b", "a >= b")
     repo.commit("Fix the bound")
     report = scan()
-    files, function = by("path", report["files"]), by("path", report["functions"])["Shop.kt"]
-    assert (files["Shop.kt"]["parser"], files["a.py"]["parser"]) == ("lizard", "tree-sitter")
+    files, function = by("path", report["files"]), by("path", report["functions"])["Shop.dart"]
+    assert (files["Shop.dart"]["parser"], files["a.py"]["parser"]) == ("lizard", "tree-sitter")
     assert (function["start_line"], function["end_line"], function["history"]["fixes"]) == (3, 5, 1)
-    assert 0 < function["risk"] <= files["Shop.kt"]["risk"] < 1
+    assert 0 < function["risk"] <= files["Shop.dart"]["risk"] < 1
     assert (function["metrics"]["cyclomatic"], function["metrics"]["parameters"]) == (2, 2)
-    assert files["Shop.kt"]["metrics"]["comment_lines"] == 1
+    assert files["Shop.dart"]["metrics"]["comment_lines"] == 1
     assert not {"nesting", "cognitive", "halstead_effort"} & set(function["metrics"])
 
 
 def test_no_comment_makes_lizard_drop_a_function():
-    source = "// Reads GENERATED CODE.\nfunc a() {\n// #lizard forgives\n}\nfunc b() {}\n"
-    assert list(measured("a.swift", source)) == ["", "a", "b"]
+    source = "// Reads GENERATED CODE.\nfn a() void {\n// #lizard forgives\n}\nfn b() void {}\n"
+    assert list(measured("a.zig", source)) == ["", "a", "b"]
+
+
+def test_a_token_that_lizard_makes_up_is_not_taken_for_a_later_one():
+    source = 'def greet(name) {\n  "hello ${name}"\n}\n\ndef clamp(n) {\n  n\n}\n\ndef blank() {\n  ""\n}\n'
+    assert of_functions("span", "a.groovy", source) == {"greet": (1, 3), "clamp": (5, 7), "blank": (9, 11)}
+    ruby = (Path(__file__).parent / "cases/syntax/interpolation_then_empty.rb").read_bytes()
+    starts, ends = analyse(ruby, without_grammar(language_in("a.rb", ruby))).spans()
+    assert (starts[1:].tolist(), ends[1:].tolist()) == ([1, 5, 10], [3, 8, 12])
 
 
 @pytest.mark.parametrize("name", [*TWINS, "a.jsx"])
 def test_files_give_the_same_metrics_and_graph_together_as_alone(name, tmp_path, monkeypatch):
     plain = dedent(TWINS.get(name, TWINS["a.js"]))
-    comment = "#" if name == "a.py" else "//"
+    comment = {"a.py": "#", "a.rb": "#", "a.php": "<?php //"}.get(name, "//")
     forms = dedent(FORMS.get(name, [plain])[0])
     texts = [
         f"\n\n{plain}\n{comment} codedefect: ignore[complexity]\n\n",
@@ -477,3 +671,37 @@ def test_files_give_the_same_metrics_and_graph_together_as_alone(name, tmp_path,
     assert [outcome.reason for outcome in alone if isinstance(outcome, Skipped)] == ["no code"] * 2
     monkeypatch.setattr(batches, "analyse", analyse_alone)
     assert batches.analyse_files(files, split) == alone
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "required"),
+    [
+        ("a.rb", "def f(a, b = 1, *c, d:, e: 1, &g); end", 2),
+        ("a.php", "<?php function f($a, $b = 1, ...$c) {}", 1),
+        ("a.kt", "fun f(a: Int, b: Int = 1, c: Int) {}", 2),
+        ("a.swift", "func f(a: Int, b: Int = 1, c: Int...) {}", 1),
+        ("a.scala", "def f(a: Int, b: Int = 1)(c: Int) = 1", 2),
+    ],
+)
+def test_required_parameters(name, source, required):
+    assert of_functions("required_parameters", name, source) == {"f": required}
+
+
+@pytest.mark.parametrize(
+    ("condition", "runs"),
+    [
+        ("a || b && c || d", 3),
+        ("a && (b && c)", 1),
+        ("a && (b || c) && d", 3),
+        ("a && !(b && c)", 2),
+        ("f(a && b) && c", 2),
+    ],
+)
+@pytest.mark.parametrize("name", ["a.ts", "a.rb", "a.kt", "a.swift", "a.scala"])
+def test_each_run_of_a_logical_operator_costs_one(name, condition, runs):
+    assert measured(name, f"x = {condition}")[""]["cognitive"] == runs
+
+
+def test_a_loop_macro_before_an_if_leaves_both():
+    source = "int f(void) {\n  TAILQ_FOREACH(cell, &cells, entry)\n    if (cell) n++;\n}\n"
+    assert of_functions("cyclomatic", "a.c", source) == {"f": 3}

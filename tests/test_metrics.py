@@ -192,7 +192,7 @@ def test_what_is_left_of_the_control_flow_graph(body, cyclomatic, essential, des
 def folder(tmp_path, monkeypatch):
     """With no git to be found."""
     (tmp_path / "=sum.js").write_text("function f(a) { // why\n\n" + "  if (a) a++;\n" * 11 + "}\n")
-    (tmp_path / "shop.rb").write_text("def open(a)\n  a ? 1 : 2\nend\n")
+    (tmp_path / "shop.lua").write_text("function open(a)\n  if a then go() end\nend\n")
     (tmp_path / "blob.c").write_bytes(b"\0\1\2")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", "")
@@ -216,8 +216,8 @@ def test_metrics_as_csv_keep_text_as_text_and_leave_the_unknown_empty(folder):
     assert [(row["path"], row["name"], row["cyclomatic"], row["nesting"]) for row in rows] == [
         ("'=sum.js", "", "12", "1"),
         ("'=sum.js", "f", "12", "1"),
-        ("shop.rb", "", "2", ""),
-        ("shop.rb", "open", "2", ""),
+        ("shop.lua", "", "2", ""),
+        ("shop.lua", "open", "2", ""),
     ]
 
 
@@ -226,8 +226,8 @@ def test_metrics_as_a_table(folder):
         "cyclomatic  nesting  grade  file or function",
         "        12        1    C    =sum.js",
         "        12        1    C      f  =sum.js:1",
-        "         2        -    A    shop.rb  (by lizard)",
-        "         2        -    A      open  shop.rb:1",
+        "         2        -    A    shop.lua  (by lizard)",
+        "         2        -    A      open  shop.lua:1",
         "",
         "Measured 2 files and 2 functions.",
         "Left out 1 file: 1 not text.",

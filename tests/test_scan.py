@@ -131,3 +131,12 @@ def test_shell_completion():
     environment = {"_CODEDEFECT_COMPLETE": "bash_complete", "COMP_WORDS": "codedefect rules deep", "COMP_CWORD": "2"}
     done = subprocess.run([sys.executable, "-m", "codedefect"], env=environment, capture_output=True, text=True)
     assert done.stdout == "plain,deep-nesting\n"
+
+
+def test_weights_still_load_after_a_grammar_is_added(project, tmp_path):
+    weights = shutil.copytree(str(files("codedefect.weights")), tmp_path / "older")
+    for path in weights.glob("*/manifest.json"):
+        manifest = json.loads(path.read_text())
+        del manifest["grammars"]["Go"]
+        path.write_text(json.dumps(manifest))
+    assert scan("--weights", str(weights)) == scan()

@@ -79,6 +79,7 @@ def shop(tmp_path_factory):
         "lib/tax.rb": "def tax(price)\n  price > 10 ? price * 2 : 0\nend\n",
         "tests/test_client.py": "def test_nothing():\n    assert True\n",
         "api_pb2.py": "x = 1\n",
+        "lib/fee.lua": "function fee(price)\n  return price\nend\n",
         "run.sh": "true\n",
     }
     repo.commit("Open the shop", files)

@@ -12,6 +12,7 @@ from tree_sitter import Node, Tree
 
 from codedefect.source.grammar import grammar_of
 from codedefect.source.languages import Language, Role
+from codedefect.source.languages.table import Span
 
 LineRange = tuple[int, int]  # the first and last line, from 1
 
@@ -29,33 +30,49 @@ _BRACKETS = frozenset(b"( ) [ ]".split())
 class ParseError(NamedTuple):
     """A stretch that the parser could not make sense of, or the place of a token that it had to assume."""
 
-    node: Node
+    span: Span
+    skipped: Span  # from the first to the last token in it that did not parse
     is_harmful: bool  # it may have cost a function or a decision
-    is_in_name: bool  # it is among the words before a function's parameters, so the name may be wrong
+    is_worth_repair: bool  # it is harmful, or may distort a function's name or its other metrics
 
 
 def parse_errors(tree: Tree, text: bytes, language: Language) -> Iterator[ParseError]:
     """Yield a tree's errors in source order, outer ones first."""
-    roles = grammar_of(language).roles_by_kind[0]
-    pending: list[tuple[Node, Node | None]] = [(tree.root_node, None)] * tree.root_node.has_error
+    root, roles = tree.root_node, grammar_of(language).roles_by_kind[0]
+    pending: list[tuple[Node, Node | None]] = [(root, None)] * root.has_error
     while pending:
         node, function = pending.pop()
         children = node.children
         if node.is_error or node.is_missing:
-            is_in_name = bool(
-                function and node.parent != function and text.find(b"(", function.start_byte, node.start_byte) < 0
-            )
-            yield ParseError(node, _is_harmful(node, children, bool(function), text, language), is_in_name)
+            tokens = [child for child in children if not (child.child_count or child.is_extra)]
+            skipped = (tokens[0].start_byte, tokens[-1].end_byte) if tokens else node.byte_range
+            is_harmful = _is_harmful(node, tokens, bool(function), text, language)
+            # Macros cause so many errors that beside the harmful ones, only those in a name are worth the time.
+            distorts = not language.has_macros or (function and _is_in_name(node, function, text))
+            yield ParseError(node.byte_range, skipped, is_harmful, is_harmful or bool(distorts))
         elif roles[node.kind_id] & Role.FUNCTION:
             function = node
         pending += [(child, function) for child in reversed(children) if child.has_error or child.is_error]
+    if language.may_skip_the_rest:
+        last = root
+        while last.child_count:
+            last = last.children[-1]
+        if re.compile(rb"[\s;]*+[^\s;]").match(text, last.end_byte):
+            rest = last.end_byte, len(text)
+            yield ParseError(rest, rest, bool(STRUCTURAL.search(text, last.end_byte)), True)
 
 
-def _is_harmful(error: Node, children: list[Node], is_in_function: bool, text: bytes, language: Language) -> bool:
-    if error.is_missing:
-        tokens = [error.type.encode()]
-    else:
-        tokens = [text[child.start_byte : child.end_byte] for child in children if not child.child_count]
+def _is_in_name(error: Node, function: Node, text: bytes) -> bool:
+    return error.parent != function and text.find(b"(", function.start_byte, error.start_byte) < 0
+
+
+def _is_harmful(error: Node, leaves: list[Node], is_in_function: bool, text: bytes, language: Language) -> bool:
+    tokens = [error.type.encode()] if error.is_missing else [text[slice(*leaf.byte_range)] for leaf in leaves]
+    # Text that the parser skipped whole belongs to no child.
+    bounds = [error.start_byte, *(at for child in error.children for at in child.byte_range), error.end_byte]
+    tokens += STRUCTURAL.findall(
+        b" ".join(text[start:end] for start, end in zip(bounds[::2], bounds[1::2], strict=True))
+    )
     is_structural = any(map(STRUCTURAL.fullmatch, tokens))
     if is_in_function:
         # The arguments of a macro can be anything, so there a bracket out of place says nothing.
@@ -70,10 +87,8 @@ def unread_lines(tree: Tree, text: bytes, source: bytes, language: Language) -> 
     """Return the lines of `source` with harmful errors. `text` is what was parsed, and has the same offsets."""
     ranges: list[LineRange] = []
     line, counted_to = 1, 0
-    for node in (error.node for error in parse_errors(tree, text, language) if error.is_harmful):
-        # The parts of an error that are more than a token did parse.
-        tokens = [child for child in node.children if not (child.child_count or child.is_extra)] or [node]
-        start, end = max(min(tokens[0].start_byte, len(source) - 1), counted_to), tokens[-1].end_byte
+    for start, end in sorted(error.skipped for error in parse_errors(tree, text, language) if error.is_harmful):
+        start = min(start, len(source) - 1)
         line, counted_to = line + source.count(b"\n", counted_to, start), start
         last = line + source.count(b"\n", start, start + len(text[start:end].rstrip()))
         if ranges and line <= ranges[-1][1] + 1:

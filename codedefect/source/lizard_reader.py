@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any
 
 import lizard
@@ -23,7 +23,7 @@ _LOOK_AHEAD = 2000  # how many bytes past the end of one token the next is searc
 
 def read_with_lizard(source: bytes, language: Language) -> tuple[Outline, Metrics]:
     """Return a file's outline and metrics. Only the metrics in `LIZARD_METRICS` are real; the rest are placeholders."""
-    tokens, functions, decisions_outside = _run_lizard(source, language)
+    tokens, functions, decisions_outside = _run_lizard(language.prepare(source), language)
     functions.sort(key=lambda function: (function.start_line, -function.end_line))
     structure = outline(line_syntax(source, language, tokens, [(x.start_line, x.end_line) for x in functions]))
     names = {node: _name(function.name) for node, function in zip(structure.units[1:].tolist(), functions, strict=True)}
@@ -42,7 +42,7 @@ def _run_lizard(source: bytes, language: Language) -> tuple[list[Token], list[An
     """Return the tokens, lizard's record of each function, and the number of decisions outside any function."""
     tokens: list[Token] = []
     outside: list[Any] = []
-    line_ends = list(accumulate(len(line) + 1 for line in source.split(b"\n")))
+    lines = list(pairwise(accumulate((len(line) + 1 for line in source.split(b"\n")), initial=0)))
 
     def locate(stream: Iterable[str], reader: Any) -> Iterator[str]:
         """Record each token's position, as a lizard extension.
@@ -55,10 +55,10 @@ def _run_lizard(source: bytes, language: Language) -> tuple[list[Token], list[An
         for token in stream:
             is_comment = reader.get_comment_from_token(token) is not None
             text = token.strip().encode()
+            line_start, line_end = lines[min(line, len(lines) - 1)]
             line += token.count("\n")
-            start = source.find(text, at, at + len(text) + _LOOK_AHEAD)
-            is_in_reach = start < line_ends[min(line, len(line_ends) - 1)] or not source[at:start].strip()
-            if text and start >= 0 and is_in_reach:
+            start = source.find(text, max(at, line_start), max(at, line_start) + len(text) + _LOOK_AHEAD)
+            if text and start >= 0 and (start < line_end or not source[at:start].strip()):
                 at = start + len(text)
                 tokens.append((start, at, Role.COMMENT if is_comment else Role.GUARD * (token in reader.conditions)))
             yield re.sub("#lizard|GENERATED CODE|DO NOT EDIT", "", token) if is_comment else token

@@ -24,6 +24,7 @@ Unlike a time limit, this gives the same result on every machine.
 _BYTES_PER_STEP, _CHUNK_BYTES, _CAUSE_BYTES = 4, 64, 200
 _ENOUGH_TOKENS, _CLEAR_TOKENS = 15, 3  # how far an edit must get the parser to be taken at once, and to be trusted
 _MAX_DOUBTFUL_EDITS, _MAX_FAILURES, _MAX_ROUNDS = 4, 4, 8
+_STOPPER = b'\n"""'  # ends every trial, so that a grammar cannot pass by skipping the rest
 _TOP_LEVEL_END = re.compile(rb"\n(?:\}|end\b)[\w ;)*]*+(?:/[/*].*+)?\n")
 
 
@@ -51,9 +52,7 @@ def recover(text: bytes, tree: Tree, language: Language) -> tuple[bytes, Tree]:
 
 
 def _damage(tree: Tree, text: bytes, language: Language) -> list[Span]:
-    return [
-        error.node.byte_range for error in parse_errors(tree, text, language) if error.is_harmful or error.is_in_name
-    ]
+    return [error.span for error in parse_errors(tree, text, language) if error.is_worth_repair]
 
 
 def _extent(damage: list[Span]) -> int:
@@ -74,7 +73,7 @@ class _Repairer:
 
     def repaired(self, text: bytes) -> bytes:
         """Return the text after an edit for each error that can be mended, from first to last."""
-        if self.budget <= 0 or not parse_tree(text, self.language).root_node.has_error:
+        if self.budget <= 0 or not any(parse_errors(parse_tree(text, self.language), text, self.language)):
             return text
         trusted, doubtful, failures, done, stuck = text, 0, 0, 0, 0
         while self.budget > 0 and failures < _MAX_FAILURES:
@@ -136,7 +135,7 @@ class _Repairer:
             elif message.startswith("resume version") and not stuck and furthest >= (first_row + (start > 0), 0):
                 stuck = furthest
 
-        read = chunk_reader(text, _CHUNK_BYTES, lambda: bool(stuck) or self.budget <= 0)
+        read = chunk_reader(text + _STOPPER, _CHUNK_BYTES, lambda: bool(stuck) or self.budget <= 0)
         Parser(parser_of(self.language).language, logger=log).parse(read, beginning)
         if not stuck or stuck[0] > text.count(b"\n"):
             return len(text)

@@ -22,6 +22,7 @@ _TOKENS_BEFORE, _TOKENS_AFTER = 6, 2
 _TOKEN = re.compile(rb"""[@#!]?[\w$\x80-\xff]++|[^\w\s(){}\[\]"'`,;]++|\S""")
 _OPENING, _CLOSING = b"([<", b")]>"
 _BLOCK_MACRO = re.compile(rb"[\n{};][ \t]*+([A-Z][A-Z0-9_]++)\s*+\{(?![^{}]*\})")
+_CONDITION = re.compile(rb"[ \t}]*+(?:else )?(?:if|while) ([^\n{}&|?]{3,})\{[ \t]*\n")
 _USED_AS_NAME = re.compile(rb"[ \t]*+[=:?.,)]")
 
 
@@ -83,6 +84,9 @@ def candidate_edits(text: bytes, before: list[Span], after: list[Span], language
         yield from _hiding(text, start, end)
         yield from _hiding(text, name_start, end)
         yield from [Edit(start, b" " * (end - start))] * is_macro
+    for start, _ in before[:1]:  # a whole condition, if it holds no decision of its own
+        condition = _CONDITION.match(text, text.rfind(b"\n", 0, start) + 1)
+        yield from [Edit(condition.start(1), b"(x)".ljust(len(condition[1])))] if condition else ()
     for start, _ in [*after[:1], *before[:2]]:  # the rest of a line, or all of it
         line_end = text.find(b"\n", start) % (len(text) + 1)
         yield from _hiding(text, start, line_end)

@@ -53,7 +53,7 @@ def parse(source: bytes, language: Language, with_tests: bool = False, with_reco
     """Parse one file, which must be UTF-8 with plain line feeds. Inline tests are blanked unless `with_tests`."""
     grammar, text = grammar_of(language), language.prepare(source)
     tree = parse_tree(text, language)
-    if with_recovery and tree.root_node.has_error:
+    if with_recovery:
         text, tree = recover(text, tree, language)
     if tests := [] if with_tests else list(_inline_tests(tree, text, language)):
         source, tree = blank_spans(source, tests), parse_tree(blank_spans(text, tests), language)

@@ -1,8 +1,19 @@
 """Describe Kotlin: the roles of its syntax nodes, and how to recognise its tests."""
 
-from codedefect.source.languages.table import BRACKETS, SLASH_COMMENT, Language, Role, merge_roles
+import re
+
+from codedefect.source.languages.table import BRACKETS, SLASH_COMMENT, Language, Role, blank_spans, merge_roles
 
 _JUMPS = {"break": "break_expression", "continue": "continue_expression"}
+_ARGUMENTS = rb"(?:\((?:[^()]++|\([^()]*+\))*+\))?+"
+# The annotations of a function. Group 1 is all but the name of the first.
+_ANNOTATIONS = rb"@[\w.:]++(%s(?:\s++@[\w.:]++%s){0,20}+)(?=\s++(?:\w++[ ]){0,6}fun\b)" % (_ARGUMENTS, _ARGUMENTS)
+
+
+def _hide_annotations(source: bytes) -> bytes:
+    """Leave each function one bare annotation. With more, the grammar may read it as an annotated expression."""
+    return blank_spans(source, [found.span(1) for found in re.compile(_ANNOTATIONS).finditer(source)])
+
 
 _ROLES = {
     # A property is a function without a body, which lends its name to its getter and setter.
@@ -57,6 +68,8 @@ KOTLIN = Language(
     grammar="tree_sitter_kotlin:language",
     roles=merge_roles(BRACKETS, _ROLES),
     kinds_by_first_word={"identifier": _JUMPS, "labeled_expression": _JUMPS, "'this'": {"this": "identifier"}},
+    prepare=_hide_annotations,
+    may_skip_the_rest=True,
     receivers=frozenset({b"this"}),
     implicit_receiver=True,
     strip_from_names=rb"^`|`$| ?:.*|@$",

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from identify.extensions import EXTENSIONS
 
-from codedefect.source.languages.table import LINES, LIZARD, SLASH_COMMENT, TEST, VENDORED, Language
+from codedefect.source.languages.table import LINES, LIZARD, SLASH_COMMENT, TEST, VENDORED, Language, blank_spans
 
 # The start of a test case, or the name of a common test framework.
 _TEST_SIGN = (
@@ -58,10 +58,15 @@ def _escaped(marker: str) -> bytes:
     return b"...".join(re.escape(part.encode()) for part in marker.split("..."))
 
 
+def _hide_enum_macros(source: bytes) -> bytes:
+    """Blank macros such as `NS_ENUM(int, State)`, which with the braces after them look like a function."""
+    return blank_spans(source, [x.span() for x in re.finditer(rb"[NC][SF]_\w*(?:ENUM|OPTIONS)\([^()]*\)", source)])
+
+
 _DATA_SUFFIXES = frozenset({"edn", "psd1", "tfvars"})
 _C, _HTML = "// /*...*/", "<!--...-->"
 _MUSTACHE = f"{_HTML} {{{{!...}}}}"
-_OBJECTIVE_C = _by_lizard("Objective-C", "m mm", SLASH_COMMENT)
+_OBJECTIVE_C = replace(_by_lizard("Objective-C", "m mm", SLASH_COMMENT), prepare=_hide_enum_macros)
 _PL_SQL = _by_lizard("PL/SQL", "pks pkb pls plb pck", _DASHES)
 
 OTHERS = (

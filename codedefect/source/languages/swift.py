@@ -36,7 +36,8 @@ _ROLES = {
         init_declaration.name modify_specifier>'_modify' protocol_declaration.name setter_specifier>'set'
         subscript_declaration>'subscript' willset_clause>'willSet'""",
     Role.BINDER: "property_declaration>pattern",
-    Role.BODY: f"{_ACCESSORS} computed_property>statements function_body subscript_declaration",
+    Role.BODY: " ".join(f"{kind}>'{{'" for kind in _ACCESSORS.split())
+    + " computed_property>statements function_body subscript_declaration",
     Role.PARAMETERS: _PARAMETERS,
     Role.PARAMETER: _PARAMETERS,
     Role.OPTIONAL: "function_declaration>'=' init_declaration>'=' parameter>'...' subscript_declaration>'='",

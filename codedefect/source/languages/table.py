@@ -161,9 +161,11 @@ class Language:
     comments: bytes = NEVER_MATCHES
     """A pattern for a whole comment, for languages that are read as plain lines."""
     prepare: Callable[[bytes], bytes] = bytes
-    """Rewrites the source to hide what the grammar cannot parse, without changing any byte offset."""
+    """Rewrites the source to hide what the parser cannot read, without changing any byte offset."""
     has_macros: bool = False
     """Whether correct code often does not parse, so that only a brace or a keyword out of place needs recovery."""
+    may_skip_the_rest: bool = False
+    """Whether the grammar can take the rest of a file for one hidden token, and report no error."""
     has_indented_blocks: bool = False
     """Whether a block is the indented lines after a colon, so that indentation is logic."""
     receivers: frozenset[bytes] = frozenset()
@@ -198,7 +200,7 @@ class Language:
 @cache
 def without_grammar(language: Language) -> Language:
     """Return the language as it would be if lizard read it in place of tree-sitter."""
-    return replace(language, parser=LIZARD, grammar="") if language.grammar else language
+    return replace(language, parser=LIZARD, grammar="", prepare=bytes) if language.grammar else language
 
 
 def blank_spans(source: bytes, spans: Iterable[Span]) -> bytes:
