@@ -13,7 +13,8 @@ VUE = """\
   <p v-if="open">It's {{ total }}</p>
 </template>
 <script type="application/ld+json">{"a": 1}</script>
-<script setup lang="ts" generic="T extends Map<A, B>">
+<script generic="T extends Map<A, B>"
+  setup lang="ts">
 function total(items: T[]): number {
   return items ? 1 : 0
 }
@@ -45,7 +46,7 @@ def test_a_components_script_is_parsed_and_its_markup_has_history(repo, name):
     repo.commit("Fix the condition")
     report = scan()
     (file,), (function,) = report["files"], report["functions"]
-    assert (function["name"], function["start_line"], function["end_line"]) == ("total", 7, 9)
+    assert (function["name"], function["start_line"], function["end_line"]) == ("total", 8, 10)
     assert (function["metrics"]["cyclomatic"], function["history"]["fixes"]) == (2, 0)
     assert (file["parser"], file["syntax_error"], file["history"]["fixes"]) == ("tree-sitter", False, 1)
 

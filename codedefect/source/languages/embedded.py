@@ -14,7 +14,7 @@ from codedefect.source.languages.table import LINES, Extracted, Language, blank_
 # A comment, or a script element with its attributes (group 1) and its code (group 2).
 _SCRIPT = rb"""(?sx) <!--.*?(?:-->|\Z) | <script\b((?:"[^"]*+"|'[^']*+'|[^>"'])*+)(?<!/)>(.*?)(?:</script|\Z)"""
 _DATA_SCRIPT = rb"""\btype\s*=\s*["']?(?!module|[\w/]*(?:java|type)script)\w"""
-_LANG = rb"""<script\b[^\n]{0,200}?\blang\s*=\s*["']?(?:%s)\b"""
+_LANG = rb"""<script\b(?:"[^"]*+"|[^>"]){0,200}?\blang\s*=\s*["']?(?:%s)\b"""
 
 _MAGIC_LINE = rb"(?m)^[ \t]*+(?:%%?[a-zA-Z]|!(?!=)|[\w.]+ *= *[!%]|\?*[\w.]+\?+$|\?).*+(?:(?<=\\)\n.*+)*+"
 _CELL_IN_OTHER_LANGUAGE = r"\s*%%(?!time|capture|prun|debug|memit)"
@@ -41,6 +41,7 @@ def _components(name: str) -> Iterator[Language]:
             interpreters="",
             content_pattern=_LANG % lang,
             prepare=_only_scripts,
+            comment_or_import=language.comment_or_import + rb"|<!--",
             has_banners=False,
         )
 
