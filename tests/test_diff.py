@@ -1,9 +1,10 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from codedefect.history.diff import compare
-from codedefect.source.languages import JAVA, PYTHON
+from codedefect.source.languages import JAVA, PYTHON, language_of
 
 
 def diff(old, new, language=PYTHON):
@@ -105,3 +106,21 @@ def test_a_space_in_a_string_is_a_change():
     assert touched('x = "".join(t)\n', 'x = " ".join(t)\n') == [0]
     assert touched("say('a  b');\n", 'say("a b");\n', JAVA) == [0]
     assert touched("x = f'{a+b} c'\n", 'x  =  f"{a + b} c"\n') == []
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "lines"),
+    [
+        ("a.rb", "say 'hi #{a}'", 'say "hi #{a}"', [0]),
+        ("a.rb", "say 'hi', 'ho'", 'say "hi", "ho"', []),
+        ("a.php", "echo 'hi $a';", 'echo "hi $a";', [0]),
+        ("a.js", "say('hi $a');", 'say("hi $a");', []),
+        ("a.sh", "x = 1", "x=1", [0]),
+        ("a.sh", "if a; then\nx=1", "if a; then\n  x=1", []),
+        ("a.css", ".a .b {", ".a.b {", [0]),
+        ("a.scala", "def f =\n  if a then\n    b()\n    c()", "def f =\n  if a then\n    b()\n  c()", [3]),
+        ("a.haml", "- if a\n  %p b\n  %p c", "- if a\n  %p b\n%p c", [2]),
+    ],
+)
+def test_layout_that_is_logic_in_some_languages(name, old, new, lines):
+    assert touched(f"{old}\n", f"{new}\n", language_of(name)) == lines

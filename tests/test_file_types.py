@@ -10,7 +10,7 @@ from codedefect.reports import FORMATS
 VUE = """\
 <template>
   <!-- <script>function hidden() {}</script> -->
-  <p v-if="open">It's {{ total }}</p>
+  <p v-if="open" title="Paste <script> here">It's {{ total }}</p>
 </template>
 <script type="application/ld+json">{"a": 1}</script>
 <script generic="T extends Map<A, B>"
@@ -85,6 +85,12 @@ def test_notebooks_as_other_tools_save_them(repo):
     reasons = [x["reason"] for x in report["skipped"]]
     assert (reasons[:2], reasons[2][:31]) == (["generated", "no code"], "not a readable notebook (line 2")
     assert run("explain", "one_line.ipynb:f").exit_code == run("scan", "--format", "html").exit_code == 0
+
+
+@pytest.mark.parametrize("cell", ["x = foo(1,", 's = """oops'])
+def test_an_unfinished_cell_does_not_hide_later_ones(repo, cell):
+    repo.commit("Start", {"a.ipynb": notebook([cell, 'def f():\n    """Why."""\n    return 1'])})
+    assert [function["name"] for function in scan()["functions"]] == ["f"]
 
 
 def test_a_script_is_known_by_its_first_line(repo):
@@ -180,6 +186,7 @@ def test_the_text_decides_where_a_suffix_is_shared(repo):
 def test_a_legacy_encoding_gives_the_same_functions(encoding, word):
     """In most of these words the last byte is a backslash."""
     c = f"// {word}\nint f(int a) {{\n    return a ? 1 : 0;\n}}\n"
+    assert of_functions("cyclomatic", "a.c", f'void f() {{ puts("{word}"); if (a) b(); }}'.encode(encoding)) == {"f": 2}
     python = f'def {word}(a):\n    print("{word}")\n    return a or 1\n'
     assert of_functions("cyclomatic", "a.c", c.encode(encoding)) == {"f": 2}
     assert of_functions("cyclomatic", "a.py", python.encode(encoding)) == {word: 2}

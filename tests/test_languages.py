@@ -285,7 +285,7 @@ FORMS = {
             }
         }
         """,
-        {"Till.get": (2, 0), "Till.__construct": (3, 3), "Till.kind": (6, 1)},
+        {"Till.total.get": (2, 0), "Till.__construct": (3, 3), "Till.kind": (6, 1)},
     ),
     "a.kt": (
         """

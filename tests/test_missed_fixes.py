@@ -47,7 +47,7 @@ def test_a_long_history_without_fixes_is_ranked_by_its_changes_and_says_so(repo)
     files, blind = by("path", report["files"]), by("path", scan("--no-history")["files"])
     assert "`fix-pattern`" in report["history"]["note"]
     assert files["busy.py"]["history"]["fixes"] == 0
-    assert not any("fixes" in reason for reason in files["busy.py"]["reasons"])
+    assert files["busy.py"]["reasons"][0].endswith("changes in the past year that may hide fixes")
     assert files["busy.py"]["risk"] > max(0.7, files["calm.py"]["risk"], blind["busy.py"]["risk"])
     repo.write({".codedefect.toml": "fix-pattern = 'TICKET-1'"})
     assert not scan()["history"]["note"]

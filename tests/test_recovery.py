@@ -50,12 +50,16 @@ def test_valid_code_gives_the_right_numbers_and_no_message(name):
             2,
         ),
         ("a.kt", "val a 1\n\nfun f() = a ?: b\n", 2),
+        ("a.kt", "interface A { fun a() }\ninterface B { fun b() }\nfun f() = if (a) 1 else 2\n", 2),
+        ("a.kt", 'class A {\n    object B { val t = "a" }\n    fun g() = 1\n}\n' * 2 + "fun f() = a ?: b\n", 2),
+        ("a.scala", "def f = try go() catch case e: Exception => 0\n", 2),
         ("a.kt", "class A { fun f() = if (a) 1 else 2 }\n", 2),
     ],
 )
 def test_other_syntax_that_the_grammars_lack(name, source, cyclomatic):
-    (row,) = (row for function, row in measured(name, source).items() if function.split(".")[-1] == "f")
-    assert (row["cyclomatic"], unread(name, source.encode())) == (cyclomatic, [])
+    analysis = analyse(source.encode(), language_in(name, source.encode()))
+    found = dict(zip(analysis.outline.unit_names, analysis.metrics["cyclomatic"].tolist(), strict=True))
+    assert (found.get("f") or found["A.f"], analysis.outline.syntax.unread) == (cyclomatic, [[]])
 
 
 def test_lines_that_cannot_be_read_are_named_and_the_rest_is_measured(repo):
@@ -86,3 +90,14 @@ def test_recovery_keeps_every_offset_and_every_brace(name, at, length):
     edited, _ = recover(text, parse_tree(text, language), language)
     assert len(edited) == len(text)
     assert language.has_macros or (edited.count(b"{"), edited.count(b"}")) == (text.count(b"{"), text.count(b"}"))
+
+
+def test_a_merge_conflict_and_a_missing_end_are_not_passed_over(repo):
+    conflict = "def a(x):\n<<<<<<< HEAD\n    if x: f(x)\n=======\n    if x: g(x)\n>>>>>>> topic\n"
+    assert unread("a.py", conflict.encode()) == [(2, 6)]
+    assert unread("a.py", f'x = """\n{conflict}"""\n'.encode()) == []
+    assert unread("a.rb", b"class A\n  def a\n    if b\n      c\n  end\n\n  def b\n  end\nend\n")
+    repo.commit("Start", {"a.py": "x = 1\n"})
+    repo.write({"a.py": conflict})
+    repo.git("add", ".")
+    assert "could not read lines 2-6 of a.py" in run("hook", "--gate").output

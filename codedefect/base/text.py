@@ -1,11 +1,13 @@
 """Read source files and decode them to UTF-8, rejecting those that are unreadable, too large or binary."""
 
 import os
+import re
 from pathlib import Path
 
 from codedefect.base.errors import Unscannable
 from codedefect.base.limits import MAX_BYTES
 
+_FOREIGN_WORD = re.compile(rb"(?<![A-Za-z])[A-Za-z]*+[\x80-\xff][0-9@-\xff]*+")
 _ENCODINGS = "utf-8", "utf-8-sig", "utf-16", "cp932", "gb18030", "big5", "cp1252"
 
 
@@ -19,8 +21,8 @@ def _encoding_of(raw: bytes) -> str:
     import chardet  # slow to import, and most source is ASCII
 
     # Code reads as English, which would outweigh a few foreign comments. A lone character is too little to judge.
-    lines = (line for line in raw.split(b"\n") if not line.isascii())
-    sample = b" ".join(word for line in lines for word in line.split() if not word.isascii()) + b" "
+    lines = b" ".join(line for line in raw.split(b"\n") if not line.isascii())
+    sample = b" ".join(_FOREIGN_WORD.findall(lines)) + b" "
     sample *= 2 if len(sample) <= 3 else 1
     return chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"] or "cp1252"
 

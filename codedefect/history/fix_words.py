@@ -9,18 +9,18 @@ from functools import cache
 
 # German, French, Spanish and Portuguese. A word that English has too needs the word after it.
 _FIX_IN_LATIN_SCRIPT = (
-    r"beh(?:oben|eb(?:e|t|en|ung))|\w*fehler(?:beh\w+|korrektur\w*|haft\w*)?|korrigier\w+|korrektur\w*|reparier\w+"
+    r"beh(?:oben|eb(?:e|t|en|ung))|\w*fehler(?:beheb\w+|korrektur\w*|haft\w*)?|korrigier\w+|korrektur\w*|reparier\w+"
     r"|gefix+e?t|abst[uü]e?rz\w*",
     r"corrig(?:[eé]e?s?|er|eons)|correcti(?:fs?|ons? (?:d[eu]s?|d(?=\W)|sur|pour|erreur|anomalie))|bogues?|plantages?"
-    r"|r[eé]par(?:[eé]e?r?|ation)|r[eé]solution d[eu]s? (?:probl|l\Werreur|bug)\w*",
-    r"correg(?:ir|id[oa]s?|[ií])|corrigiendo|corrij[oa]|correcci[oó]n(?:es)?|arregl\w+|solucion(?:a|ar|ad[oa]s?|o)"
+    r"|r[eé]par(?:[eé]e?r?|ation)|r[eé]so(?:lution d[eu]s?|u[dt]r?e?(?: les?| un)?) (?:probl|l\Werreur|bug)\w*",
+    r"correg(?:ir|id[oa]s?|[ií])|corrigi(?:endo|[oó]|eron)|corrij[oa]|correcci[oó]n(?:es)?|arregl\w+|solucion(?:a|ar|ad[oa]s?|o)"
     r"|fallos?|solución (?:de|del|al?)",
     r"corrig(?:ir|id[oa]s?|indo|i|iu)|corre[cç]{1,2}(?:[aã]o|[oõ]es)|consert\w+|falhas?"
     r"|travamento|resolv\w+ (?:o )?(?:erro|problema)",
 )
 _OTHER_WORK_IN_LATIN_SCRIPT = (
     r"(?:tipp|schreib|rechtschreib|grammatik)fehler\w*|rechtschreibung|doku\w*|kommentare?n?|formatierung|einrückung"
-    r"|übersetzung\w*|hinzugefügt|^tests? (?:korrigiert|repariert|gefix+e?t)",
+    r"|übersetzung\w*|hinzugefügt|ergänzt|^tests? (?:korrigiert|repariert|gefix+e?t)",
     r"coquilles?|fautes?|orthographe|commentaires?|traductions?|mise en forme|(?:des?|du|les?) tests?|^ajout\w*",
     r"erratas?|ortogr[aá]f\w+|tipogr[aá]f\w+|documentaci[oó]n|comentarios?|traducci[oó]n(?:es)?|pruebas?"
     r"|(?:los|el) tests?|^(?:añad|agreg)\w+",
@@ -35,8 +35,10 @@ _FIX_IN_OTHER_SCRIPTS = (
     r"(?<![a-z])(?:bugs?|fix(?:e[sd])?)(?=[\u3040-\ud7af])|(?<=[\u3040-\ud7af])(?:bugs?|fix)(?![a-z])",
 )
 _OTHER_WORK_IN_OTHER_SCRIPTS = (
-    r"[错錯][别別]字|拼[写寫]|文[档檔]|注[释釋]|註[釋解]|[单單]元?[测測]|[测測][试試]|代[码碼](?:格式|[风風]格)|翻[译譯]|readme|typo",
-    r"誤字|誤記|脱字|タイポ|スペル|ドキュメント|コメントの?を?(?:修正|直)|テスト|インデント|翻訳",
+    r"[错錯][别別]字|拼[写寫]|文[档檔]|注[释釋]|註[釋解]|[单單]元?[测測]|[测測][试試]|代[码碼](?:格式|[风風]格)|翻[译譯]|readme|typo"
+    r"|^(?:添加|新增|增加)(?!.*修[复復])",
+    r"誤字|誤記|脱字|タイポ|スペル|ドキュメント|コメントの?を?(?:修正|直)|テスト|インデント|翻訳"
+    r"|文言|デザイン|レビュー|指摘|リファクタ|[をの]追加$",
     r"오타|맞춤법|문서|주석|테스트|번역",
     r"опечат|орфограф|документаци|комментари[йия]в? в код|\bтест|форматирован|перевод|^добав",
 )

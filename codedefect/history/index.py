@@ -130,7 +130,7 @@ class HistoryIndex:
         counted = distinct(changes[~timeline.is_sweep[changes]])
         is_fix, is_recent = timeline.is_fix[counted], timeline.is_recent[counted]
         counts = len(counted), *(int(np.count_nonzero(mask)) for mask in (is_fix, is_recent, is_fix & is_recent))
-        head = HeadContext(self._now, dict(zip(HISTORY_METRICS, counts, strict=False)))
+        head = HeadContext(self._now, dict(zip(HISTORY_METRICS, counts, strict=False)), self.lacks_fixes)
         return (np.rint(context * _ROUNDING_STEPS) / _ROUNDING_STEPS).astype(np.float32), head
 
     def _changes_to(self, paths: list[str]) -> Ints:

@@ -12,6 +12,7 @@ class HeadContext(NamedTuple):
 
     time: int  # of the scanned commit, in seconds since the epoch
     in_folder: Mapping[str, int]  # counts of changes and fixes to the folder's files, including this file
+    lacks_fixes: bool = False  # True: the messages hide the fixes, so a share of the changes is taken for them
 
     def history(self, row: Mapping[str, float]) -> dict[str, int]:
         """Return the history counts of a unit's row, plus `days_since_change`, which is -1 if it has no changes."""

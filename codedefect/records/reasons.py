@@ -37,6 +37,9 @@ def signal_fact(signal: Signal, metrics: Mapping[str, float], own: _Counts, file
     if signal == "surroundings":
         folder = file.head.in_folder
         return _count_phrase("fixes", folder, " in its folder") or _count_phrase("changes", folder, " in its folder")
+    if signal == "fixes" and file.head.lacks_fixes:
+        changes = signal_fact("changes", metrics, own, file)
+        return changes and f"{changes} that may hide fixes"
     return _count_phrase(signal, own, "") or _count_phrase(signal, file.rows[0], " to its file")
 
 

@@ -28,7 +28,7 @@ def next_step(found: Explanation) -> str:
         return _advice_on_past_fixes(found)
     if strongest == "complexity" and unit.name:
         return _advice_on_splitting(unit)
-    if strongest == "changes" and unit.history and unit.history["changes_last_year"]:
+    if strongest in ("changes", "fixes") and unit.history and unit.history["changes_last_year"]:
         return f"It has not settled. Pin what it does with tests, starting at {hottest(unit)}, before it changes again."
     if strongest == "code":
         return f"Read {hottest(unit)} closely, and test the edge cases there: empty, missing and malformed input."

@@ -110,8 +110,7 @@ def risk_by_class(scan: Scan, view: View) -> list[str]:
 
 def notices(scan: Scan) -> list[str]:
     """Return the warnings for stderr: incomplete history, doubtful settings, skipped files and unread lines."""
-    unread = {file.path: file.unread_lines for file in scan.files}
-    return [*filter(None, [scan.history.note]), *hook_notices(scan), *unread_notices(unread)]
+    return [*filter(None, [scan.history.note]), *hook_notices(scan)]
 
 
 def unread_notices(unread: Mapping[str, Sequence[Sequence[int]]]) -> list[str]:
@@ -125,8 +124,9 @@ def unread_notices(unread: Mapping[str, Sequence[Sequence[int]]]) -> list[str]:
 
 
 def hook_notices(scan: Scan) -> list[str]:
-    """Return the warnings that even the hook prints: the scan's notes, and files that were skipped unexpectedly."""
-    return scan.notes + skip_notices(scan.skipped)
+    """Return the warnings that even the hook prints: the scan's notes, and what it could not read."""
+    unread = {file.path: file.unread_lines for file in scan.files}
+    return scan.notes + skip_notices(scan.skipped) + unread_notices(unread)
 
 
 def skip_notices(skipped: Sequence[Skipped]) -> list[str]:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from codedefect.base.arrays import Ints, Mask
 from codedefect.source.languages import Role
+from codedefect.source.languages.table import NEVER_MATCHES
 from codedefect.source.outline import Outline
 
 Words = NDArray[np.uint32]
@@ -76,7 +77,7 @@ def logic_hashes(outline: Outline) -> NDArray[np.uint64]:
     mixed = np.array(list(map(zlib.crc32, texts)), np.uint64)[text[kept]]
     for part in position, depth[node] - depth[outline.units[unit]], left:
         mixed = (mixed ^ mixed >> np.uint64(29)) * np.uint64(0x9E3779B97F4A7C15) + part.astype(np.uint64)
-    hashes = _hashes_of_hidden_lines(outline)
+    hashes = _hashes_of_hidden_text(outline)
     np.add.at(hashes, unit, (mixed ^ mixed >> np.uint64(29)) * np.uint64(0x9E3779B97F4A7C15))
     return hashes
 
@@ -132,10 +133,15 @@ def _imports(outline: Outline) -> Mask:
     return is_import
 
 
-def _hashes_of_hidden_lines(outline: Outline) -> NDArray[np.uint64]:
-    """Return a hash, for each unit, of the lines that were hidden from the parser, such as C's `#if` and `#define`."""
+def _hashes_of_hidden_text(outline: Outline) -> NDArray[np.uint64]:
+    """Return a hash, for each unit, of what its tokens do not show: significant layout, and lines such as C's `#if`."""
     syntax, lines = outline.syntax, outline.lines
     hashes = np.zeros(len(outline.units), np.uint64)
+    if syntax.language.significant_layout != NEVER_MATCHES:
+        significant = re.compile(syntax.language.significant_layout).findall
+        for line, parts in enumerate(map(significant, syntax.source.splitlines())):
+            if parts and lines.is_code[line]:
+                hashes[outline.nodes.unit[lines.owner[line]]] += np.uint64(zlib.crc32(b"".join(parts)))
     if syntax.language.prepare is not bytes:
         is_hidden = lines.is_code.copy()
         is_hidden[outline.tokens.line] = False

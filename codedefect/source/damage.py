@@ -18,11 +18,12 @@ LineRange = tuple[int, int]  # the first and last line, from 1
 
 STRUCTURAL = re.compile(
     rb"[{}]|\?(?!=)|&&|\|\||=>|\b(?:if|elif|elsif|unless|guard|for|foreach|while|case|when|catch|except|rescue|end"
-    rb"|def|fn|fun|func|function)\b"
+    rb"|class|def|fn|fun|func|function)\b"
 )
 """The words and symbols that delimit a block, make a decision or start a function, in any of the languages."""
 # Parameters that are followed by a body, or a word that starts a function.
 _FUNCTION_SIGN = re.compile(rb"\)[^;{}()]{0,200}+\{|=>|\b(?:def|fn|fun|func)\b")
+_CONFLICT = re.compile(rb"<{7}(?<![^\n]<{7}) .*+(?:\n(?![<>]{7} ).*+)*+\n>{7} ")
 _BODY_FOLLOWS = re.compile(rb"\s*+\{")
 _BRACKETS = frozenset(b"( ) [ ]".split())
 
@@ -83,11 +84,17 @@ def _is_harmful(error: Node, leaves: list[Node], is_in_function: bool, text: byt
     return bool((body or is_structural) and _FUNCTION_SIGN.search(text, start, body.end() if body else error.end_byte))
 
 
+def merge_conflicts(tree: Tree, text: bytes) -> list[Span]:
+    """Return the conflicts that git has marked, unless the text parses and so has them in a string."""
+    return [conflict.span() for conflict in _CONFLICT.finditer(text)] if tree.root_node.has_error else []
+
+
 def unread_lines(tree: Tree, text: bytes, source: bytes, language: Language) -> list[LineRange]:
     """Return the lines of `source` with harmful errors. `text` is what was parsed, and has the same offsets."""
+    harmful = [error.skipped for error in parse_errors(tree, text, language) if error.is_harmful]
     ranges: list[LineRange] = []
     line, counted_to = 1, 0
-    for start, end in sorted(error.skipped for error in parse_errors(tree, text, language) if error.is_harmful):
+    for start, end in sorted(harmful + merge_conflicts(tree, text)):
         start = min(start, len(source) - 1)
         line, counted_to = line + source.count(b"\n", counted_to, start), start
         last = line + source.count(b"\n", start, start + len(text[start:end].rstrip()))

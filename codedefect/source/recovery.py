@@ -10,7 +10,7 @@ from operator import itemgetter
 
 from tree_sitter import LogType, Parser, Tree
 
-from codedefect.source.damage import parse_errors
+from codedefect.source.damage import merge_conflicts, parse_errors
 from codedefect.source.grammar import chunk_reader, parse_tree, parser_of
 from codedefect.source.languages import Language
 from codedefect.source.languages.table import Span
@@ -30,7 +30,7 @@ _TOP_LEVEL_END = re.compile(rb"\n(?:\}|end\b)[\w ;)*]*+(?:/[/*].*+)?\n")
 
 def recover(text: bytes, tree: Tree, language: Language) -> tuple[bytes, Tree]:
     """Return an edited text with the same offsets, and its tree. Those given are returned if no edit helps."""
-    if not (damage := _damage(tree, text, language)):
+    if not (damage := _damage(tree, text, language)) or merge_conflicts(tree, text):
         return text, tree
     repairer, untried, best = _Repairer(language, len(text)), _stretches(text), (_extent(damage), text, tree)
     for _ in range(_MAX_ROUNDS):  # one error can hide the next from view
@@ -73,7 +73,8 @@ class _Repairer:
 
     def repaired(self, text: bytes) -> bytes:
         """Return the text after an edit for each error that can be mended, from first to last."""
-        if self.budget <= 0 or not any(parse_errors(parse_tree(text, self.language), text, self.language)):
+        tree = parse_tree(text, self.language)
+        if not (tree.root_node.has_error or any(parse_errors(tree, text, self.language))):
             return text
         trusted, doubtful, failures, done, stuck = text, 0, 0, 0, 0
         while self.budget > 0 and failures < _MAX_FAILURES:

@@ -61,10 +61,10 @@ def candidate_edits(text: bytes, before: list[Span], after: list[Span], language
     if language.has_macros and before:  # a macro that opens a block, which reads as the start of a list of values
         for macro in deque(_BLOCK_MACRO.finditer(text, max(before[0][0] - REACH_BYTES, 0), before[0][1]), 1):
             yield from _hiding(text, *macro.span(1))
-    for start, end in breaks:  # a line break that ends a statement, or one that does not
-        if language.has_indented_blocks:
-            yield Edit(start, b" " * (end - start))
-        elif text[start : start + 1].isspace():
+    for start, end in breaks if language.block_opener else ():  # a line break that does not end a statement
+        yield Edit(start, b" " * (end - start))
+    for start, _ in [*breaks, *((end, end) for _, end in before[:1])]:  # a statement that ends without a semicolon
+        if text[start : start + 1].isspace():
             yield Edit(start, b";")
     for start, end in tokens:  # a modifier or an operator that is new to the grammar, but not a function's name
         if not text.startswith(b"(", end) and text[start] not in b"\"'`":

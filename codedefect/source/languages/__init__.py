@@ -30,7 +30,7 @@ for _language in (*LANGUAGES, DATA):
     for _suffix in _language.suffixes:
         BY_SUFFIX.setdefault(_suffix, []).append(_language)
 # The program that a `#!` line starts, without its folder and version.
-_SHEBANG = re.compile(rb"#![ \t]*(?:\S*/)?(?:env[ \t]+(?:-\S*[ \t]+|\S+=\S*[ \t]+)*+(?:\S*/)?)?([A-Za-z-]+)")
+_SHEBANG = re.compile(rb"#![ \t]*(?:\S*/)?(?:env[ \t]+(?:-\S*[ \t]+|\S+=\S*[ \t]+)*+(?:\S*/|npx )?)?([A-Za-z-]+)")
 
 
 def suffix_of(path: str) -> str:

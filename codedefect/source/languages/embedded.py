@@ -1,7 +1,9 @@
 """Describe the files that hold code within another format: Vue and Svelte components, and Jupyter notebooks."""
 
+import ast
 import json
 import re
+import warnings
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -12,7 +14,8 @@ from codedefect.source.languages.python import PYTHON
 from codedefect.source.languages.table import LINES, Extracted, Language, blank_spans
 
 # A comment, or a script element with its attributes (group 1) and its code (group 2).
-_SCRIPT = rb"""(?sx) <!--.*?(?:-->|\Z) | <script\b((?:"[^"]*+"|'[^']*+'|[^>"'])*+)(?<!/)>(.*?)(?:</script|\Z)"""
+_SCRIPT = rb"""(?smx) <!--.*?(?:-->|\Z)
+    | (?:^|>)[ \t]*+<script\b((?:"[^"]*+"|'[^']*+'|[^>"'])*+)(?<!/)>(.*?)(?:</script|\Z)"""
 _DATA_SCRIPT = rb"""\btype\s*=\s*["']?(?!module|[\w/]*(?:java|type)script)\w"""
 _LANG = rb"""<script\b(?:"[^"]*+"|[^>"]){0,200}?\blang\s*=\s*["']?(?:%s)\b"""
 
@@ -71,11 +74,25 @@ def _numbered_lines(text: str, sources: list[Any]) -> Iterator[tuple[int, str]]:
     number, counted_to = 1, 0
     for source in sources:
         start, _, end = next((value for value in values if value[1] == source), (0, None, 0))
-        if re.match(_CELL_IN_OTHER_LANGUAGE, "".join(source)):
+        if re.match(_CELL_IN_OTHER_LANGUAGE, code := "".join(source)) or _is_unfinished(code):
             continue
         for string in re.compile(_JSON_STRING).finditer(text, start, end):
             number, counted_to = number + text.count("\n", counted_to, string.start()), string.start()
             yield from ((number, line) for line in json.loads(string[0]).removesuffix("\n").split("\n"))
+
+
+def _is_unfinished(cell: str) -> bool:
+    """Return whether a cell without a function leaves a bracket or a string open, which would swallow later cells."""
+    if "def " in cell:
+        return False
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(_hide_magics(cell.encode(errors="replace")))
+    except SyntaxError as error:
+        return "never closed" in error.msg or "unterminated triple" in error.msg
+    except (MemoryError, RecursionError, ValueError):
+        pass
+    return False
 
 
 NOTEBOOK = replace(

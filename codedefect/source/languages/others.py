@@ -8,7 +8,17 @@ from dataclasses import replace
 
 from identify.extensions import EXTENSIONS
 
-from codedefect.source.languages.table import LINES, LIZARD, SLASH_COMMENT, TEST, VENDORED, Language, blank_spans
+from codedefect.source.languages.table import (
+    AFTER_COLON,
+    LINES,
+    LIZARD,
+    SLASH_COMMENT,
+    TEST,
+    UNINTERPOLATED,
+    VENDORED,
+    Language,
+    blank_spans,
+)
 
 # The start of a test case, or the name of a common test framework.
 _TEST_SIGN = (
@@ -64,6 +74,7 @@ def _hide_enum_macros(source: bytes) -> bytes:
 
 
 _DATA_SUFFIXES = frozenset({"edn", "psd1", "tfvars"})
+_ANY_LINE = rb"\S"
 _C, _HTML = "// /*...*/", "<!--...-->"
 _MUSTACHE = f"{_HTML} {{{{!...}}}}"
 _OBJECTIVE_C = replace(_by_lizard("Objective-C", "m mm", SLASH_COMMENT), prepare=_hide_enum_macros)
@@ -87,12 +98,16 @@ OTHERS = (
     replace(_by_lizard("Erlang", "erl hrl es escript", rb"%"), interpreters="erlang"),
     _by_lizard("F#", "fs fsx", rb"//|\(\*"),
     _by_lizard("Fortran", "f70 f90 f95 f03 f08 f for ftn fpp", rb"!"),
-    replace(_by_lizard("GDScript", "gd", _HASH), has_indented_blocks=True),
+    replace(_by_lizard("GDScript", "gd", _HASH), block_opener=AFTER_COLON),
     _by_lizard("Gherkin", "feature", _HASH),
-    replace(_by_lizard("Groovy", "groovy gvy gy gsh gradle", SLASH_COMMENT), interpreters="groovy"),
+    replace(
+        _by_lizard("Groovy", "groovy gvy gy gsh gradle", SLASH_COMMENT),
+        interpreters="groovy",
+        significant_layout=UNINTERPOLATED,
+    ),
     replace(_by_lizard("Lua", "lua", _DASHES), interpreters="lua"),
     _by_lizard("OCaml", "ml", rb"\(\*"),
-    replace(_by_lizard("Perl", "pl pm", _HASH), interpreters="perl"),
+    replace(_by_lizard("Perl", "pl pm", _HASH), interpreters="perl", significant_layout=UNINTERPOLATED),
     replace(_by_lizard("R", "r", _HASH), interpreters="Rscript"),
     _by_lizard("Solidity", "sol", SLASH_COMMENT),
     _by_lizard("Structured Text", "st", rb"//|\(\*"),
@@ -105,21 +120,25 @@ OTHERS = (
     _by_lines("EJS", "ejs", f"{_HTML} <%#...%>"),
     _by_lines("ERB", "erb", f"{_HTML} <%#...%>"),
     _by_lines("Template", "gotmpl templ", f"{_HTML} {{{{/*...}}}}", "gohtml tmpl tpl"),
-    _by_lines("Haml", "", "-#", "haml"),
+    replace(_by_lines("Haml", "", "-#", "haml"), block_opener=_ANY_LINE),
     _by_lines("Handlebars", "handlebars mustache", _MUSTACHE),
     _by_lines("Jinja", "jinja nunjucks", f"{_HTML} {{#...#}}"),
     _by_lines("JSP", "", f"{_HTML} <%--...--%>", "jsp jspf"),
     _by_lines("Liquid", "liquid", _HTML),
-    _by_lines("Pug", "pug jade", "//"),
+    replace(_by_lines("Pug", "pug jade", "//"), block_opener=_ANY_LINE),
     _by_lines("Razor", "", f"{_HTML} @*...*@", "cshtml razor vbhtml"),
-    _by_lines("Slim", "", "/", "slim"),
+    replace(_by_lines("Slim", "", "/", "slim"), block_opener=_ANY_LINE),
     replace(
         _by_lines("HTML template", "", f"{_HTML} {{#...#}}", "html htm"),
         path_pattern=r"(?i)(^|/)(templates?|views|jinja2|_?(layouts|includes|partials))/|\.component\.html$",
     ),
-    replace(_by_lines("CSS", "css less sass scss stylus", _C), has_banners=True),
+    replace(
+        _by_lines("CSS", "css less sass scss stylus", _C), has_banners=True, significant_layout=rb"[\w&] [.#][a-z]"
+    ),
     # Scripts, infrastructure and other programming languages.
-    _by_lines("Shell", "shell fish nushell", "#", "ksh"),
+    replace(
+        _by_lines("Shell", "shell fish nushell", "#", "ksh"), significant_layout=rb"\S ?= ?\S|\[ | \]|" + UNINTERPOLATED
+    ),
     _by_lines("PowerShell", "powershell", "<#...#> #"),
     _by_lines("Batch", "batch", ":: REM rem @rem @REM"),
     _by_lines("Terraform", "terraform", f"# {_C}"),
@@ -127,16 +146,16 @@ OTHERS = (
     _by_lines("Assembly", "asm", f"; {_C}"),
     _by_lines("Awk", "awk", "#", "awk"),
     _by_lines("Clojure", "clojure", ";"),
-    _by_lines("CoffeeScript", "coffee", "#"),
+    replace(_by_lines("CoffeeScript", "coffee", "#"), block_opener=_ANY_LINE),
     _by_lines("Crystal", "crystal", "#"),
-    replace(_by_lines("Cython", "cython", "#"), has_indented_blocks=True),
+    replace(_by_lines("Cython", "cython", "#"), block_opener=AFTER_COLON),
     _by_lines("Elixir", "elixir", "#"),
     _by_lines("Elm", "elm", "-- {-...-}"),
     _by_lines("Gleam", "gleam", "//"),
     _by_lines("Haskell", "haskell purescript", "-- {-...-}"),
     _by_lines("Julia", "julia", "#=...=# #"),
     _by_lines("Lisp", "", ";", "el lisp rkt"),
-    _by_lines("Nim", "nim", "#"),
+    replace(_by_lines("Nim", "nim", "#"), block_opener=AFTER_COLON),
     _by_lines("Pascal", "pascal", "// (*...*)"),
     _by_lines("Python stub", "pyi", "#"),
     _by_lines("QML", "qml", _C),

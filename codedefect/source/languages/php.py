@@ -1,6 +1,14 @@
 """Describe PHP: the roles of its syntax nodes, and how to recognise its tests."""
 
-from codedefect.source.languages.table import BRACES, SLASH_COMMENT, Language, Role, in_field, merge_roles
+from codedefect.source.languages.table import (
+    BRACES,
+    SLASH_COMMENT,
+    UNINTERPOLATED,
+    Language,
+    Role,
+    in_field,
+    merge_roles,
+)
 
 _FUNCTIONS = "function_definition method_declaration"
 _TYPES = "class_declaration enum_declaration interface_declaration trait_declaration"
@@ -8,7 +16,8 @@ _PARAMETERS = "property_promotion_parameter simple_parameter variadic_parameter"
 _CALLS = "member_call_expression nullsafe_member_call_expression scoped_call_expression"
 
 _ROLES = {
-    Role.FUNCTION: f"{_FUNCTIONS} property_hook",
+    # A property is a function without a body, which lends its name to its hooks.
+    Role.FUNCTION: f"{_FUNCTIONS} property_declaration property_hook",
     Role.CLASS: f"{_TYPES} anonymous_class",
     Role.CLOSURE: "anonymous_function.body",
     Role.STATEMENT: """const_declaration echo_statement enum_case exit_statement expression_statement
@@ -33,7 +42,7 @@ _ROLES = {
     Role.BREAKABLE: "switch_statement",
     Role.FALLS_THROUGH: "case_statement default_statement",
     Role.NAME: in_field(f"{_FUNCTIONS} {_TYPES}", "name")
-    + " goto_statement>name named_label_statement>name property_hook>name",
+    + " goto_statement>name named_label_statement>name property_element.name property_hook>name",
     Role.BODY: in_field(f"{_FUNCTIONS} property_hook", "body"),
     Role.PARAMETERS: in_field(_FUNCTIONS, "parameters"),
     Role.PARAMETER: _PARAMETERS,
@@ -67,7 +76,9 @@ PHP = Language(
     grammar="tree_sitter_php:language_php",
     roles=merge_roles(BRACES, _ROLES),
     kinds_by_first_word={"'self'": {"self": "name"}},
+    significant_layout=UNINTERPOLATED,
     receivers=frozenset({b"this", b"self"}),
+    strip_from_names=rb"^\$",
     comment_or_import=SLASH_COMMENT + rb"|#(?!\[)|(use|namespace)\w+\\[\w\\]+;",
     likely_test_files=r"[a-z0-9](Test|TestCase|Spec|Cest)\.php$",
     test_signs=(rb"""\bfunction test|TestCase\b|\bPHPUnit\b|@test\b|#\[Test\]|^(it|test)\(['"]""",),

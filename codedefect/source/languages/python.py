@@ -1,6 +1,6 @@
 """Describe Python: the roles of its syntax nodes, and how to recognise its tests and generated files."""
 
-from codedefect.source.languages.table import Language, Role
+from codedefect.source.languages.table import AFTER_COLON, Language, Role
 
 PYTHON = Language(
     name="Python",
@@ -56,7 +56,7 @@ PYTHON = Language(
         Role.CLOSING_BRACKET: "')' ']' '}'",
         Role.PUNCTUATION: "'(' '{' ',' ':' ';' '.'",
     },
-    has_indented_blocks=True,
+    block_opener=AFTER_COLON,
     receivers=frozenset({b"self", b"cls"}),
     default_case=rb"case\s+(?!\d|(None|True|False)\b)\w+\s*(:|\sif\b)",
     comment_or_import=rb"#|import[\w.,]+(#|$)|from[\w.]+import",

@@ -1,6 +1,6 @@
 """Describe Ruby: the roles of its syntax nodes, and how to recognise its tests."""
 
-from codedefect.source.languages.table import BRACES, TEST, Language, Role, in_field, merge_roles
+from codedefect.source.languages.table import BRACES, TEST, UNINTERPOLATED, Language, Role, in_field, merge_roles
 
 _METHODS = "method singleton_method"
 _MODIFIERS = "if_modifier unless_modifier until_modifier while_modifier"
@@ -57,13 +57,14 @@ _ROLES = {
 
 RUBY = Language(
     name="Ruby",
-    suffixes=(".rb", ".rake", ".ru", ".jbuilder"),
+    suffixes=(".rb", ".rake", ".ru", ".builder", ".jbuilder"),
     interpreters="ruby",
     grammar="tree_sitter_ruby:language",
     roles=merge_roles(BRACES, _ROLES),
     kinds_by_first_word={
         "call": {"raise": "raise", "fail": "raise", "require": "require", "require_relative": "require"}
     },
+    significant_layout=UNINTERPOLATED,
     receivers=frozenset({b"self"}),
     implicit_receiver=True,
     default_case=rb"else\b",

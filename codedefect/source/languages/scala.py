@@ -38,6 +38,7 @@ _ROLES = {
     Role.LAMBDA: "lambda_expression",
     Role.LOGICAL: "infix_expression>'&&' infix_expression>'||'",
     Role.GUARD: "guard",
+    Role.NULL_OR_ERROR_CHECK: "catch_clause>'case'",  # a handler on one line
     Role.IDENTIFIER: "identifier",
     Role.NAME_TOKEN: "identifier type_identifier",
     Role.STRING: "character_literal interpolated_string string",
@@ -55,6 +56,7 @@ SCALA = Language(
     grammar="tree_sitter_scala:language",
     roles=merge_roles(BRACKETS, _ROLES),
     kinds_by_first_word={"operator_identifier": {operator: f"'{operator}'" for operator in _OPERATORS.split()}},
+    block_opener=rb"(?:[=:]|=>|\b(?:then|else|do|yield|match|try|catch|finally))[ \t]*(?://.*)?$",
     receivers=frozenset({b"this"}),
     implicit_receiver=True,
     strip_from_names=rb"^`|`$",

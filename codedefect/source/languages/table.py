@@ -116,6 +116,9 @@ BRACES: Roles = {**BRACKETS, Role.COMPOUND: "'+=' '-=' '*=' '/=' '%=' '&=' '|=' 
 """The same, for languages that also have C's assignment operators."""
 SLASH_COMMENT = rb"//|/\*|\*/|\*(?![\w.\[\]()>*+-]*[-+|&]?=|\w+\+\+)"
 """Matches a C-style comment line. A leading `*` counts unless the line writes through a pointer."""
+AFTER_COLON = rb":[ \t]*(?:#.*)?$"
+UNINTERPOLATED = rb"""'(?<![\w"]')[^'\n]*(?:\$|#\{|\\[a-z])[^'\n]*'"""
+"""Matches a string in single quotes that would mean something else in double quotes."""
 
 
 def in_field(kinds: str, field: str) -> str:
@@ -166,8 +169,10 @@ class Language:
     """Whether correct code often does not parse, so that only a brace or a keyword out of place needs recovery."""
     may_skip_the_rest: bool = False
     """Whether the grammar can take the rest of a file for one hidden token, and report no error."""
-    has_indented_blocks: bool = False
-    """Whether a block is the indented lines after a colon, so that indentation is logic."""
+    block_opener: bytes = b""
+    """Where indentation is logic: a pattern that is found in a line that the indented lines after it belong to."""
+    significant_layout: bytes = NEVER_MATCHES
+    """A pattern for the parts of a line in which a quote or a space means something, such as Ruby's `'#{text}'`."""
     receivers: frozenset[bytes] = frozenset()
     """The names by which a method refers to its own object, such as `self`."""
     implicit_receiver: bool = False
