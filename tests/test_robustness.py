@@ -47,6 +47,7 @@ def test_past_a_limit_a_file_is_skipped_and_below_it_scored_within_two_gigabytes
             "lines.py": "x = 1\n" * (limits.MAX_LINES + 1),
             "statements.py": "x = 1\n" * (limits.MAX_STATEMENTS + 1),
             "nodes.py": "x = [\n" + f"{'1,' * 50}\n" * (limits.MAX_SYNTAX_NODES // 100) + "]\n",
+            "blank.sql": "\n" * 90_000 + "SELECT 1;\n",
             "unclosed.c": "/* a\n" * 90_000,
         }
     )

@@ -25,7 +25,6 @@ STRUCTURAL = re.compile(
 _FUNCTION_SIGN = re.compile(rb"\)[^;{}()]{0,200}+\{|=>|\b(?:def|fn|fun|func)\b")
 _CONFLICT = re.compile(rb"<{7}(?<![^\n]<{7}) .*+(?:\n(?![<>]{7} ).*+)*+\n>{7} ")
 _BODY_FOLLOWS = re.compile(rb"\s*+\{")
-_BRACKETS = frozenset(b"( ) [ ]".split())
 
 
 class ParseError(NamedTuple):
@@ -75,9 +74,11 @@ def _is_harmful(error: Node, leaves: list[Node], is_in_function: bool, text: byt
         b" ".join(text[start:end] for start, end in zip(bounds[::2], bounds[1::2], strict=True))
     )
     is_structural = any(map(STRUCTURAL.fullmatch, tokens))
+    # The arguments of a macro can be anything, so there a bracket out of place says nothing.
+    if not language.has_macros and tokens.count(b"(") + tokens.count(b"[") != tokens.count(b")") + tokens.count(b"]"):
+        return True
     if is_in_function:
-        # The arguments of a macro can be anything, so there a bracket out of place says nothing.
-        return is_structural or (not language.has_macros and sum(map(_BRACKETS.__contains__, tokens)) % 2 == 1)
+        return is_structural
     # A missing token belongs to all that came before it. So a block that is never closed holds all later functions.
     start = error.parent.start_byte if error.is_missing and error.parent else error.start_byte
     body = _BODY_FOLLOWS.match(text, error.end_byte)

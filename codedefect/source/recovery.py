@@ -5,7 +5,8 @@ and keep the one with which it gets furthest. It knows nothing of any one constr
 """
 
 import re
-from itertools import pairwise
+from bisect import bisect
+from itertools import takewhile
 from operator import itemgetter
 
 from tree_sitter import LogType, Parser, Tree
@@ -21,7 +22,8 @@ _BUDGET_STEPS = 400_000
 
 Unlike a time limit, this gives the same result on every machine.
 """
-_BYTES_PER_STEP, _CHUNK_BYTES, _CAUSE_BYTES = 4, 64, 200
+_PARSED_BYTES_PER_STEP, _COPIED_BYTES_PER_STEP = 4, 200  # what takes about as long as a line of log
+_CHUNK_BYTES, _CAUSE_BYTES = 64, 200
 _ENOUGH_TOKENS, _CLEAR_TOKENS = 15, 3  # how far an edit must get the parser to be taken at once, and to be trusted
 _MAX_DOUBTFUL_EDITS, _MAX_FAILURES, _MAX_ROUNDS = 4, 4, 8
 _STOPPER = b'\n"""'  # ends every trial, so that a grammar cannot pass by skipping the rest
@@ -32,17 +34,14 @@ def recover(text: bytes, tree: Tree, language: Language) -> tuple[bytes, Tree]:
     """Return an edited text with the same offsets, and its tree. Those given are returned if no edit helps."""
     if not (damage := _damage(tree, text, language)) or merge_conflicts(tree, text):
         return text, tree
-    repairer, untried, best = _Repairer(language, len(text)), _stretches(text), (_extent(damage), text, tree)
+    repairer, best = _Repairer(language, len(text)), (_extent(damage), text, tree)
+    # A stretch ends with a line that closes a top-level block, and is far quicker to parse than the file.
+    bounds, tried = [0, *(end.end() for end in _TOP_LEVEL_END.finditer(text)), len(text)], set[int]()
     for _ in range(_MAX_ROUNDS):  # one error can hide the next from view
-        # The cause may also lie just before the damage, as when a block was closed too early.
-        suspects = [
-            (start, end)
-            for start, end in untried
-            if any(first - _CAUSE_BYTES < end and start <= last for first, last in damage)
-        ]
-        untried, edited = sorted(set(untried).difference(suspects)), bytearray(text)
-        for start, end in suspects:
-            edited[start:end] = repairer.repaired(text[start:end])
+        edited, suspects = bytearray(text), _suspect_stretches(bounds, damage) - tried
+        for stretch in (slice(*bounds[number : number + 2]) for number in sorted(suspects)):
+            edited[stretch] = repairer.repaired(text[stretch])
+        tried |= suspects
         if edited == text:
             break
         tree = parse_tree(text := bytes(edited), language)
@@ -59,9 +58,10 @@ def _extent(damage: list[Span]) -> int:
     return sum(end - start + 100 for start, end in damage)
 
 
-def _stretches(text: bytes) -> list[Span]:
-    """Split a text after each line that closes a top-level block. A stretch is far quicker to parse than the file."""
-    return list(pairwise([0, *(end.end() for end in _TOP_LEVEL_END.finditer(text)), len(text)]))
+def _suspect_stretches(bounds: list[int], damage: list[Span]) -> set[int]:
+    """Return the numbers of the stretches with damage. Its cause may lie just before it, so those count too."""
+    ranges = {(bisect(bounds, max(start - _CAUSE_BYTES, 0)) - 1, bisect(bounds, end)) for start, end in damage}
+    return {number for first, stop in ranges for number in range(first, min(stop, len(bounds) - 1))}
 
 
 class _Repairer:
@@ -98,7 +98,8 @@ class _Repairer:
         edits = list(dict.fromkeys(candidate_edits(text, before, after, self.language)))
         beginning = self._beginning(text, min((edit.start for edit in edits), default=0))
         best, most = text, 0
-        for edit in edits if after else ():
+        for edit in takewhile(lambda _: after and self.budget > 0, edits):
+            self.budget -= len(text) // _COPIED_BYTES_PER_STEP
             edited = text[: edit.start] + edit.text + text[edit.end :]
             ends = [end for start, end in after if start >= edit.end][:_ENOUGH_TOKENS]
             limit = ends[-1] if len(ends) == _ENOUGH_TOKENS else len(text)
@@ -114,7 +115,7 @@ class _Repairer:
     def _beginning(self, text: bytes, end: int) -> Tree:
         """Parse the lines before an offset. The parser reuses their tree, so that a trial costs only what follows."""
         end = text.rfind(b"\n", 0, end) + 1
-        self.budget -= end // _BYTES_PER_STEP
+        self.budget -= end // _PARSED_BYTES_PER_STEP
         tree, row = parse_tree(text[:end], self.language), text.count(b"\n", 0, end)
         tree.edit(end, end, len(text), (row, 0), (row, 0), (text.count(b"\n") + 1, 0))
         return tree

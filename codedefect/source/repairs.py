@@ -23,6 +23,7 @@ _TOKEN = re.compile(rb"""[@#!]?[\w$\x80-\xff]++|[^\w\s(){}\[\]"'`,;]++|\S""")
 _OPENING, _CLOSING = b"([<", b")]>"
 _BLOCK_MACRO = re.compile(rb"[\n{};][ \t]*+([A-Z][A-Z0-9_]++)\s*+\{(?![^{}]*\})")
 _CONDITION = re.compile(rb"[ \t}]*+(?:else )?(?:if|while) ([^\n{}&|?]{3,})\{[ \t]*\n")
+_BETWEEN_HEADER_AND_BODY = re.compile(rb"(?<=\))\s*+\{")
 _USED_AS_NAME = re.compile(rb"[ \t]*+[=:?.,)]")
 
 
@@ -64,7 +65,7 @@ def candidate_edits(text: bytes, before: list[Span], after: list[Span], language
     for start, end in breaks if language.block_opener else ():  # a line break that does not end a statement
         yield Edit(start, b" " * (end - start))
     for start, _ in [*breaks, *((end, end) for _, end in before[:1])]:  # a statement that ends without a semicolon
-        if text[start : start + 1].isspace():
+        if text[start : start + 1].isspace() and not _BETWEEN_HEADER_AND_BODY.match(text, start):
             yield Edit(start, b";")
     for start, end in tokens:  # a modifier or an operator that is new to the grammar, but not a function's name
         if not text.startswith(b"(", end) and text[start] not in b"\"'`":

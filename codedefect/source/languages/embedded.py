@@ -15,7 +15,7 @@ from codedefect.source.languages.table import LINES, Extracted, Language, blank_
 
 # A comment, or a script element with its attributes (group 1) and its code (group 2).
 _SCRIPT = rb"""(?smx) <!--.*?(?:-->|\Z)
-    | (?:^|>)[ \t]*+<script\b((?:"[^"]*+"|'[^']*+'|[^>"'])*+)(?<!/)>(.*?)(?:</script|\Z)"""
+    | (?:^|>)[ \t]*+<script\b((?:"[^"]*+"|'[^']*+'|[^<>"']++){0,50}+)(?<!/)>(.*?)(?:</script|\Z)"""
 _DATA_SCRIPT = rb"""\btype\s*=\s*["']?(?!module|[\w/]*(?:java|type)script)\w"""
 _LANG = rb"""<script\b(?:"[^"]*+"|[^>"]){0,200}?\blang\s*=\s*["']?(?:%s)\b"""
 

@@ -70,5 +70,5 @@ JAVA = Language(
     implicit_receiver=True,
     comment_or_import=rb"//|/\*|\*|(import|package)[\w.]+\.[\w*]+;",
     likely_test_files=r"[a-z0-9](Tests?|TestCase|IT)\.java$",
-    test_signs=(rb"^\s*@\w*Test\b|\bjunit\.framework\.",),
+    test_signs=(rb"^[ \t]*+@\w*Test\b|\bjunit\.framework\.",),
 )

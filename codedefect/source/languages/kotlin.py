@@ -8,11 +8,18 @@ _JUMPS = {"break": "break_expression", "continue": "continue_expression"}
 _ARGUMENTS = rb"(?:\((?:[^()]++|\([^()]*+\))*+\))?+"
 # The annotations of a function. Group 1 is all but the name of the first.
 _ANNOTATIONS = rb"@[\w.:]++(%s(?:\s++@[\w.:]++%s){0,20}+)(?=\s++(?:\w++[ ]){0,6}fun\b)" % (_ARGUMENTS, _ARGUMENTS)
+# A line with the whole body of a class.
+_ONE_LINE_BODY = rb"(?m)^(?=[^\n{]*\b(?:class|interface|object)\b).*+(?<=[^\s{;>,] \})$"
 
 
-def _hide_annotations(source: bytes) -> bytes:
-    """Leave each function one bare annotation. With more, the grammar may read it as an annotated expression."""
-    return blank_spans(source, [found.span(1) for found in re.compile(_ANNOTATIONS).finditer(source)])
+def _prepare(source: bytes) -> bytes:
+    """Avoid two faults of the grammar.
+
+    It may read a function with more than one bare annotation as an annotated expression. And it needs a line break or a
+    semicolon after the last member of a class.
+    """
+    source = blank_spans(source, [found.span(1) for found in re.compile(_ANNOTATIONS).finditer(source)])
+    return re.sub(_ONE_LINE_BODY, lambda line: line[0][:-2] + b";}", source)
 
 
 _ROLES = {
@@ -68,7 +75,7 @@ KOTLIN = Language(
     grammar="tree_sitter_kotlin:language",
     roles=merge_roles(BRACKETS, _ROLES),
     kinds_by_first_word={"identifier": _JUMPS, "labeled_expression": _JUMPS, "'this'": {"this": "identifier"}},
-    prepare=_hide_annotations,
+    prepare=_prepare,
     may_skip_the_rest=True,
     receivers=frozenset({b"this"}),
     implicit_receiver=True,
@@ -76,5 +83,5 @@ KOTLIN = Language(
     default_case=rb"else\b",
     comment_or_import=SLASH_COMMENT + rb"|(import|package)\w+\.[\w.*`]+;?$",
     likely_test_files=r"[a-z0-9](Tests?|TestCase|Spec|IT)\.kts?$",
-    test_signs=(rb"^\s*@\w*Test\b|\b(kotest|spekframework|junit)\.",),
+    test_signs=(rb"^[ \t]*+@\w*Test\b|\b(kotest|spekframework|junit)\.",),
 )

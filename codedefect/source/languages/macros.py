@@ -45,8 +45,8 @@ _PATTERNS_TO_HIDE = (
     rb"\)\s*+(?:const\s++)?(%s(?:\s+%s){0,4})(?=\s*(?:\{|override|->))" % (_macro_name(), _macro_name()),
     # a declaration as an argument: `TRY_ASSIGN(auto size, read())`
     rb"\((?<=[A-Z].)((?:const )?(?:auto|struct)\b[&*]*)(?= \w+,)",
-    # the arguments of a macro that declares something: `DEFINE_LIST(int, numbers);`
-    rb"\n%s\(([^()]*+)\);" % _macro_name(),
+    # the arguments of a macro that declares something: `DEFINE_LIST(int, numbers);`, or several with no semicolon
+    rb"\n%s\(([^()]*+)\)(?:;|(?=\n\s*+[A-Z_]{3}|\n\n\s*+[^\s{]))" % _macro_name(),
     # not a macro, but K&R-style parameter declarations: `char *f(a) int a; {`
     rb"\)(?<=\w.)\s++((?:\w[^;(){}=]*+;\s*){1,20})(?<=\n)\{",
 )

@@ -22,7 +22,7 @@ from codedefect.source.languages.table import (
 
 # The start of a test case, or the name of a common test framework.
 _TEST_SIGN = (
-    rb"""^\s*(describe|context|it|test|testWidgets|test_that)[ (]+['"A-Z]|@[Tt]est\b|\bTestCase\b"""
+    rb"""^[ \t]*+(describe|context|it|test|testWidgets|test_that)[ (]+['"A-Z]|@[Tt]est\b|\bTestCase\b"""
     rb"|\b(XCTest|Test::More|eunit|common_test|spock|forge-std|ExUnit|deftest|hspec|shunit2)\b"
 )
 _ANY = Language(
@@ -91,7 +91,7 @@ OTHERS = (
     replace(
         _PL_SQL,
         suffixes=(".sql",),
-        content_pattern=rb"(?i)\n\s*create\s+(?:or\s+replace\s+)?(?:\w+able\s+)?(?:procedure|function|package|trigger)\b",
+        content_pattern=rb"(?i)\n[ \t]*+create\s+(?:or\s+replace\s+)?(?:\w+able\s+)?(?:procedure|function|package|trigger)\b",
     ),
     _by_lizard("COBOL", "cbl cob cobol", rb"\*"),
     _by_lizard("Dart", "dart", SLASH_COMMENT),

@@ -70,7 +70,7 @@ RUBY = Language(
     default_case=rb"else\b",
     comment_or_import=rb"""#(?!\{)|require(_relative)?[("]""",
     likely_test_files=r"_(test|spec)\.rb$|^test_",
-    test_signs=(rb"""^\s*(RSpec\.|def test_|(describe|context|it|test)[ (]+['"A-Z])|\b(TestCase|Minitest)\b""",),
+    test_signs=(rb"""^[ \t]*+(RSpec\.|def test_|(describe|context|it|test)[ (]+['"A-Z])|\b(TestCase|Minitest)\b""",),
     generated_files=r"_pb\.rb$",
     project_folders={"spec": TEST},
 )

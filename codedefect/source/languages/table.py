@@ -117,7 +117,7 @@ BRACES: Roles = {**BRACKETS, Role.COMPOUND: "'+=' '-=' '*=' '/=' '%=' '&=' '|=' 
 SLASH_COMMENT = rb"//|/\*|\*/|\*(?![\w.\[\]()>*+-]*[-+|&]?=|\w+\+\+)"
 """Matches a C-style comment line. A leading `*` counts unless the line writes through a pointer."""
 AFTER_COLON = rb":[ \t]*(?:#.*)?$"
-UNINTERPOLATED = rb"""'(?<![\w"]')[^'\n]*(?:\$|#\{|\\[a-z])[^'\n]*'"""
+UNINTERPOLATED = rb"""'(?<![\w"]')(?=[^'\n]*?(?:\$|#\{|\\[a-z]))[^'\n]*+'"""
 """Matches a string in single quotes that would mean something else in double quotes."""
 
 
