@@ -58,6 +58,7 @@ def test_past_a_limit_a_file_is_skipped_and_below_it_scored_within_two_gigabytes
         "chain.java": 5001,
         "deep.js": 20_001,
         "wide.py": 1,
+        "blank.sql": None,
     }
     assert {item["path"]: item["reason"] for item in report["skipped"]} == {
         "lines.py": "too large (over 100,000 lines)",

@@ -60,6 +60,14 @@ def test_labels_are_the_next_years_fixes_on_the_lines_that_stood_there(repo):
     assert example.arrays["fixes"].tolist() == [0, 0, 0.5, 0.5, 1, 0]
 
 
+def test_a_statement_of_very_many_lines_keeps_its_length(repo):
+    repo.commit("Start", {"a.py": "NAMES = [\n" + "    1,\n" * 70_000 + "]\n"})
+    repo.commit("Fix a wrong name", {"a.py": "NAMES = [\n    2,\n" + "    1,\n" * 70_000 + "]\n"}, days=200)
+    repo.commit("Grow", {"b.py": CODE}, days=200)
+    (snapshot,) = mine(repo.path, "HEAD", MiningSettings())
+    assert snapshot.examples[0].arrays["exposure"].max() == 70_002
+
+
 @pytest.fixture(scope="module")
 def history(tmp_path_factory):
     """Four years in which one function is fixed again and again."""

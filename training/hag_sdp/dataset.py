@@ -7,8 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 from codedefect.base.arrays import Floats
 from codedefect.risk.inputs import Inputs
@@ -37,10 +39,7 @@ class Example:
 
     @classmethod
     def of(cls, inputs: Inputs, fixes: Floats, weight: float) -> "Example":
-        packed = {
-            name: array.astype(np.float16 if array.dtype.kind == "f" else np.min_scalar_type(array.max(initial=0)))
-            for name, array in inputs.items()
-        }
+        packed = {name: array.astype(_compact_type(name, array)) for name, array in inputs.items()}
         packed["edge_index"] = packed["edge_index"].T
         return cls(packed | {"fixes": fixes.astype(np.float32), "weight": np.array([weight], np.float32)})
 
@@ -77,6 +76,13 @@ class Snapshot:
 
     def without_history(self) -> "Snapshot":
         return replace(self, examples=[example.without_history() for example in self.examples])
+
+
+def _compact_type(name: str, array: NDArray[Any]) -> DTypeLike:
+    if array.dtype.kind != "f":
+        return np.min_scalar_type(array.max(initial=0))
+    # Features are small, but one statement can have more lines than float16 can count.
+    return np.float32 if name == "exposure" else np.float16
 
 
 def snapshot_weight(fixes: int) -> float:

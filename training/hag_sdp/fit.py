@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
+from codedefect.base.errors import RunError
 from codedefect.source.graph.tokens import BUCKETS
 
 from ..steps import learning_rate_factor
@@ -89,6 +90,8 @@ def fit(
         with torch.no_grad():
             loss = sum(map(validation_loss, held_out)) / _weighted_fixes(held_out)
         report(f"epoch {epoch + 1}/{settings.epochs}: validation loss {loss:.4f}")
+        if not math.isfinite(loss):
+            raise RunError("training diverged: the validation loss is not a number; try another --seed")
         if loss < best_loss:
             best, best_loss, best_epoch = copy.deepcopy(cast(HagSdp, averaged.module)), loss, epoch
         elif epoch - best_epoch >= settings.patience:

@@ -79,6 +79,7 @@ _C, _HTML = "// /*...*/", "<!--...-->"
 _MUSTACHE = f"{_HTML} {{{{!...}}}}"
 _OBJECTIVE_C = replace(_by_lizard("Objective-C", "m mm", SLASH_COMMENT), prepare=_hide_enum_macros)
 _PL_SQL = _by_lizard("PL/SQL", "pks pkb pls plb pck", _DASHES)
+_PL_SQL_SIGN = rb"(?i)\n[ \t]*+create\s+(?:or\s+replace\s+)?(?:\w+able\s+)?(?:procedure|function|package|trigger)\b"
 
 OTHERS = (
     _by_lines("MATLAB", "", "%", "m"),
@@ -88,11 +89,7 @@ OTHERS = (
     replace(_OBJECTIVE_C, suffixes=(".h",), content_pattern=rb"\n@(?:interface|protocol) \w"),
     _by_lines("SQL", "sql", "-- /*...*/"),
     _PL_SQL,
-    replace(
-        _PL_SQL,
-        suffixes=(".sql",),
-        content_pattern=rb"(?i)\n[ \t]*+create\s+(?:or\s+replace\s+)?(?:\w+able\s+)?(?:procedure|function|package|trigger)\b",
-    ),
+    replace(_PL_SQL, suffixes=(".sql",), content_pattern=_PL_SQL_SIGN),
     _by_lizard("COBOL", "cbl cob cobol", rb"\*"),
     _by_lizard("Dart", "dart", SLASH_COMMENT),
     replace(_by_lizard("Erlang", "erl hrl es escript", rb"%"), interpreters="erlang"),
