@@ -12,7 +12,7 @@ from pathlib import Path
 from codedefect_train.corpus import SPLITS, clone_of, read_corpus
 from harness import checkout, scan
 
-from codedefect.source.languages import language_of
+from codedefect.source.languages import language_in, language_of
 
 
 def roots(corpus: Path, clones: Path, *folders: Path) -> Iterator[tuple[str, Path]]:
@@ -28,13 +28,15 @@ def main() -> None:
     for name, root in roots(*map(Path, sys.argv[1:])):
         start, report = time.perf_counter(), scan(root, "--no-cache")
         listed = {item["path"] for item in (*report["files"], *report["skipped"])}
-        present = (path.relative_to(root).as_posix() for path in root.rglob("*") if not path.is_dir())
-        missing = [path for path in present if language_of(path) and path not in listed]
+        present = (path.relative_to(root).as_posix() for path in root.rglob("*") if path.is_file())
+        unlisted = (path for path in present if language_of(path) and path not in listed)
+        missing = [path for path in unlisted if language_in(path, (root / path).read_bytes())]
         counts = Counter(item["reason"] for item in report["skipped"])
         counts.update({"scored": len(report["files"]), "neither scored nor counted": len(missing)})
-        outcomes += counts
+        unread = [f"{file['path']}:{file['unread_lines']}" for file in report["files"] if file["syntax_error"]]
+        outcomes += counts + Counter({"of those scored have lines that could not be read": len(unread)})
         failed_or_over_limit = [item for item in report["skipped"] if item["reason"].startswith(("failed", "too "))]
-        print(f"{name}: {time.perf_counter() - start:.1f} s", *failed_or_over_limit, *missing[:5], flush=True)
+        print(f"{name}: {time.perf_counter() - start:.1f} s", *failed_or_over_limit, *missing[:5], *unread, flush=True)
     print(*(f"{count:,} {outcome}" for outcome, count in outcomes.most_common()), sep="\n")
 
 
