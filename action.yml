@@ -34,7 +34,7 @@ runs:
     - id: python
       uses: actions/setup-python@v6
       with:
-        python-version: "3.12"
+        python-version: "3.14" # onnxruntime has no build for a later one
         update-environment: false
 
     - uses: actions/cache@v5

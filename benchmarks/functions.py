@@ -42,7 +42,9 @@ class Function(NamedTuple):
 def ours(source: bytes, language: Language) -> list[Function]:
     """Return the functions that codedefect finds in the source."""
     analysis = analyse(source, language, with_tests=True)
-    return list(map(Function, analysis.outline.unit_names, *analysis.spans(), analysis.metrics["cyclomatic"]))[1:]
+    return list(
+        map(Function, analysis.outline.unit_names, *analysis.spans(), analysis.metrics["cyclomatic"], strict=True)
+    )[1:]
 
 
 def by_lizard(text: str, language: Language) -> Iterator[Function]:

@@ -25,7 +25,7 @@ def scan(
     config: str | os.PathLike[str] | None = None,
     weights: str | os.PathLike[str] | None = None,
     jobs: int = 1,
-) -> "Scan":
+) -> "Scan":  # noqa: UP037 (`inspect.signature` must work although the name is imported late)
     """Scan a file or folder as `codedefect scan` does, and return the records that its reports render.
 
     Raises `RunError` where the command would exit with 2. With more than one job it starts processes, so the calling

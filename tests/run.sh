@@ -2,7 +2,7 @@
 # Installs all that the checks need into .venv, and runs them. Arguments go to pytest.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-[ -x .venv/bin/python ] || python3 -m venv .venv
+[ -x .venv/bin/python ] || "python$(cat .python-version)" -m venv .venv
 export PATH="$PWD/.venv/bin:$PATH"
 pip install --quiet --editable ".[dev]"
 # The page is tested in the system's Chromium, or else in Playwright's own.
@@ -15,7 +15,7 @@ if ! command -v chromium >/dev/null; then
   fi
 fi
 if command -v npm >/dev/null && [ ! -d .venv/sarif/node_modules/@microsoft ]; then
-  npm install --silent --ignore-scripts --prefix .venv/sarif @microsoft/sarif-multitool@5.7.0
+  npm install --silent --ignore-scripts --prefix .venv/sarif @microsoft/sarif-multitool@5.11.0
   chmod +x .venv/sarif/node_modules/@microsoft/sarif-multitool-*/Sarif.Multitool
 fi
 ruff check .

@@ -36,7 +36,7 @@ class FileContents(NamedTuple):
         return pack((self.text, sizes), [self.rows, self.logic, np.concatenate(self.words)])
 
     @classmethod
-    def from_bytes(cls, stored: bytes) -> "FileContents":
+    def from_bytes(cls, stored: bytes) -> FileContents:
         (text_fields, sizes), (rows, logic, words) = unpack(stored)
         return cls(TextFields(*text_fields), rows.view(ROW), logic, np.split(words, np.cumsum(sizes[:-1], dtype=int)))
 

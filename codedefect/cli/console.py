@@ -50,7 +50,7 @@ class Program(click.Group):
             say(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error.strerror or error}")
         except RunError as error:
             say(f"error: {error}")
-        except (click.ClickException, click.exceptions.Exit, click.Abort):
+        except click.ClickException, click.exceptions.Exit, click.Abort:
             raise
         except Exception:  # an uncaught exception would also exit with 1
             traceback.print_exc()

@@ -58,7 +58,7 @@ def _check(options: Options, gate: bool) -> bool:
     return any(verdicts)
 
 
-def _report(opened: "OpenProject", result: "Scan", gate: bool) -> bool:
+def _report(opened: OpenProject, result: Scan, gate: bool) -> bool:
     """Print the findings and notices of one scan, and return whether it blocks."""
     from codedefect.pipelines.completeness import run_errors
     from codedefect.reports.phrases import hook_notices
@@ -76,7 +76,7 @@ def _report(opened: "OpenProject", result: "Scan", gate: bool) -> bool:
     return is_blocked
 
 
-def _ways_forward(findings: "list[Finding]") -> str:
+def _ways_forward(findings: list[Finding]) -> str:
     rule = findings[0].rule.id
     command = baseline_command(finding.unit.path for finding in findings)
     return (

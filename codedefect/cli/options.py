@@ -1,7 +1,5 @@
 """The click options that several commands share, and `Options`, which opens a project from their values."""
 
-from __future__ import annotations
-
 import atexit
 import gc
 import os

@@ -52,7 +52,7 @@ class Diff(NamedTuple):
         return [ends.tolist(), state[ends].tolist(), self.old_touched, self.old_gaps, self.unplaced]
 
     @classmethod
-    def from_runs(cls, runs: Runs) -> "Diff":
+    def from_runs(cls, runs: Runs) -> Diff:
         """Decode the result of `to_runs`."""
         ends, states, *rest = runs
         state = np.repeat(states, [end - before for before, end in pairwise([-1, *ends])])

@@ -54,7 +54,7 @@ def allowance_over_time(
 
 def _earlier_versions(
     opened: OpenProject, head: str, unit: UnitVersion, rule: Rule
-) -> Generator[tuple[str, UnitVersion], None, None]:
+) -> Generator[tuple[str, UnitVersion]]:
     """Yield each commit on the main line that edited or moved the unit, with its version before that, newest first.
 
     It ends where the unit did not break the rule, or where the clone lacks the history.

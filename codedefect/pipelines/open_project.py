@@ -35,7 +35,7 @@ class OpenProject:
     jobs: int = 1
     progress: Progress = lambda done, total: None
     flags: ConfigFlags = NO_FLAGS  # already applied to `config`
-    _histories: dict[str, "History"] = field(default_factory=dict, repr=False)  # by commit
+    _histories: dict[str, History] = field(default_factory=dict, repr=False)  # by commit
 
     @property
     def root(self) -> Path:
@@ -49,11 +49,11 @@ class OpenProject:
     def has_baseline_inside(self) -> bool:
         return self.baseline_path.resolve().is_relative_to(self.root)
 
-    def with_targets(self, project: Project) -> "OpenProject":
+    def with_targets(self, project: Project) -> OpenProject:
         """Return a copy that targets other paths in the same project. Both share the histories held in memory."""
         return replace(self, project=project)
 
-    def with_config_of(self, commit: str) -> "OpenProject":
+    def with_config_of(self, commit: str) -> OpenProject:
         """Return a copy with the config that a commit has, unless the user named a config file."""
         return (
             self if self.config.is_named else replace(self, config=config_at(self.root, commit).with_flags(self.flags))
@@ -63,7 +63,7 @@ class OpenProject:
         """Return HEAD's commit hash, or an empty string without git or before the first commit."""
         return "" if self.project.why_no_git else resolve_commit(self.root, "HEAD")
 
-    def baseline(self, revision: Revision = WORK_TREE) -> "Baseline | None":
+    def baseline(self, revision: Revision = WORK_TREE) -> Baseline | None:
         """Read the baseline of a revision, or return None if it has none. One that the user named must exist.
 
         A baseline outside the project belongs to every revision.
@@ -78,12 +78,12 @@ class OpenProject:
                 return None
         return read_baseline(path) if self.named_baseline or path.exists() else None
 
-    def baseline_of(self, commit: str) -> "Baseline | None":
+    def baseline_of(self, commit: str) -> Baseline | None:
         if not self.has_baseline_inside:
             return self.baseline()
         return self.baseline(settings_revision(self.root, commit, self.baseline_path)) if commit else None
 
-    def history_at(self, commit: str) -> "History":
+    def history_at(self, commit: str) -> History:
         """Return the history up to `commit`, or an empty one if history is turned off or there is no commit."""
         # Imported late, since `metrics` and `classify` open a project too, and need no history.
         from codedefect.history.reader import no_history, read_history

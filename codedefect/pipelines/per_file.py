@@ -3,12 +3,12 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Generic
+from typing import TYPE_CHECKING
 
 from codedefect.pipelines.open_project import OpenProject
 from codedefect.records.scan import Classification, Skipped, sorted_skips
 from codedefect.workers.pool import run_tasks
-from codedefect.workers.worker import Result, Task, Worker, partition_outcomes
+from codedefect.workers.worker import Task, Worker, partition_outcomes
 from codedefect.workspace.selection import find_files
 
 if TYPE_CHECKING:
@@ -16,14 +16,14 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class FileResults(Generic[Result]):
+class FileResults[Result]:
     """One result for each file that was analysed, and the files that were skipped."""
 
     files: dict[str, Result]  # by path, in order
     skipped: list[Skipped]
 
 
-def measure_project(opened: OpenProject, metrics: Collection[str]) -> "FileResults[FileMetrics]":
+def measure_project(opened: OpenProject, metrics: Collection[str]) -> FileResults[FileMetrics]:
     """Compute the named metrics for every selected file and its functions."""
     from codedefect.workers.measurer import Measurer
 
@@ -37,7 +37,7 @@ def classify_project(opened: OpenProject) -> FileResults[Classification]:
     return _run_on_all_files(opened, partial(Classifier, opened.root, opened.cache, opened.weights))
 
 
-def _run_on_all_files(opened: OpenProject, factory: Callable[[], Worker[Result]]) -> FileResults[Result]:
+def _run_on_all_files[Result](opened: OpenProject, factory: Callable[[], Worker[Result]]) -> FileResults[Result]:
     selection = find_files(opened.project, opened.config)
     tasks = list(map(Task, selection.entries))
     files, skipped = partition_outcomes(tasks, run_tasks(tasks, factory, opened.jobs, opened.progress))

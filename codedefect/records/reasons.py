@@ -14,7 +14,7 @@ MIN_FACTOR = 1.1
 _Counts = Mapping[str, int] | None
 
 
-def reasons_for(factors: Sequence[float], metrics: Mapping[str, float], own: _Counts, file: "UnitTable") -> list[str]:
+def reasons_for(factors: Sequence[float], metrics: Mapping[str, float], own: _Counts, file: UnitTable) -> list[str]:
     """Return a phrase for each signal that raises a unit's risk, strongest first.
 
     `factors` says how much each of `SIGNALS` multiplies the expected fixes. `own` holds the unit's history counts, or
@@ -25,7 +25,7 @@ def reasons_for(factors: Sequence[float], metrics: Mapping[str, float], own: _Co
     return list(filter(None, facts)) or ["nothing out of the ordinary"]
 
 
-def signal_fact(signal: Signal, metrics: Mapping[str, float], own: _Counts, file: "UnitTable") -> str:
+def signal_fact(signal: Signal, metrics: Mapping[str, float], own: _Counts, file: UnitTable) -> str:
     """Return the phrase for one signal, such as "3 fixes in the past year", or "" if there is nothing to report."""
     if signal == "code":
         return "fix-prone statements"

@@ -89,7 +89,9 @@ def as_table(survey: FileResults[FileMetrics], columns: Sequence[str], view: Vie
         names[0] = style(shown, fg="cyan") if view.colour else shown
         names[0] += f"  (by {file.parser})" * (file.parser != TREE_SITTER)
         grades = [grade or "-" for grade in file.grades]
-        page.lines += map(layout.format, *(map(_number, each) for each in _values(file, columns)), grades, names)
+        page.lines += map(
+            layout.format, *(map(_number, each) for each in _values(file, columns)), grades, names, strict=False
+        )
     page.lines += [""] * bool(survey.files)
     functions = sum(len(file.names) - 1 for file in survey.files.values())
     measured = f"Measured {counted(len(survey.files), 'file')} and {counted(functions, 'function')}."

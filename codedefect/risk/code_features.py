@@ -34,7 +34,7 @@ class CodeFeatures(NamedTuple):
         return pack(self.text, [self.rows, self.spans, *self.graph])
 
     @classmethod
-    def from_bytes(cls, stored: bytes) -> "CodeFeatures":
+    def from_bytes(cls, stored: bytes) -> CodeFeatures:
         text_fields, (rows, spans, *graph) = unpack(stored)
         return cls(TextFields(*text_fields), rows.view(ROW), spans, Graph(*graph))
 

@@ -31,7 +31,7 @@ class Analysis:
     unknown: frozenset[str] = frozenset()  # metrics with placeholder values: the network reads them, reports do not
 
     @cached_property
-    def graph(self) -> "Graph":
+    def graph(self) -> Graph:
         from codedefect.source.graph import build_graph
 
         return build_graph(self.outline, self.metrics)

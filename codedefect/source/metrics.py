@@ -184,4 +184,6 @@ def maintainability(volume: Floats, cyclomatic: Ints, code: Ints, comment: Ints)
     Its term for comments is a sine, so the percentage of comments is capped where that term peaks.
     """
     percent = np.minimum(100 * comment / np.maximum(code, 1), 59)
-    return np.array(list(map(mi_compute, volume.tolist(), cyclomatic.tolist(), code.tolist(), percent.tolist())))
+    return np.array(
+        list(map(mi_compute, volume.tolist(), cyclomatic.tolist(), code.tolist(), percent.tolist(), strict=True))
+    )

@@ -6,7 +6,7 @@ For a small file, most of the time goes to the fixed overhead of numpy calls, wh
 import contextlib
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Protocol, Self, TypeVar
+from typing import Protocol, Self
 
 from codedefect.base.cache import Cache
 from codedefect.records.scan import Skipped
@@ -15,7 +15,7 @@ from codedefect.source.file import SourceFile
 from codedefect.source.grammar import grammar_version
 from codedefect.source.languages import Language
 from codedefect.source.syntax import Syntax, join, parse
-from codedefect.workers.worker import Result, try_file
+from codedefect.workers.worker import try_file
 
 _SMALL_BYTES, _BATCH_BYTES = 40_000, 120_000
 
@@ -26,10 +26,7 @@ class Cacheable(Protocol):
     def from_bytes(cls, stored: bytes) -> Self: ...
 
 
-Cached = TypeVar("Cached", bound=Cacheable)
-
-
-def analyse_files(
+def analyse_files[Result](
     sources: Sequence[SourceFile | Skipped], split: Callable[[Analysis], Iterable[Result | None]]
 ) -> list[Result | Skipped]:
     """Analyse the files, in batches where possible, and return a result or a `Skipped` for each, in order.
@@ -52,7 +49,7 @@ def analyse_files(
     return [done.get(number) or try_file(source.path, analyse_alone, source) for number, source in enumerate(sources)]
 
 
-def analyse_with_cache(
+def analyse_with_cache[Cached: Cacheable](
     sources: Sequence[SourceFile | Skipped],
     split: Callable[[Analysis], Iterable[Cached | None]],
     kind: type[Cached],

@@ -12,13 +12,13 @@ from typing import Any
 
 from codedefect.base.errors import RunError
 from codedefect.records.scan import Skipped
-from codedefect.workers.worker import Result, Task, Worker
+from codedefect.workers.worker import Task, Worker
 
 Progress = Callable[[int, int], None]
 """A callback that receives the number of finished files and the total."""
 
-_WorkerFactory = Callable[[], Worker[Result]]
-_Outcomes = Generator[list[Result | Skipped], None, None]
+type _WorkerFactory[Result] = Callable[[], Worker[Result]]
+type _Outcomes[Result] = Generator[list[Result | Skipped]]
 _LARGEST_CHUNK = 24
 _worker: Worker[Any]
 
@@ -29,10 +29,10 @@ def capped_processes(jobs: int) -> int:
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
-def run_tasks(
+def run_tasks[Result](
     tasks: Sequence[Task], start: _WorkerFactory[Result], jobs: int, progress: Progress = lambda done, total: None
 ) -> list[Result | Skipped]:
     """Run the tasks in up to `jobs` processes, and return their outcomes in the order of the tasks.
@@ -50,7 +50,7 @@ def run_tasks(
     return [outcomes[number] for number in range(len(tasks))]
 
 
-def run_tasks_with_cache(
+def run_tasks_with_cache[Result](
     tasks: Sequence[Task], start: _WorkerFactory[Result], jobs: int, progress: Progress = lambda done, total: None
 ) -> list[Result | Skipped]:
     """Return an outcome for every task like `run_tasks`, but run only those that are not in the cache.
@@ -74,7 +74,12 @@ def _is_much(tasks: Sequence[Task]) -> bool:
 
     The threshold is lower for forked processes, which start at once. Others have to import everything again.
     """
-    return sum(map(_cost, tasks)) > (100 if multiprocessing.get_start_method() == "fork" else 1000)
+    return sum(map(_cost, tasks)) > (100 if _start_method() == "fork" else 1000)
+
+
+def _start_method() -> str:
+    """Return the start method that the program chose, or else the quickest one that is safe on this platform."""
+    return multiprocessing.get_start_method(allow_none=True) or ("fork" if sys.platform == "linux" else "spawn")
 
 
 def _chunks(tasks: Sequence[Task]) -> Iterator[list[int]]:
@@ -90,18 +95,17 @@ def _chunks(tasks: Sequence[Task]) -> Iterator[list[int]]:
         start += size
 
 
-def _run_in_this_process(chunks: list[list[Task]], start: _WorkerFactory[Result]) -> _Outcomes[Result]:
+def _run_in_this_process[Result](chunks: list[list[Task]], start: _WorkerFactory[Result]) -> _Outcomes[Result]:
     with closing(start()) as worker:
         yield from map(worker.run_chunk, chunks)
 
 
-def _run_in_pool(chunks: list[list[Task]], start: _WorkerFactory[Result], jobs: int) -> _Outcomes[Result]:
+def _run_in_pool[Result](chunks: list[list[Task]], start: _WorkerFactory[Result], jobs: int) -> _Outcomes[Result]:
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
     with _safe_path():
-        pool = ProcessPoolExecutor(
-            capped_processes(min(jobs, len(chunks))), initializer=_init_process, initargs=(start,)
-        )
+        processes, context = capped_processes(min(jobs, len(chunks))), multiprocessing.get_context(_start_method())
+        pool = ProcessPoolExecutor(processes, context, initializer=_init_process, initargs=(start,))
     try:
         with _safe_path():
             outcomes = pool.map(_run_chunk, chunks)

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 
 from codedefect.base.cache import Cache
 from codedefect.base.errors import Unscannable
@@ -14,21 +14,19 @@ from codedefect.workspace.reader import FileReader
 if TYPE_CHECKING:
     from codedefect.history.index import FileHistory
 
-Result = TypeVar("Result")
-
 
 class Task(NamedTuple):
     """One file for a worker, with its history if the job needs that."""
 
     entry: FileEntry
-    history: "FileHistory | None" = None
+    history: FileHistory | None = None
 
     @property
     def path(self) -> str:
         return self.entry.path
 
 
-def try_file(path: str, work: Callable[..., Result], *inputs: object) -> Result | Skipped:
+def try_file[Result](path: str, work: Callable[..., Result], *inputs: object) -> Result | Skipped:
     """Call `work(*inputs)` for one file, and turn any error into the reason for skipping that file.
 
     An input that is itself `Skipped` means that an earlier step skipped the file. It is returned unchanged.
@@ -41,7 +39,7 @@ def try_file(path: str, work: Callable[..., Result], *inputs: object) -> Result 
         return Skipped(path, f"{FAILED} ({type(error).__name__}: {error})")
 
 
-class Worker(ABC, Generic[Result]):
+class Worker[Result](ABC):
     """A job that gives a result or a `Skipped` for each file. Each process has one worker, and feeds it chunks."""
 
     def __init__(self, root: Path, cache: Path | None) -> None:
@@ -73,7 +71,7 @@ class Worker(ABC, Generic[Result]):
         self.reader.close()
 
 
-def partition_outcomes(
+def partition_outcomes[Result](
     tasks: Sequence[Task], outcomes: Sequence[Result | Skipped]
 ) -> tuple[dict[str, Result], dict[str, str]]:
     """Split outcomes into the results and the reasons for skipping, both by path."""

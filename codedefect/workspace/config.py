@@ -91,7 +91,7 @@ class Config:
                 }
         return list(rules.values())
 
-    def with_flags(self, flags: ConfigFlags) -> "Config":
+    def with_flags(self, flags: ConfigFlags) -> Config:
         """Return a copy of the config with the command-line options applied."""
         return replace(
             self,

@@ -18,7 +18,7 @@ class Project:
     named_files: frozenset[str] = frozenset()  # targets that are files; scanned even if excluded, tests or vendored
     why_no_git: str = ""  # why git cannot be used here, if it cannot
 
-    def narrowed_to(self, files: Sequence[Path]) -> "Project":
+    def narrowed_to(self, files: Sequence[Path]) -> Project:
         """Return the project with `files` as its targets. The files need not exist.
 
         This is for files that a program such as pre-commit passes. Unlike files that a user names, they go through the
@@ -27,7 +27,7 @@ class Project:
         paths = (Path(os.path.relpath(file.parent.resolve() / file.name, self.root)).as_posix() for file in files)
         return replace(self, targets=frozenset(paths), named_files=frozenset())
 
-    def whole(self) -> "Project":
+    def whole(self) -> Project:
         """Return the same project with its root as the only target."""
         return Project(self.root, why_no_git=self.why_no_git)
 

@@ -139,7 +139,7 @@ def _unreadable_reason(root: str, path: str, is_behind_link: Callable[[str], boo
         return "symbolic link"
     try:
         mode = os.lstat(f"{root}/{path}").st_mode
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return ABSENT
     except OSError as error:
         return f"unreadable ({error.strerror})"

@@ -125,7 +125,7 @@ class Learner:
         torch.manual_seed(0)
         self.network = build()
 
-    def fit(self, values: Floats, is_defective: Mask, sample_weight: Floats) -> "Learner":
+    def fit(self, values: Floats, is_defective: Mask, sample_weight: Floats) -> Learner:
         x, y, weight = (torch.tensor(array, dtype=torch.float32) for array in (values, is_defective, sample_weight))
         optimiser = torch.optim.AdamW(self.network.parameters(), fused=True)
         batches = [chosen for _ in range(_EPOCHS) for chosen in torch.randperm(len(x)).split(_BATCH)]

@@ -36,7 +36,7 @@ def draw(
     group's history features are set to zero.
     """
     groups = []
-    for snapshot in (snapshots[index] for index in rng.permutation(len(snapshots)) if snapshots[index].fixes):
+    for snapshot in (snapshots[index] for index in rng.permutation(len(snapshots)).tolist() if snapshots[index].fixes):
         group, is_hidden = Group([], [], snapshot.fixes), rng.random() < hidden_history
         for example in snapshot.examples:
             share = 1 if example.is_fixed else min(1, clean_share * example.weight**0.5)

@@ -38,7 +38,7 @@ class Example:
     arrays: Inputs
 
     @classmethod
-    def of(cls, inputs: Inputs, fixes: Floats, weight: float) -> "Example":
+    def of(cls, inputs: Inputs, fixes: Floats, weight: float) -> Example:
         packed = {name: array.astype(_compact_type(name, array)) for name, array in inputs.items()}
         packed["edge_index"] = packed["edge_index"].T
         return cls(packed | {"fixes": fixes.astype(np.float32), "weight": np.array([weight], np.float32)})
@@ -57,7 +57,7 @@ class Example:
     def is_fixed(self) -> bool:
         return bool(self.arrays["fixes"].any())
 
-    def without_history(self) -> "Example":
+    def without_history(self) -> Example:
         """Return a copy with all history features set to zero."""
         return Example(self.arrays | {name: np.zeros_like(self.arrays[name]) for name in _HISTORY_INPUTS})
 
@@ -74,7 +74,7 @@ class Snapshot:
     def fixes(self) -> int:
         return round(sum(float(example.arrays["fixes"].sum()) for example in self.examples))
 
-    def without_history(self) -> "Snapshot":
+    def without_history(self) -> Snapshot:
         return replace(self, examples=[example.without_history() for example in self.examples])
 
 

@@ -63,7 +63,9 @@ def fit(task: Task, settings: Settings, device: torch.device, report: Report, bu
             value[(value > unknown) & (torch.rand(len(value), device=device) < settings.identifier_dropout)] = unknown
             optimiser.zero_grad()
             logits = network(inputs).logits
-            nn.functional.cross_entropy(logits, labels[chosen], label_smoothing=settings.label_smoothing).backward()
+            nn.functional.cross_entropy(
+                logits, labels[chosen.tolist()], label_smoothing=settings.label_smoothing
+            ).backward()
             nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
             progress = (epoch + (number + 0.5) / steps) / settings.epochs
             optimiser.param_groups[0]["lr"] = settings.learning_rate * learning_rate_factor(progress)

@@ -16,7 +16,7 @@ def python_tree(source: bytes) -> Tree | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             return _tree(ast.parse(source), ast.AST, _python_fields)
-    except (SyntaxError, ValueError, RecursionError):
+    except SyntaxError, ValueError, RecursionError:
         return None
 
 
@@ -24,7 +24,7 @@ def java_tree(source: bytes) -> Tree | None:
     """Return the syntax tree of a Java program, or None if it does not parse."""
     try:
         root = javalang.parse.parse(source.decode())
-    except (javalang.parser.JavaParserBaseException, javalang.tokenizer.LexerError, RecursionError):
+    except javalang.parser.JavaParserBaseException, javalang.tokenizer.LexerError, RecursionError:
         return None
     return _tree(root, javalang.ast.Node, _java_fields)
 

@@ -94,5 +94,5 @@ def _words(text: bytes) -> set[bytes]:
     Each is also included without a plural `s`.
     """
     parts = [part.lower() for part in SUBWORD.findall(text)]
-    words = {*parts, *map(bytes.__add__, parts, parts[1:])}
+    words = {*parts, *map(bytes.__add__, parts, parts[1:], strict=False)}
     return words | {word.removesuffix(b"s") for word in words}

@@ -67,7 +67,7 @@ def _effects(inference: Inference, unit: int, model: Model) -> list[Effect]:
     scales = model.scales(inference.features.line_history is not None)
     counts = ablated_fix_counts(inference.features.code, inference.prediction, scales)
     factors, risks = counts[unit, 0] / counts[unit, 1:], risks_from_counts(counts, scales)[unit, 1:]
-    effects = map(Effect, SIGNALS, factors.tolist(), risks.tolist())
+    effects = map(Effect, SIGNALS, factors.tolist(), risks.tolist(), strict=True)
     known = (
         effect for effect in effects if inference.features.line_history or effect.signal in _SIGNALS_WITHOUT_HISTORY
     )

@@ -79,7 +79,7 @@ def split_graph(graph: Graph, line_starts: Ints) -> Iterator[Graph]:
     line_owner = graph.line_owner - root[graph.line_owner.clip(0)]
     starts = np.array([roots, graph.unit[roots], token_starts, graph.edges[0].searchsorted(roots), line_starts])
     for bounds in pairwise([*starts.T.tolist(), [None] * len(starts)]):
-        nodes, units, tokens, links, lines = map(slice, *bounds)
+        nodes, units, tokens, links, lines = map(slice, *bounds, strict=True)
         yield Graph(
             graph.kind[nodes],
             holder[nodes],

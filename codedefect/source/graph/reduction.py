@@ -82,7 +82,7 @@ class _Graph:
                 self.into[target].add(node)
         self.changed = set(links)
 
-    def reduced(self, rules: Callable[["_Graph", int], None]) -> Links:
+    def reduced(self, rules: Callable[[_Graph, int], None]) -> Links:
         """Apply `rules` to the nodes until nothing changes, and return the remaining edges.
 
         Nodes are visited from last to first, so that a long chain collapses in one pass.

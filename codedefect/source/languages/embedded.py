@@ -90,7 +90,7 @@ def _is_unfinished(cell: str) -> bool:
             ast.parse(_hide_magics(cell.encode(errors="replace")))
     except SyntaxError as error:
         return "never closed" in error.msg or "unterminated triple" in error.msg
-    except (MemoryError, RecursionError, ValueError):
+    except MemoryError, RecursionError, ValueError:
         pass
     return False
 
