@@ -197,7 +197,7 @@ def test_the_learning_rate_warms_up_and_anneals():
 
 def test_a_list_of_repositories(tmp_path):
     table = (
-        "split\tlanguage\trepo\ntrain\tJava\ta/one\ndev\tPython\ta/two\ntest\tPython\ta/three\ntrain\tHaskell\ta/four\n"
+        "split\tlanguage\trepo\ntrain\tJava\ta/one\ndev\tPython\ta/two\ntest\tPython\ta/three\ntrain\tBefunge\ta/four\n"
     )
     (tmp_path / "corpus.tsv").write_text(table)
     assert [item.name for item in read_corpus(tmp_path / "corpus.tsv", ("train", "dev"))] == ["a/one", "a/two"]

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import tempfile
+import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -34,9 +35,13 @@ def runs_option(name: str) -> Callable[[Command], Command]:
 
 @contextlib.contextmanager
 def require_extra(extra: str = "train") -> Iterator[None]:
-    """Turn a failed import inside the block into an error that says which optional extra to install."""
+    """Turn a failed import inside the block into an error that says which optional extra to install.
+
+    Libraries that warn about each other's future on import are kept quiet, since a user can do nothing about it.
+    """
     try:
-        yield
+        with warnings.catch_warnings(action="ignore", category=FutureWarning):
+            yield
     except ModuleNotFoundError as error:
         raise RunError(f'this needs {error.name}; in codedefect\'s folder, run: pip install ".[{extra}]"') from error
 
