@@ -12,7 +12,7 @@ from pathlib import Path
 from codedefect_train.corpus import SPLITS, clone_of, read_corpus
 from harness import checkout, scan
 
-from codedefect.source.languages import language_in, language_of
+from codedefect.workspace.selection import is_source
 
 
 def roots(corpus: Path, clones: Path, *folders: Path) -> Iterator[tuple[str, Path]]:
@@ -29,8 +29,7 @@ def main() -> None:
         start, report = time.perf_counter(), scan(root, "--no-cache")
         listed = {item["path"] for item in (*report["files"], *report["skipped"])}
         present = (path.relative_to(root).as_posix() for path in root.rglob("*") if path.is_file())
-        unlisted = (path for path in present if language_of(path) and path not in listed)
-        missing = [path for path in unlisted if language_in(path, (root / path).read_bytes())]
+        missing = [path for path in present if is_source(path) and path not in listed]
         counts = Counter(item["reason"] for item in report["skipped"])
         counts.update({"scored": len(report["files"]), "neither scored nor counted": len(missing)})
         unread = [f"{file['path']}:{file['unread_lines']}" for file in report["files"] if file["syntax_error"]]
