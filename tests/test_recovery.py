@@ -53,6 +53,7 @@ def test_valid_code_gives_the_right_numbers_and_no_message(name):
         ("a.kt", "interface A { fun a() }\ninterface B { fun b() }\nfun f() = if (a) 1 else 2\n", 2),
         ("a.kt", 'class A {\n    object B { val t = "a" }\n    fun g() = 1\n}\n' * 2 + "fun f() = a ?: b\n", 2),
         ("a.cpp", 'f("a b", "[c]") {\n    if (a) b();\n}\n', 2),
+        ("a.rs", "fn f() {\n    g(A {\n        #[cfg(test)]\n        b: c.d,\n        e: h()?,\n    })\n}\n", 2),
         ("a.scala", "def f = try go() catch case e: Exception => 0\n", 2),
         ("a.kt", "class A { fun f() = if (a) 1 else 2 }\n", 2),
     ],

@@ -106,15 +106,21 @@ def join(files: Sequence[Syntax]) -> Syntax:
 def _inline_tests(tree: tree_sitter.Tree, text: bytes, language: Language) -> Iterator[Span]:
     """Yield the byte range of each inline test, from its marker (such as `#[test]`) to the end of the marked item."""
     roles, test_end = grammar_of(language).roles_by_kind[0], 0
+
+    def has_role(node: tree_sitter.Node | None, role: int) -> bool:
+        return bool(node and not node.is_error and roles[node.kind_id] & role)
+
     for mark in re.compile(language.inline_tests).finditer(text) if language.inline_tests else ():
-        if mark.start() >= test_end:
-            node = tree.root_node.named_descendant_for_byte_range(mark.start(), mark.start() + 1)
-            is_mark = node and not node.is_error and roles[node.kind_id] & Role.DECORATOR
-            while is_mark and node and not node.is_error and roles[node.kind_id] & (Role.DECORATOR | Role.COMMENT):
-                node = node.next_named_sibling
-            if is_mark and node and not node.is_error:
-                test_end = node.end_byte + text.startswith(b",", node.end_byte)
-                yield mark.start(), test_end
+        node = tree.root_node.named_descendant_for_byte_range(mark.start(), mark.start() + 1)
+        if mark.start() < test_end or not (node and has_role(node, Role.DECORATOR)):
+            continue
+        if (owner := node.parent) and owner.parent and has_role(owner.child(0), Role.DECORATOR):
+            node = owner  # a field's value or a match arm, which holds its own attributes
+        while node and has_role(node, Role.DECORATOR | Role.COMMENT):
+            node = node.next_named_sibling
+        if node and not node.is_error:
+            test_end = node.end_byte + text.startswith(b",", node.end_byte)
+            yield mark.start(), test_end
 
 
 def _flatten(tree: tree_sitter.Tree) -> Ints:
