@@ -4,9 +4,14 @@ Releases, dependency updates, and fixes to typos, docs, tests and builds do not 
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
+from hashlib import blake2b
 
+import orjson
+
+from codedefect.base.cache import Cache
 from codedefect.history.fix_words import says_fix_in_other_language, says_other_work
 
 
@@ -83,3 +88,19 @@ def fix_matcher(pattern: str | None) -> Callable[[str], bool]:
         return is_fix
     search = re.compile(pattern, re.MULTILINE).search
     return lambda message: bool(search(message))
+
+
+@contextmanager
+def remembering(matcher: Callable[[str], bool], cache: Cache, key: str) -> Iterator[Callable[[str], bool]]:
+    """Provide `matcher` with its answers kept in the cache. A hook would otherwise read years of messages each time."""
+    stored: dict[str, bool] = orjson.loads(cache.get(key) or b"{}")
+    used: dict[str, bool] = {}
+
+    def matches(message: str) -> bool:
+        digest = blake2b(message.encode(), digest_size=8).hexdigest()
+        used[digest] = stored[digest] if digest in stored else matcher(message)
+        return used[digest]
+
+    yield matches if cache.is_on else matcher
+    if not used.keys() <= stored.keys():
+        cache.put(key, orjson.dumps(used))

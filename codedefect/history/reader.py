@@ -9,7 +9,7 @@ from codedefect.base.cache import Cache
 from codedefect.base.durations import DAY
 from codedefect.base.git import UNSHALLOW_ADVICE, GitError, git, git_or_empty, is_shallow, replace_refs
 from codedefect.history.dates import date_warning, repaired_times, with_repaired_dates
-from codedefect.history.fixes import fix_matcher
+from codedefect.history.fixes import fix_matcher, remembering
 from codedefect.history.index import MAX_LOOKBACK, Edit, FileHistory, HistoryIndex
 from codedefect.history.log import Commit, ignored_commits, main_line_times, read_commits, read_file_changes
 from codedefect.history.product import ProductFiles
@@ -106,8 +106,11 @@ def build_index(
 ) -> HistoryIndex:
     """Build the index as of the first of `commits`. `files` may also hold later commits, which are ignored."""
     head = commits[0].hash
-    with closing(ProductFiles(root, head, config, cache)) as product:
-        return HistoryIndex(commits, files, product, fix_matcher(config.fix_pattern), ignored_commits(root, head))
+    with (
+        closing(ProductFiles(root, head, config, cache)) as product,
+        remembering(fix_matcher(config.fix_pattern), cache, f"fixes {root} {config.fix_pattern!r}") as is_fix,
+    ):
+        return HistoryIndex(commits, files, product, is_fix, ignored_commits(root, head))
 
 
 def _recent_commits(root: Path, head: str, cache: Cache) -> list[Commit]:
