@@ -17,7 +17,7 @@ from codedefect.base import validation
 from codedefect.base.errors import RunError
 from codedefect.checks.matching import UnitVersion, key_of
 from codedefect.records.metrics import HISTORY_METRICS
-from codedefect.records.rules import RISK
+from codedefect.records.rules import RISK, UNFIXED_COPIES
 from codedefect.records.scan import Scan
 
 FORMAT_VERSION = 2
@@ -76,7 +76,7 @@ def renewed_entries(earlier: Iterable[UnitVersion], units: Collection[UnitVersio
     entries = {key_of(unit): unit for unit in units}
     scanned = {unit.path for unit in units}
     has_history = scan.history.state == "full"
-    checked_rules = {rule.id for rule in scan.rules if has_history or rule.metric not in (RISK, *HISTORY_METRICS)}
+    checked_rules = {rule.id for rule in scan.rules if has_history or rule.metric not in (RISK, *HISTORY_METRICS, UNFIXED_COPIES)}
     for entry in earlier:
         unchecked = {rule: value for rule, value in entry.values.items() if rule not in checked_rules}
         if entry.path not in scanned:

@@ -11,6 +11,7 @@ from codedefect.base.arrays import Ints
 from codedefect.checks.allowances import Comparison
 from codedefect.checks.matching import Key, UnitVersion, key_of
 from codedefect.history.diff import compare
+from codedefect.records.copies import Hunk
 from codedefect.records.scan import Finding, ScoredFile, Touched
 from codedefect.records.unit import Unit
 from codedefect.risk.code_features import end_column
@@ -49,7 +50,7 @@ class FileEdit:
         # line is preferred to one that is merely above a removal, and then the first line to later ones.
         touched = np.flatnonzero(self.diff.touched)[::-1] + 1
         lines = np.append(touched, touched[self.diff.rewritten[touched - 1]]).tolist()
-        owner = _unit_of_line(after)
+        owner = unit_of_line(after)
         self.first_line = {
             key_of(self.units[unit]): line for line in lines for unit in (0, owner.take(line, mode="clip"))
         }
@@ -64,7 +65,8 @@ class FileEdit:
 
         def touched(unit: Unit) -> Touched:
             old = was.get(key_of(unit))
-            return Touched(old, unit, fixes.get(key_of(old), 0) if old and key_of(unit) in edited.keys else 0)
+            count, latest = fixes.get(key_of(old), (0, -1)) if old and key_of(unit) in edited.keys else (0, -1)
+            return Touched(old, unit, count, latest_fix=latest)
 
         file, *functions = self.units
         found = [touched(unit) for unit in functions if key_of(unit) in edited.keys]
@@ -84,19 +86,28 @@ class FileEdit:
         line = self.first_line.get(key_of(finding.unit), finding.start_line)
         return replace(finding, start_line=line, end_line=line, end_column=end_column(self.text[line - 1]))
 
-    def _fixes_of_edited_lines(self) -> dict[Key, int]:
-        """Return, for each old unit, the highest fix count among its lines that were replaced or removed."""
-        most: dict[Key, int] = {}
+    @property
+    def small_hunks(self) -> list[Hunk]:
+        return [Hunk(start + 1, stop, removed) for start, stop, _, removed in self.diff.small_hunks]
+
+    @property
+    def written_lines(self) -> Ints:
+        """The numbers of the lines whose logic the edit wrote. Lines that only moved are not among them."""
+        return np.flatnonzero(self.diff.touched & self.diff.rewritten) + 1
+
+    def _fixes_of_edited_lines(self) -> dict[Key, tuple[int, int]]:
+        """Return, for each old unit, the fix count and the latest fix of its most fixed line that was edited."""
+        most: dict[Key, tuple[int, int]] = {}
         if self.before:
-            owner, edited = _unit_of_line(self.before), set(self.diff.old_touched)
-            for line, fixes in self.before.fixed_lines.items():
+            owner, edited = unit_of_line(self.before), set(self.diff.old_touched)
+            for line, fixes, latest in self.before.past_fixes.T.tolist():
                 if line - 1 in edited:
                     key = key_of(self.before.units[owner[line]])
-                    most[key] = max(most.get(key, 0), fixes)
+                    most[key] = max(most.get(key, (0, -1)), (fixes, latest))
         return most
 
 
-def _unit_of_line(file: ScoredFile) -> Ints:
+def unit_of_line(file: ScoredFile) -> Ints:
     """Return the index of the innermost unit at each line number."""
     spans = file.units.rows[["start_line", "end_line"]].tolist()
     owner = np.zeros(spans[0][1] + 2, np.intp)

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 import numpy as np
 
 from codedefect.base.wording import amount, percent
-from codedefect.records.rules import CHANGE_METRICS, CO_CHANGE_SHARE, RISK, Rule
+from codedefect.records.copies import Evidence
+from codedefect.records.rules import CHANGE_METRICS, CO_CHANGE_SHARE, COPY_METRICS, RISK, Rule
 from codedefect.records.scan import Finding, ScoredFile
 from codedefect.records.unit import BANDS, Unit
 from codedefect.records.unit_table import StackedTables, UnitTable
@@ -29,7 +30,7 @@ def check_tables(tables: Iterable[UnitTable], config: Config) -> list[Finding]:
 
 def _unit_findings(stack: StackedTables, rules: Iterable[Rule]) -> Iterator[Finding]:
     for rule in rules:
-        if rule.metric in CHANGE_METRICS:
+        if rule.metric in (*CHANGE_METRICS, *COPY_METRICS):
             continue
         rows = stack.rows
         # A rule without a limit flags the units in the "high" risk band.
@@ -40,7 +41,7 @@ def _unit_findings(stack: StackedTables, rules: Iterable[Rule]) -> Iterator[Find
                 yield make_finding(rule, unit, values[rule.metric])
 
 
-def make_finding(rule: Rule, unit: Unit, value: float, other_path: str = "", **more: object) -> Finding:
+def make_finding(rule: Rule, unit: Unit, value: float, evidence: Evidence | None = None, identity: str = "", **more: object) -> Finding:
     """Create a finding, filling in the placeholders of the rule's message. `more` supplies extra placeholders."""
     format_value = percent if rule.metric in (RISK, CO_CHANGE_SHARE) else amount
     placeholders = {
@@ -49,8 +50,8 @@ def make_finding(rule: Rule, unit: Unit, value: float, other_path: str = "", **m
         "value": format_value(value),
         "limit": format_value(rule.limit or 0),
         "reasons": ", ".join(unit.reasons),
-        "other": other_path,
+        "other": evidence.path if evidence else "",
         **more,
     }
     message = re.sub(r"\{(\w+)\}", lambda field: str(placeholders.get(field[1], field[0])), rule.message)
-    return Finding(rule, unit, value, unit.name_line, unit.end_line, unit.end_column, message, other_path)
+    return Finding(rule, unit, value, unit.name_line, unit.end_line, unit.end_column, message, evidence, identity)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from codedefect.history.log import Commit
 from codedefect.history.product import ProductFiles
+from codedefect.records.copies import Fix
 from codedefect.source.kinds import TESTS
 from codedefect.workspace.diffs import FileChange
 
@@ -40,6 +41,9 @@ class Change(NamedTuple):
     is_fix: bool
     files: int  # how many files of product code it touched
     has_tests: bool
+
+    def as_fix(self) -> Fix:
+        return Fix(self.commit, self.time, self.subject)
 
 
 def group_changes(

@@ -5,8 +5,9 @@ Line numbers start at 0.
 """
 
 import re
+import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -23,6 +24,9 @@ MAX_PAIRS = 500_000_000
 
 Above it, the differing region is one hunk, within which only the search for moved lines finds matches.
 """
+MAX_SMALL_HUNKS = 16
+"""The old text of hunks is kept, for the search for copies, only in a diff with at most this many."""
+_MAX_SMALL_HUNK_LINES = 30  # old and new together
 _MARGIN = 400  # bytes of unchanged text kept around the differing region, so that hunks have room to slide
 _MIN_DISTINCTIVE_LENGTH = 12  # a shorter line is too common for a match to show where it came from
 _QUOTES = bytes.maketrans(b"'", b'"')
@@ -43,13 +47,15 @@ class Diff(NamedTuple):
     old_touched: list[int]  # the old lines replaced or removed
     old_gaps: list[int]  # the old lines after which something was inserted
     unplaced: bool  # code was removed, and the removal could not be attributed to any remaining line
+    hunk_count: int  # of those that changed logic
+    small_hunks: Sequence[tuple[int, int, int, str]]  # the new lines' start, stop and `checksum`, and the old text
 
     def to_runs(self) -> Runs:
         """Encode the diff compactly, as runs of consecutive lines with the same offset and the same flags."""
         # One integer for each line: its offset to the old line, then a bit each for `touched` and `rewritten`.
         state = (self.older - np.arange(len(self.older))) << 2 | self.touched << 1 | self.rewritten
         ends = np.append((state[1:] != state[:-1]).nonzero()[0], len(state) - 1)
-        return [ends.tolist(), state[ends].tolist(), self.old_touched, self.old_gaps, self.unplaced]
+        return [ends.tolist(), state[ends].tolist(), self.old_touched, self.old_gaps, self.unplaced, self.hunk_count, self.small_hunks]
 
     @classmethod
     def from_runs(cls, runs: Runs) -> Diff:
@@ -63,6 +69,7 @@ def compare(old: bytes, new: bytes, language: Language) -> Diff:
     """Return the diff from `old` to `new`."""
     skipped, *regions = _differing_regions(old, new)
     before, after = (region.translate(_QUOTES, b" \t").split(b"\n") for region in regions)
+    old_text, new_text = (region.split(b"\n") for region in regions)
     size = _count_newlines(new) + 1
     older = np.arange(size + 1)
     older[skipped + len(after) :] += len(before) - len(after)
@@ -71,6 +78,7 @@ def compare(old: bytes, new: bytes, language: Language) -> Diff:
     origin = older[skipped:]  # a view, indexed like `after`
     old_touched: list[int] = []
     old_gaps: list[int] = []
+    small_hunks, hunk_count = [], 0
     unplaced, is_non_logic = False, re.compile(language.comment_or_import).match
 
     def is_logic(line: bytes) -> bool:
@@ -96,6 +104,11 @@ def compare(old: bytes, new: bytes, language: Language) -> Diff:
         removed = [skipped + line for line in old_lines if is_logic(before[line])]
         added = [skipped + line for line in new_lines if is_logic(after[line])]
         old_touched += removed
+        hunk_count += bool(added or removed)
+        size_of_hunk = old_stop - old_start + stop - start
+        if added and size_of_hunk == len(old_lines) + len(new_lines) <= _MAX_SMALL_HUNK_LINES:
+            replaced = b"\n".join(old_text[old_start:old_stop]).decode()
+            small_hunks.append((skipped + start, skipped + stop, checksum(after[start:stop]), replaced))
         if added:
             touched[added] = True
             if not removed:
@@ -110,16 +123,21 @@ def compare(old: bytes, new: bytes, language: Language) -> Diff:
     origin[done : len(after)] += shift
     for line, source in moved.items():
         origin[line], rewritten[skipped + line] = skipped + source, False
-    respaced = [skipped + line for line in _respaced_lines(hunks, *regions) if is_logic(after[line])]
+    respaced = [skipped + line for line in _respaced_lines(hunks, old_text, new_text) if is_logic(after[line])]
     for line in changed_by_spacing(respaced, old, new, np.where(rewritten, -1, older), language) if respaced else ():
         touched[line] = True
         old_touched.append(int(older[line]))
-    return Diff(older, touched, rewritten, old_touched, old_gaps, unplaced)
+    small_hunks = small_hunks if hunk_count <= MAX_SMALL_HUNKS else []
+    return Diff(older, touched, rewritten, old_touched, old_gaps, unplaced, hunk_count, small_hunks)
 
 
-def _respaced_lines(hunks: list[_Hunk], old: bytes, new: bytes) -> Iterator[int]:
+def checksum(lines: list[bytes]) -> int:
+    """Return a hash of some lines that ignores spaces and the kind of quotes."""
+    return zlib.crc32(b"".join(lines).translate(_QUOTES, b" \t"))
+
+
+def _respaced_lines(hunks: list[_Hunk], before: list[bytes], after: list[bytes]) -> Iterator[int]:
     """Yield the new lines that lie between the hunks, and yet differ from their old ones in spaces or quotes."""
-    before, after = old.split(b"\n"), new.split(b"\n")
     old_done = done = 0
     for old_start, old_stop, start, stop in [*hunks, (len(before), 0, len(after), 0)]:
         if before[old_done:old_start] != after[done:start]:

@@ -14,8 +14,9 @@ from codedefect.base.errors import Unscannable
 from codedefect.base.git import BlobReader
 from codedefect.base.limits import MAX_BYTES
 from codedefect.base.text import to_utf8
-from codedefect.history.diff import Diff, Runs, compare
+from codedefect.history.diff import Diff, Runs, checksum, compare
 from codedefect.history.index import Edit
+from codedefect.records.copies import FileFix, Hunk
 from codedefect.source.languages import Language
 
 
@@ -67,15 +68,20 @@ class LineHistory:
     line: Ints
     unplaced: list[int]  # changes that also touched code which has since been removed, or whose diff cannot be read
     added_by: Ints  # [lines], the change that added each line, or -1 if the line is older than the history
+    fixes: list[FileFix]  # the fixes with a small hunk that still stands; their lines are numbered from 1
 
 
 def trace_lines(
-    source: bytes, is_code: Mask, edits: list[Edit], versions: FileVersions, language: Language
+    source: bytes, is_code: Mask, edits: list[Edit], is_fix: Mask, versions: FileVersions, language: Language
 ) -> LineHistory:
-    """Return the line history of `source`, by following its lines back through `edits`, which are newest first."""
+    """Return the line history of `source`, by following its lines back through `edits`, which are newest first.
+
+    `is_fix` is indexed by change.
+    """
     current = np.arange(len(is_code))
     in_blob: dict[str, Ints] = {}  # blob -> the position of each current line in that blob, or -1
-    changes, lines, unplaced = [], [], []
+    changes, lines, unplaced, fixes = [], [], [], []
+    text_lines = source.split(b"\n") if edits else []
     added_by = np.full(len(current), -1)
     for change, new, olds in edits:
         positions = in_blob.pop(new, None)
@@ -99,6 +105,8 @@ def trace_lines(
             added_by[touched[diff.older[positions[touched]] < 0]] = change
             if diff.unplaced or len(touched) < np.count_nonzero(diff.touched):
                 unplaced.append(change)
+            if is_fix[change] and (hunks := list(_standing_hunks(diff, positions, text_lines, is_code))):
+                fixes.append(FileFix(change, diff.hunk_count, hunks))
         else:
             touched = (positions >= 0).nonzero()[0]
             added_by[touched] = change
@@ -106,4 +114,13 @@ def trace_lines(
         lines.append(touched)
     change_of = np.repeat(np.array(changes, np.intp), list(map(len, lines)))
     line = np.concatenate([current[:0], *lines])
-    return LineHistory(change_of[is_code[line]], line[is_code[line]], unplaced, added_by)
+    return LineHistory(change_of[is_code[line]], line[is_code[line]], unplaced, added_by, fixes)
+
+
+def _standing_hunks(diff: Diff, positions: Ints, lines: list[bytes], is_code: Mask) -> Iterator[Hunk]:
+    """Yield the diff's small hunks whose new text is still among today's `lines`, at the place where it was written."""
+    for start, stop, written, removed in diff.small_hunks:
+        first = int((positions == start).argmax())
+        now = slice(first, first + stop - start)
+        if checksum(lines[now]) == written and is_code[now].any():
+            yield Hunk(first + 1, now.stop, removed)

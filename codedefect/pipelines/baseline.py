@@ -15,7 +15,8 @@ from codedefect.pipelines.checking import assemble_scan
 from codedefect.pipelines.comparing import entries_at, read_versions
 from codedefect.pipelines.open_project import OpenProject
 from codedefect.pipelines.scoring import ScoredFiles, score_revision
-from codedefect.records.scan import Scan
+from codedefect.records.scan import Finding, Scan
+from codedefect.pipelines.copies import copies_in_scan, wanted_metrics
 from codedefect.source.analysis import NO_CODE
 from codedefect.workspace.revisions import WORK_TREE, commit_revision
 from codedefect.workspace.selection import deleted_files
@@ -30,7 +31,7 @@ def renew_baseline(opened: OpenProject, again: bool = False) -> tuple[Scan, list
     """
     earlier = _earlier_entries(opened)
     scored = score_revision(opened, WORK_TREE)
-    scan = assemble_scan(opened, scored, check_files(scored.files, opened.config), None, {})
+    scan = assemble_scan(opened, scored, check_files(scored.files, opened.config) + _copies(opened, scored), None, {})
     gone = deleted_files(opened.project, filter(opened.project.covers, {entry.path for entry in earlier}))
     gone |= {path for path, reason in scored.skipped.items() if reason == NO_CODE}
     entries = renewed_entries(
@@ -39,6 +40,15 @@ def renew_baseline(opened: OpenProject, again: bool = False) -> tuple[Scan, list
     if opened.project.targets != {"."}:
         entries = _with_code_that_moved_away(opened, earlier, entries, scored.files.keys() | gone)
     return scan, with_renewals(entries, earlier, scored.files if again else ())
+
+
+def _copies(opened: OpenProject, scored: ScoredFiles) -> list[Finding]:
+    """Return the findings on copies that a scan of the whole project gives for the scored files."""
+    if opened.project.targets == {"."} or not wanted_metrics(opened.config):
+        return copies_in_scan(opened, scored)
+    whole = opened.with_targets(opened.project.whole())
+    findings = copies_in_scan(whole, score_revision(whole, WORK_TREE))
+    return [finding for finding in findings if finding.unit.path in scored.files]
 
 
 def _units(opened: OpenProject, scored: ScoredFiles, scan: Scan) -> list[UnitVersion]:

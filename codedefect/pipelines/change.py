@@ -1,11 +1,14 @@
 """Scan a change, for `--staged`, `--diff` and the hook, by scoring its files before and after it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 
 from codedefect.base.wording import baseline_command
-from codedefect.checks.allowances import finding_key
+from codedefect.checks.allowances import Allowances, finding_key
+from codedefect.checks.baseline import Baseline
+from codedefect.pipelines.accepting import accepted_in_scan
+from codedefect.pipelines.copies import copies_in_change
 from codedefect.checks.change_rules import change_findings, missing_partners
 from codedefect.checks.edits import FileEdit, edited_units
 from codedefect.checks.filtering import on_touched_code
@@ -46,12 +49,16 @@ def scan_change(opened: OpenProject, change: ChangeSet, annotations: Annotations
     before, after = _score_both_sides(opened, change, selection.entries)
     in_files = check_files(after.files, opened.config)
     now, parents = _compare_with_parents(opened, change, before, after, in_files)
-    touched, findings = _check_edits(opened, change, before, after, now, parents, in_files)
+    edits = dict(_edits(opened, before, after))
+    touched, findings = _check_edits(opened, change, before, after, edits, now, parents, in_files)
     gate = Gate(opened, change.revision, baseline, now, parents)
     accepted, inherited = gate.accepted_by_the_change(findings), gate.inherited(findings)
 
+    after, copies = copies_in_change(opened, change, after, edits)
+    if baseline and copies:
+        accepted = {**accepted, **_accepted_copies(opened, change, baseline, after, copies)}
     after = after._replace(skipped=selection.skipped | after.skipped)
-    scan = assemble_scan(opened, after, findings, baseline, accepted, inherited, touched)
+    scan = assemble_scan(opened, after, findings + copies, baseline, accepted, inherited, touched)
     scan = replace(
         scan,
         notes=[*scan.notes, *_notes(opened, change, parents, scan, gate)],
@@ -105,6 +112,7 @@ def _check_edits(
     change: ChangeSet,
     before: ScoredFiles,
     after: ScoredFiles,
+    edits: Mapping[str, FileEdit],
     now: Sequence[UnitVersion],
     parents: Sequence[ParentComparison],
     in_files: Sequence[Finding],
@@ -118,15 +126,22 @@ def _check_edits(
     was = {key: old_units[key_of(old)] for key, old in earlier.items() if key_of(old) in old_units}
     edited = edited_units(now, [compared.comparison for compared in parents])
     partners = missing_partners(after.files, change.parents[0], before.history.index)
-    edits = dict(_edits(opened, before, after))
     touched: list[Touched] = []
     findings: list[Finding] = []
     for path, edit in edits.items():
         touched_in_file = edit.touched(edited, was)
         touched += touched_in_file
-        findings += change_findings(touched_in_file, opened.config.rules_for(path), partners[path])
+        findings += change_findings(touched_in_file, opened.config.rules_for(path), partners[path], before.history.index)
     findings += on_touched_code(in_files, touched)
     return touched, [edits[finding.unit.path].on_changed_line(finding) for finding in findings]
+
+
+def _accepted_copies(
+    opened: OpenProject, change: ChangeSet, baseline: Baseline, after: ScoredFiles, copies: Sequence[Finding]
+) -> Allowances:
+    """Return the baseline's allowances for findings on copies. Unlike those for metrics, older entries count too."""
+    accepted = accepted_in_scan(opened, baseline, change.revision, after, copies)
+    return {key: accepted[key] for key in map(finding_key, copies) if key in accepted}
 
 
 def _edits(opened: OpenProject, before: ScoredFiles, after: ScoredFiles) -> Iterator[tuple[str, FileEdit]]:

@@ -22,7 +22,8 @@ FIXES_OF_EDITED_LINES, BRANCHES_ADDED_AT_RISK, CO_CHANGE_SHARE = CHANGE_METRICS 
     "branches_added_at_risk",
     "co_change_share",
 )
-RULE_METRICS = (*SCAN_METRICS, *HISTORY_METRICS, RISK, *CHANGE_METRICS)
+UNFIXED_COPIES, FORGOTTEN_RENAMES = COPY_METRICS = "unfixed_copies", "forgotten_renames"
+RULE_METRICS = (*SCAN_METRICS, *HISTORY_METRICS, RISK, *CHANGE_METRICS, *COPY_METRICS)
 
 TUNING = {
     "level": validation.one_of(LEVELS),
@@ -64,6 +65,10 @@ class Rule:
     def is_about_code(self) -> bool:
         """Whether the rule needs only a file's text, and neither history nor the model."""
         return self.metric in SCAN_METRICS
+
+    @property
+    def is_about_copies(self) -> bool:
+        return self.metric in COPY_METRICS
 
     def fails_at(self, level: Level) -> bool:
         """Return whether this rule's findings fail a run with `--fail-on` set to `level`."""

@@ -10,6 +10,7 @@ import numpy as np
 
 from codedefect.base.arrays import Ints
 from codedefect.base.git import encode_input
+from codedefect.records.copies import Evidence, FileFix, IndexedFile
 from codedefect.records.levels import Level
 from codedefect.records.rules import Rule
 from codedefect.records.unit import Unit
@@ -21,10 +22,12 @@ FAILED = "failed"
 
 
 class ScoredFile(NamedTuple):
-    """The scores of one file and its functions, and the lines that past bug fixes touched."""
+    """The scores of one file and its functions, and what past bug fixes did to its lines."""
 
     units: UnitTable  # a sequence of the file, then its functions in source order
-    past_fixes: Ints  # [2, lines]: line numbers, and the number of fixes to each
+    past_fixes: Ints  # [3, lines]: line numbers, the number of fixes to each, and the index of the latest
+    indexed: IndexedFile  # its lines, for the search for copies
+    fixes: list[FileFix]
 
     @property
     def path(self) -> str:
@@ -45,7 +48,7 @@ class ScoredFile(NamedTuple):
     @property
     def fixed_lines(self) -> dict[int, int]:
         """The number of past fixes that touched each line, for the lines that have any."""
-        return dict(self.past_fixes.T.tolist())
+        return dict(self.past_fixes[:2].T.tolist())
 
 
 class Classification(NamedTuple):
@@ -82,7 +85,8 @@ class Finding:
     end_line: int
     end_column: int
     message: str
-    other_path: str = ""  # a second file that the finding is about
+    evidence: Evidence | None = None
+    identity: str = ""  # tells apart several findings of one rule in one unit
 
 
 class Touched(NamedTuple):
@@ -92,6 +96,7 @@ class Touched(NamedTuple):
     after: Unit
     fixes_of_edited_lines: int  # the highest number of past fixes to any one edited line
     line_outside_functions: int = 0  # for a file: the first edited line that is in no function, if there is one
+    latest_fix: int = -1  # the index of the latest fix to the edited line that has the most
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from codedefect.base.wording import percent
 from codedefect.checks.matching import key_of
 from codedefect.records.scan import Scan, ScoredFile
 from codedefect.records.unit import Unit
-from codedefect.reports import MAX_QUOTED, View, heat, phrases, printable
+from codedefect.reports import MAX_QUOTED, View, copies, heat, phrases, printable
 from codedefect.reports.treemap import HEIGHT, WIDTH, treemap
 
 MAX_FUNCTIONS, MAX_QUOTED_LINES = 2000, 250
@@ -41,6 +41,8 @@ def render(scan: Scan, view: View) -> str:
         summary=[*phrases.summary(scan), *phrases.risk_by_class(scan, view), *phrases.notices(scan)],
         data=_script_data(scan, view, quoted),
         quotes=[_quote(unit, scored[unit.path], scan.sources[unit.path]) for unit in quoted],
+        exhibits=copies.exhibits(scan),
+        copies=copies,
         phrases=phrases,
         width=WIDTH,
         height=HEIGHT,
@@ -85,6 +87,7 @@ def _script_data(scan: Scan, view: View, quoted: list[Unit]) -> dict[str, Any]:
         "findings": [
             [row_of[item.unit.path], item.start_line, item.rule.level, printable(item.rule.id), printable(item.message)]
             for item in scan.findings
+            if not item.rule.is_about_copies
         ],
         "moreFunctions": unlisted,
     }

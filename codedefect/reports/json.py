@@ -13,7 +13,8 @@ from codedefect import __version__
 from codedefect.checks.matching import key_of
 from codedefect.records.scan import Classification, Finding, Scan, Skipped
 from codedefect.records.unit import Unit
-from codedefect.reports import View, ranking
+from codedefect.reports import View, phrases, ranking
+from codedefect.records.copies import Evidence
 
 SCHEMA_VERSION = 1
 _ITEMS_AT_ONCE = 200
@@ -134,4 +135,16 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "end_line": finding.end_line,
         "value": finding.value,
         "message": finding.message,
+        "evidence": finding.evidence and _evidence(finding.evidence),
     }
+
+
+def _evidence(evidence: Evidence) -> dict[str, Any]:
+    shown: dict[str, Any] = {"path": evidence.path, "line": evidence.line}
+    if fix := evidence.fix:
+        shown |= {"commit": fix.commit, "date": phrases.date(fix.time), "subject": fix.subject}
+    if evidence.found:
+        shown |= {"found": evidence.found, "suggested": evidence.suggested}
+    elif evidence.lines:
+        shown |= {"removed": evidence.removed, "added": evidence.lines}
+    return shown

@@ -1,12 +1,12 @@
 """Render a scan as Markdown, for a pull request comment or a CI job summary."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from codedefect.base.wording import percent
 from codedefect.checks.matching import key_of
 from codedefect.records.scan import Scan
-from codedefect.reports import View, phrases, printable, ranking
+from codedefect.reports import View, copies, phrases, printable, ranking
 
 
 def render(scan: Scan, view: View) -> str:
@@ -15,6 +15,7 @@ def render(scan: Scan, view: View) -> str:
         "## codedefect",
         _escaped(" ".join([*phrases.summary(scan), *phrases.risk_by_class(scan, view)])),
         *(f"> {_escaped(note)}" for note in phrases.notices(scan)),
+        *_copies(scan),
     ]
     if view.by_folder:
         rows = [
@@ -68,6 +69,18 @@ def render(scan: Scan, view: View) -> str:
     return "\n\n".join([*parts, "Risk is the chance that a bug fix touches the code within 12 months.\n"])
 
 
+def _copies(scan: Scan) -> Iterator[str]:
+    for number, (finding, excerpts) in enumerate(copies.exhibits(scan)):
+        if not number:
+            yield f"### {copies.TITLE}"
+        place = _code(f"{finding.unit.path}:{finding.start_line}")
+        yield f"{place} **{finding.rule.level}** {_escaped(finding.message)} {_code(finding.rule.id)}"
+        for caption, lines in excerpts:
+            text = "\n".join(f"{marker} {line}" for marker, line in lines)
+            fence = _fence(text, 3)
+            yield f"{_escaped(caption)}:\n\n{fence}diff\n{text}\n{fence}"
+
+
 def _section(title: str, heads: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
     return [f"### {title}", table(heads, rows)] if rows else []
 
@@ -86,6 +99,10 @@ def _code(text: str) -> str:
 
     The delimiter is longer than any run of backticks in the text, so only the `|` needs escaping.
     """
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    fence = _fence(text, 1)
     inside = printable(text).replace("|", r"\|")
     return f"{fence} {inside} {fence}" if "`" in text else f"`{inside}`"
+
+
+def _fence(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])

@@ -168,5 +168,5 @@ def fingerprint(finding: Finding) -> str:
 
     It stays the same while the function keeps its path, name and parameters, even if its lines or scores change.
     """
-    identity = "\0".join((finding.rule.id, *key_of(finding.unit), finding.other_path))
+    identity = "\0".join((finding.rule.id, *key_of(finding.unit), finding.identity))
     return hashlib.sha256(identity.encode(errors="backslashreplace")).hexdigest()[:32]

@@ -49,8 +49,9 @@ def units_before_change(scan: Scan) -> dict[tuple[str, str, str], Unit | None]:
 
 
 def grouped_findings(scan: Scan) -> list[list[Finding]]:
-    """Return the findings in order, grouped by the function or file that they are about."""
-    return [list(group) for _, group in groupby(scan.findings, lambda finding: key_of(finding.unit))]
+    """Return the findings that are not on copies, in order, grouped by the function or file that they are about."""
+    findings = (finding for finding in scan.findings if not finding.rule.is_about_copies)
+    return [list(group) for _, group in groupby(findings, lambda finding: key_of(finding.unit))]
 
 
 def edits_outside_functions(scan: Scan, view: View) -> list[Touched]:

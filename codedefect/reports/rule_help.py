@@ -16,6 +16,8 @@ _PAGE_TOP = """\
 
 def trigger(rule: Rule) -> str:
     """Return a sentence that says when the rule reports a finding."""
+    if rule.is_about_copies and not rule.limit:
+        return "Finds lines of copied code that are probably wrong."
     if rule.limit is None:
         return f"Finds a {rule.scope} whose risk is in the high band."
     return (

@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import quote
 
 from codedefect import __version__
+from codedefect.records.copies import Evidence
 from codedefect.records.rules import Rule
 from codedefect.records.scan import Finding, Scan
 from codedefect.reports import View, phrases, printable, ranking
@@ -55,7 +56,7 @@ def _rule(rule: Rule) -> dict[str, Any]:
         "help": {"text": help_text(rule), "markdown": help_markdown(rule)},
         "defaultConfiguration": {"level": rule.level},
         "properties": {
-            "tags": ["maintainability" if rule.blocks else "reliability"],
+            "tags": ["maintainability" if rule.blocks and not rule.is_about_copies else "reliability"],
             "precision": "high" if rule.blocks else "medium",
             "problem.severity": _SEVERITY[rule.level],
         },
@@ -77,8 +78,16 @@ def _result(finding: Finding, rule_index: int, scan: Scan) -> dict[str, Any]:
         "message": _message(finding.message or finding.rule.id),
         "locations": [{"physicalLocation": location}],
         "partialFingerprints": {"primaryLocationLineHash": f"{phrases.fingerprint(finding)}:1"},
+        **({"relatedLocations": [_related(finding.evidence)]} if finding.evidence else {}),
         **_class_of(finding.unit.path, scan),
     }
+
+
+def _related(evidence: Evidence) -> dict[str, Any]:
+    place = {"artifactLocation": _location(evidence.path), "region": {"startLine": evidence.line}}
+    fix = evidence.fix
+    about = f"Fixed in {fix.commit[:7]} on {phrases.date(fix.time)}: {fix.subject}" if fix else "The other place"
+    return {"id": 1, "physicalLocation": place, "message": _message(about)}
 
 
 def _location(path: str) -> dict[str, str]:

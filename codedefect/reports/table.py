@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from codedefect.base.wording import counted, percent
 from codedefect.checks.matching import key_of
-from codedefect.records.scan import Scan
+from codedefect.records.scan import Finding, Scan
 from codedefect.records.unit import Unit
-from codedefect.reports import View, phrases, ranking
+from codedefect.reports import View, copies, phrases, ranking
 from codedefect.reports.terminal import Cell, TerminalPage
 
 _BAR_WIDTH = 8
+_LOOK_OF_MARKER = {copies.SAME: "plain", copies.REMOVED: "removed", copies.ADDED: "added"}
 
 
 def render(scan: Scan, view: View) -> str:
@@ -17,6 +18,7 @@ def render(scan: Scan, view: View) -> str:
     order = "by density; " if view.sort == "density" else ""
     meaning = f"({order}chance of a bug fix within 12 months)"
     files, functions = ranking.ranked_files(scan, view), ranking.ranked_functions(scan, view)
+    _add_copies(page, scan)
     if view.by_folder:
         rows = list(map(_folder_row, ranking.ranked_folders(scan, view)))
         page.section("Riskiest folders", f"({order}share of the bug fixes expected within 12 months)", rows)
@@ -33,6 +35,7 @@ def render(scan: Scan, view: View) -> str:
 def render_findings(scan: Scan, view: View) -> str:
     """Return only the findings, for the hook. The result is empty if there are none."""
     page = TerminalPage(view)
+    _add_copies(page, scan)
     _add_findings(page, scan)
     return "\n".join(page.lines)
 
@@ -90,13 +93,28 @@ def _folder_row(folder: ranking.Folder) -> list[Cell]:
     return [gauge(folder.share, "plain"), (folder.path, "place"), (sums, "prose")]
 
 
+def _add_copies(page: TerminalPage, scan: Scan) -> None:
+    for number, (finding, excerpts) in enumerate(copies.exhibits(scan)):
+        if not number:
+            page.flow([(copies.TITLE, "strong")], 0, 0)
+        _add_group(page, [finding])
+        for caption, lines in excerpts:
+            page.flow([(f"{caption}:", "prose")], 4, 4)
+            for marker, text in lines:
+                page.verbatim([(f"    {marker} {text}", _LOOK_OF_MARKER[marker])])
+        page.lines.append("")
+
+
 def _add_findings(page: TerminalPage, scan: Scan) -> None:
-    if not scan.findings:
-        return
-    page.flow([("Findings", "strong")], 0, 0)
-    for group in ranking.grouped_findings(scan):
-        page.flow([(f"{group[0].unit.path}:{group[0].start_line}", "place"), (group[0].unit.name, "strong")], 2, 4)
-        for finding in group:
-            level = finding.rule.level
-            page.flow([(f"{level:7}", level), (finding.message, "prose"), (f"[{finding.rule.id}]", "faint")], 4, 13)
-    page.lines.append("")
+    if groups := ranking.grouped_findings(scan):
+        page.flow([("Findings", "strong")], 0, 0)
+        for group in groups:
+            _add_group(page, group)
+        page.lines.append("")
+
+
+def _add_group(page: TerminalPage, group: Sequence[Finding]) -> None:
+    page.flow([(f"{group[0].unit.path}:{group[0].start_line}", "place"), (group[0].unit.name, "strong")], 2, 4)
+    for finding in group:
+        level = finding.rule.level
+        page.flow([(f"{level:7}", level), (finding.message, "prose"), (f"[{finding.rule.id}]", "faint")], 4, 13)

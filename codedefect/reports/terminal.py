@@ -14,10 +14,10 @@ from codedefect.reports import View, printable
 
 Cell = tuple[str, str]  # text, and the name of its style; only "prose" may be wrapped between words
 _STYLES: dict[str, dict[str, Any]] = {
-    **{name: {"fg": "red"} for name in ("high", "error")},
+    **{name: {"fg": "red"} for name in ("high", "error", "removed")},
     **{name: {"fg": "yellow"} for name in ("medium", "warning")},
     **{name: {"fg": "cyan"} for name in ("note", "place")},
-    "low": {"fg": "green"},
+    **{name: {"fg": "green"} for name in ("low", "added")},
     "keyword": {"fg": "magenta"},
     "string": {"fg": "green"},
     "number": {"fg": "cyan"},

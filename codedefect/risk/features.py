@@ -70,5 +70,6 @@ class FeatureExtractor:
         if not (task.history and timeline):
             return FileFeatures(source, code, None, features_without_history(graph))
         with self.versions.cached_in(self.cache, f"diffs {self.reader.root} {self._replace_refs} {task.path}"):
-            lines = trace_lines(source.text, graph.line_owner >= 0, task.history.edits, self.versions, source.language)
+            is_code, edits = graph.line_owner >= 0, task.history.edits
+            lines = trace_lines(source.text, is_code, edits, timeline.is_fix, self.versions, source.language)
         return FileFeatures(source, code, lines, history_features(graph, lines, timeline, task.history.context))

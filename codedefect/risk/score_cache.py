@@ -13,6 +13,7 @@ from pathlib import Path
 from codedefect.base.cache import Cache
 from codedefect.base.packing import pack, unpack
 from codedefect.history.index import Timeline
+from codedefect.records.copies import LINE, OPERAND, FileFix, Hunk, IndexedFile
 from codedefect.records.scan import FAILED, ScoredFile, Skipped
 from codedefect.records.unit_table import BLOCK, ROW, TextFields, UnitTable
 from codedefect.workers.worker import Task
@@ -45,7 +46,8 @@ class ScoreCache:
         if not self.cache.is_on or isinstance(content, Skipped):
             return
         if isinstance(outcome, ScoredFile):
-            packed = pack(outcome.units.text, [outcome.units.rows, outcome.units.blocks, outcome.past_fixes])
+            units, past_fixes, indexed, fixes = outcome
+            packed = pack((units.text, fixes), [units.rows, units.blocks, past_fixes, *indexed])
         elif outcome.reason.startswith(FAILED):  # it may be temporary, such as running out of memory
             return
         else:
@@ -78,6 +80,11 @@ def _decode_entry(task: Task, stored: bytes) -> ScoredFile | Skipped:
     header, arrays = unpack(stored)
     if not arrays:
         return Skipped(task.path, header)
-    rows, blocks, past_fixes = arrays
+    (text, fixes), (rows, blocks, past_fixes, lines, operands) = header, arrays
     head = task.history and task.history.head
-    return ScoredFile(UnitTable(task.path, TextFields(*header), rows.view(ROW), blocks.view(BLOCK), head), past_fixes)
+    return ScoredFile(
+        UnitTable(task.path, TextFields(*text), rows.view(ROW), blocks.view(BLOCK), head),
+        past_fixes,
+        IndexedFile(lines.view(LINE), operands.view(OPERAND)),
+        [FileFix(change, count, list(map(Hunk._make, hunks))) for change, count, hunks in fixes],
+    )

@@ -10,7 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from codedefect.base.arrays import Ints
 from codedefect.history.index import Timeline
+from codedefect.history.trace import LineHistory
+from codedefect.records.copies import Hunk
+from codedefect.source.lexer import index_text, set_owners
 from codedefect.records.scan import ScoredFile, Skipped
 from codedefect.records.unit_table import LINE_COLUMNS, UnitTable
 from codedefect.risk.features import FeatureExtractor, FileFeatures
@@ -70,9 +74,6 @@ class Scorer(Worker[ScoredFile]):
     def scored_file(self, task: Task, inference: Inference) -> ScoredFile:
         """Turn the network's output into the records of the file and its functions."""
         source, code, lines, history = inference.features
-        fixes = np.zeros(0, np.intp)  # the number of earlier fixes, by line number
-        if lines and self.timeline:
-            fixes = np.bincount(source.original_line_numbers(lines.line[self.timeline.is_fix[lines.change]] + 1))
         rows, blocks = score_units(code, history, inference.prediction, self.model.scales(lines is not None))
         # If the parsed text was derived from the file, map its line numbers back to the file's own.
         for records, columns in (rows, LINE_COLUMNS), (blocks, ("start_line", "end_line")):
@@ -80,10 +81,30 @@ class Scorer(Worker[ScoredFile]):
                 records[column] = source.original_line_numbers(records[column])
         text = code.text._replace(unread_lines=source.original_ranges(code.text.unread_lines))
         units = UnitTable(task.path, text, rows, blocks, task.history and task.history.head)
-        return ScoredFile(units, np.array([fixes.nonzero()[0], fixes[fixes > 0]]))
+        indexed = index_text(source.language, source.text_in_place)
+        set_owners(indexed.lines, task.path, text.names, rows)
+        fixes = [fix._replace(hunks=_in_place(fix.hunks, source)) for fix in lines.fixes] if lines else []
+        return ScoredFile(units, self._past_fixes(source, lines), indexed, fixes)
+
+    def _past_fixes(self, source: SourceFile, lines: LineHistory | None) -> Ints:
+        if not (lines and self.timeline):
+            return np.zeros((3, 0), np.intp)
+        is_fix = self.timeline.is_fix[lines.change]
+        # The history lists the newest change first, so a line's first entry is its latest fix.
+        numbers = source.original_line_numbers(lines.line[is_fix] + 1)
+        fixed, latest, counts = np.unique(numbers, return_index=True, return_counts=True)
+        return np.array([fixed, counts, lines.change[is_fix][latest]])
 
     def _raw(self, task: Task) -> bytes | Skipped:
         return try_file(task.path, self.reader.raw, task.entry)
 
     def _predict(self, features: FileFeatures) -> Inference:
         return Inference(features, self.model.predict(features.inputs))
+
+
+def _in_place(hunks: list[Hunk], source: SourceFile) -> list[Hunk]:
+    """Return the hunks with the line numbers that a user sees in the file."""
+    if source.line_map is None:
+        return hunks
+    ranges = source.original_ranges([(hunk.first_line, hunk.last_line) for hunk in hunks])
+    return [Hunk(first, last, hunk.removed) for (first, last), hunk in zip(ranges, hunks, strict=True)]

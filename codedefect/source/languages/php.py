@@ -3,6 +3,7 @@
 from codedefect.source.languages.table import (
     BRACES,
     SLASH_COMMENT,
+    SLASH_COMMENTS,
     UNINTERPOLATED,
     Language,
     Role,
@@ -79,6 +80,7 @@ PHP = Language(
     significant_layout=UNINTERPOLATED,
     receivers=frozenset({b"this", b"self"}),
     strip_from_names=rb"^\$",
+    comments=SLASH_COMMENTS + rb"|#(?!\[).*",
     comment_or_import=SLASH_COMMENT + rb"|#(?!\[)|(use|namespace)\w+\\[\w\\]+;",
     likely_test_files=r"[a-z0-9](Test|TestCase|Spec|Cest)\.php$",
     test_signs=(rb"""\bfunction test|TestCase\b|\bPHPUnit\b|@test\b|#\[Test\]|^(it|test)\(['"]""",),

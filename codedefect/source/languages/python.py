@@ -59,6 +59,7 @@ PYTHON = Language(
     block_opener=AFTER_COLON,
     receivers=frozenset({b"self", b"cls"}),
     default_case=rb"case\s+(?!\d|(None|True|False)\b)\w+\s*(:|\sif\b)",
+    comments=rb"#.*",
     comment_or_import=rb"#|import[\w.,]+(#|$)|from[\w.]+import",
     test_files=r"^conftest\.py$",
     likely_test_files=r"^test_|_tests?\.py$|^tests\.py$",

@@ -68,6 +68,7 @@ RUBY = Language(
     receivers=frozenset({b"self"}),
     implicit_receiver=True,
     default_case=rb"else\b",
+    comments=rb"#.*",
     comment_or_import=rb"""#(?!\{)|require(_relative)?[("]""",
     likely_test_files=r"_(test|spec)\.rb$|^test_",
     test_signs=(rb"""^[ \t]*+(RSpec\.|def test_|(describe|context|it|test)[ (]+['"A-Z])|\b(TestCase|Minitest)\b""",),

@@ -114,6 +114,7 @@ BRACKETS: Roles = {
 """The roles of the tokens that all languages with braces share."""
 BRACES: Roles = {**BRACKETS, Role.COMPOUND: "'+=' '-=' '*=' '/=' '%=' '&=' '|=' '^=' '<<=' '>>='"}
 """The same, for languages that also have C's assignment operators."""
+SLASH_COMMENTS = rb"//.*|/\*(?s:.*?)(?:\*/|\Z)"
 SLASH_COMMENT = rb"//|/\*|\*/|\*(?![\w.\[\]()>*+-]*[-+|&]?=|\w+\+\+)"
 """Matches a C-style comment line. A leading `*` counts unless the line writes through a pointer."""
 AFTER_COLON = rb":[ \t]*(?:#.*)?$"
@@ -161,8 +162,8 @@ class Language:
     roles: Roles = field(default_factory=dict)
     kinds_by_first_word: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """Tells apart what the grammar does not: for a kind, the kind that a syntax node gets if it starts with a word."""
-    comments: bytes = NEVER_MATCHES
-    """A pattern for a whole comment, for languages that are read as plain lines."""
+    comments: bytes = SLASH_COMMENTS
+    """A pattern for a whole comment, for where the text is read without a parser."""
     prepare: Callable[[bytes], bytes] = bytes
     """Rewrites the source to hide what the parser cannot read, without changing any byte offset."""
     has_macros: bool = False

@@ -1,0 +1,115 @@
+"""The code that is searched for copies: an index of all its lines, and the text and functions of single files.
+
+A *position* is a row of the index. Comments, imports and lines without an operand have none, so they never keep two
+stretches of code from matching.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from codedefect.base.arrays import Ints, Records, distinct
+from codedefect.records.copies import LINE, OPERAND, IndexedFile
+from codedefect.source.file import SourceFile
+from codedefect.source.lexer import STRING_BIT, tokens_of
+
+Functions = tuple[Sequence[str], Records]  # the names and rows of a file's units, the file itself first
+
+
+class Function(NamedTuple):
+    name: str  # qualified; empty for the code outside functions
+    start: int  # its first position
+    stop: int
+    name_line: int
+
+
+class CodeIndex:
+    """The indexed lines of many files, as parallel arrays by position."""
+
+    def __init__(self, files: Sequence[IndexedFile]) -> None:
+        lines = np.frombuffer(b"".join([file.lines.tobytes() for file in files]), LINE)
+        operands = np.frombuffer(b"".join([file.operands.tobytes() for file in files]), OPERAND)
+        sizes = np.array([len(file.lines) for file in files], np.intp)
+        self.file_starts = np.append(0, sizes.cumsum())
+        self.file = np.arange(len(files), dtype=np.int32).repeat(sizes)
+        self.number, self.exact, self.shape = (lines[name].copy() for name in ("number", "exact", "shape"))
+        self.owner = lines["owner"]
+        self.size = lines["operands"].astype(np.intp)
+        self.operand_starts = np.append(0, self.size.cumsum())
+        self.sums, self.bits = operands["sum"], operands["bits"]
+
+    def __len__(self) -> int:
+        return len(self.file)
+
+    def sums_in(self, start: int, stop: int) -> list[int]:
+        """Return the word sums of the operands from position `start` up to `stop`."""
+        found: list[int] = self.sums[self.operand_starts[start] : self.operand_starts[stop]].tolist()
+        return found
+
+    def positions(self, file: int, first_line: int, last_line: int) -> range:
+        start, stop = self.file_starts[file : file + 2].tolist()
+        return range(*(start + self.number[start:stop].searchsorted([first_line, last_line + 1])).tolist())
+
+    @cached_property
+    def names(self) -> Ints:
+        """The sorted word sums of all operands that are not strings."""
+        return distinct(self.sums[self.bits & STRING_BIT == 0])
+
+
+class Codebase:
+    """An index, and ways to look closer at a file. Those are slower, so they are used only for likely findings."""
+
+    def __init__(
+        self,
+        files: Mapping[str, IndexedFile],
+        read: Callable[[str], SourceFile],
+        functions: Callable[[str], Functions],
+    ) -> None:
+        self.paths = list(files)
+        self.file_number = {path: number for number, path in enumerate(files)}
+        self.index = CodeIndex(list(files.values()))
+        self.source = cache(read)
+        self._functions = functions
+        self._lines = cache(lambda path: self.source(path).text_in_place.split(b"\n"))
+        self._spans = cache(self._function_spans)
+
+    def path_at(self, position: int) -> str:
+        return self.paths[self.index.file[position]]
+
+    def line_at(self, position: int) -> int:
+        return int(self.index.number[position])
+
+    def text(self, path: str, first_line: int, last_line: int) -> list[bytes]:
+        return self._lines(path)[first_line - 1 : last_line]
+
+    def tokens(self, start: int, stop: int) -> list[bytes]:
+        """Return the tokens from position `start` up to `stop`, which lie in one file."""
+        if stop <= start:
+            return []
+        path = self.path_at(start)
+        lines = self._lines(path)
+        text = b"\n".join(lines[number - 1] for number in self.index.number[start:stop].tolist())
+        return tokens_of(text, self.source(path).language)
+
+    def function_at(self, position: int) -> Function:
+        """Return the innermost function with a name of its own around a position, or else the whole file."""
+        names, name_lines, starts, stops = self._spans(int(self.index.file[position]))
+        around = np.flatnonzero((starts <= position) & (position < stops)).tolist()
+        unit = next((unit for unit in reversed(around) if not names[unit].endswith(">")), 0)
+        return Function(names[unit], int(starts[unit]), int(stops[unit]), int(name_lines[unit]))
+
+    def _function_spans(self, file: int) -> tuple[Sequence[str], Ints, Ints, Ints]:
+        names, rows = self._functions(self.paths[file])
+        start, stop = self.index.file_starts[file : file + 2]
+        numbers = self.index.number[start:stop]
+        starts, stops = numbers.searchsorted(rows["start_line"]), numbers.searchsorted(rows["end_line"], "right")
+        return names, rows["name_line"], start + starts, start + stops
+
+
+def combined(first: Ints, *others: Ints) -> Ints:
+    """Combine several columns of hashes into one, in a way that depends on their order."""
+    for column in others:
+        first = first * np.uint32(0x9E3779B1) + column
+    return first
