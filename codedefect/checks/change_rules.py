@@ -35,7 +35,9 @@ def change_findings(
             elif rule.metric == CO_CHANGE_SHARE and not after.name:
                 for path, (together, changes) in partners.items():
                     if rule.excess(together / changes) > 0:
-                        yield make_finding(rule, after, together / changes, Evidence(path, 1), path, together=together, changes=changes)
+                        yield make_finding(
+                            rule, after, together / changes, Evidence(path, 1), path, together=together, changes=changes
+                        )
 
 
 def missing_partners(

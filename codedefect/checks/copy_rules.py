@@ -16,7 +16,7 @@ Suspects = Mapping[str, Sequence[Suspect]]  # by metric
 
 
 def copy_findings(suspects: Suspects, files: Mapping[str, ScoredFile], config: Config) -> Iterator[Finding]:
-    """Yield a finding for each suspect in `files`. Its value counts its unit's suspects, which a baseline can accept."""
+    """Yield a finding for each suspect in `files`. Its value is the number of suspects in its unit."""
     for metric, found in suspects.items():
         by_unit: dict[tuple[str, int], list[Suspect]] = {}
         for suspect in sorted(found, key=lambda suspect: (suspect.path, suspect.first_line)):
@@ -27,8 +27,10 @@ def copy_findings(suspects: Suspects, files: Mapping[str, ScoredFile], config: C
             for rule in config.rules_for(path):
                 if rule.metric == metric and rule.excess(len(group)) > 0:
                     for suspect, identity in zip(group, _identities(group), strict=True):
-                        fields = suspect.evidence, identity
-                        finding = make_finding(rule, files[path].units[unit], len(group), *fields, **_phrases(suspect))
+                        file, phrases = files[path], _phrases(suspect)
+                        finding = make_finding(
+                            rule, file.units[unit], len(group), suspect.evidence, identity, **phrases
+                        )
                         yield _on_its_lines(finding, suspect)
 
 

@@ -41,7 +41,9 @@ def _unit_findings(stack: StackedTables, rules: Iterable[Rule]) -> Iterator[Find
                 yield make_finding(rule, unit, values[rule.metric])
 
 
-def make_finding(rule: Rule, unit: Unit, value: float, evidence: Evidence | None = None, identity: str = "", **more: object) -> Finding:
+def make_finding(
+    rule: Rule, unit: Unit, value: float, evidence: Evidence | None = None, identity: str = "", **more: object
+) -> Finding:
     """Create a finding, filling in the placeholders of the rule's message. `more` supplies extra placeholders."""
     format_value = percent if rule.metric in (RISK, CO_CHANGE_SHARE) else amount
     placeholders = {

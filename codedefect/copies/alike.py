@@ -5,7 +5,7 @@ This works on the index alone, in time proportional to its size, and most of wha
 """
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -48,7 +48,7 @@ class _Operands(NamedTuple):
 
 class _Renamings(NamedTuple):
     example: Ints  # one of the operands that it changed
-    count: Ints
+    changes: Ints  # how many it changed
     other_changes: Ints  # how many operands of the stretch differ in other ways
 
 
@@ -78,7 +78,8 @@ def _stretches(index: CodeIndex, is_new: Mask | None) -> tuple[Ints, Ints, Ints]
         (combined(exact, above), size >= 2, 2),
         (combined(above, shape, below), size + np.roll(size, 1) + np.roll(size, -1) > _MIN_OPERANDS, 1),
     )
-    pairs = distinct(np.concatenate([found for each in groupings for found in _neighbours(*each, is_new)]))
+    found = (_neighbours(key, is_eligible, count, is_new) for key, is_eligible, count in groupings)
+    pairs = distinct(np.concatenate(list(chain.from_iterable(found))))
     offset, line = pairs >> 32, pairs & 0xFFFFFFFF
     is_apart = np.diff(pairs, prepend=-1 << 32, append=1 << 62) > 2 * _REACH
     offsets = offset[is_apart[:-1]]
@@ -158,11 +159,13 @@ def _leftovers_in(
     leftover_count = np.bincount(renaming[exists], minlength=len(example))[renaming]
     owners = index.owner[originals[operands.pair[kept]]], index.owner[copies[operands.pair[kept]]]
     is_in_owners = (lost[renaming] & ~owners[0] | gained[renaming] & ~owners[1] == 0) & (gained != 0)[renaming]
-    is_likely = is_in_owners & (leftover_count <= _MAX_LEFTOVERS) | is_plain[renaming] & is_same_name & (leftover_count == 1)
+    is_likely = is_in_owners & (leftover_count <= _MAX_LEFTOVERS) | is_plain[renaming] & is_same_name & (
+        leftover_count == 1
+    )
 
     def places(chosen: Ints) -> Iterator[Place]:
         pair = operands.pair[chosen[exists & is_likely]]
         within_line = operands.at[0, chosen[exists & is_likely]] - index.operand_starts[lines[0, pair]]
-        return map(Place, originals[pair].tolist(), copies[pair].tolist(), within_line.tolist())
+        return map(Place, originals[pair].tolist(), copies[pair].tolist(), within_line.tolist(), strict=True)
 
-    return map(Leftover, places(kept), places(example[renaming]))
+    return map(Leftover, places(kept), places(example[renaming]), strict=True)

@@ -4,16 +4,21 @@ A *position* is a row of the index. Comments, imports and lines without an opera
 stretches of code from matching.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from codedefect.base.arrays import Ints, Records, distinct
+from codedefect.base.errors import Unscannable
 from codedefect.records.copies import LINE, OPERAND, IndexedFile
 from codedefect.source.file import SourceFile
-from codedefect.source.lexer import STRING_BIT, tokens_of
+from codedefect.source.lexer import STRING_BIT, operands_of, tokens_of
+
+UNREADABLE = Unscannable, IndexError
+"""What reading a place can raise: its file has changed since it was indexed, or it starts inside a string."""
+_MAX_SPELLINGS = 5
 
 Functions = tuple[Sequence[str], Records]  # the names and rows of a file's units, the file itself first
 
@@ -23,6 +28,17 @@ class Function(NamedTuple):
     start: int  # its first position
     stop: int
     name_line: int
+
+    @property
+    def own_name(self) -> str:
+        return self.name.rpartition(".")[2]
+
+    def holds(self, position: int) -> bool:
+        return self.start <= position < self.stop
+
+    def within(self, position: int, lines: int) -> slice:
+        """Return the function's positions that are at most `lines` away from `position`."""
+        return slice(max(position - lines, self.start), min(position + lines + 1, self.stop))
 
 
 class CodeIndex:
@@ -47,6 +63,10 @@ class CodeIndex:
         """Return the word sums of the operands from position `start` up to `stop`."""
         found: list[int] = self.sums[self.operand_starts[start] : self.operand_starts[stop]].tolist()
         return found
+
+    def count(self, position: int) -> int:
+        """Return how many lines have the same tokens as this one."""
+        return int(np.count_nonzero(self.exact == self.exact[position]))
 
     def positions(self, file: int, first_line: int, last_line: int) -> range:
         start, stop = self.file_starts[file : file + 2].tolist()
@@ -73,6 +93,8 @@ class Codebase:
         self.source = cache(read)
         self._functions = functions
         self._lines = cache(lambda path: self.source(path).text_in_place.split(b"\n"))
+        self._tokens = cache(self._line_tokens)
+        self.operands = cache(lambda position: operands_of(self._tokens(position)))
         self._spans = cache(self._function_spans)
 
     def path_at(self, position: int) -> str:
@@ -81,17 +103,28 @@ class Codebase:
     def line_at(self, position: int) -> int:
         return int(self.index.number[position])
 
-    def text(self, path: str, first_line: int, last_line: int) -> list[bytes]:
-        return self._lines(path)[first_line - 1 : last_line]
+    def text(self, path: str, first_line: int, last_line: int) -> tuple[str, ...]:
+        return tuple(line.decode() for line in self._lines(path)[first_line - 1 : last_line])
 
     def tokens(self, start: int, stop: int) -> list[bytes]:
-        """Return the tokens from position `start` up to `stop`, which lie in one file."""
-        if stop <= start:
-            return []
-        path = self.path_at(start)
-        lines = self._lines(path)
-        text = b"\n".join(lines[number - 1] for number in self.index.number[start:stop].tolist())
-        return tokens_of(text, self.source(path).language)
+        """Return the tokens from position `start` up to `stop`."""
+        return [token for position in range(start, stop) for token in self._tokens(position)]
+
+    def _line_tokens(self, position: int) -> list[bytes]:
+        path = self.path_at(position)
+        return tokens_of(self._lines(path)[self.line_at(position) - 1], self.source(path).language)
+
+    def count_in_file(self, word_sum: int, position: int) -> int:
+        """Return how many operands have this word sum in the file of a position."""
+        index = self.index
+        start, stop = index.operand_starts[index.file_starts[index.file[position] :][:2]]
+        return int(np.count_nonzero(index.sums[start:stop] == word_sum))
+
+    def spellings(self, word_sum: int, near: int) -> Iterator[bytes]:
+        """Yield the operands of the few lines nearest to a position that have one with this word sum."""
+        lines = self.index.operand_starts.searchsorted(np.flatnonzero(self.index.sums == word_sum), "right") - 1
+        for position in lines[np.abs(lines - near).argsort(kind="stable")[:_MAX_SPELLINGS]].tolist():
+            yield from self.operands(position)
 
     def function_at(self, position: int) -> Function:
         """Return the innermost function with a name of its own around a position, or else the whole file."""

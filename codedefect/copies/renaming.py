@@ -10,7 +10,7 @@ class Renaming(NamedTuple):
     new: Words
 
     @classmethod
-    def between(cls, before: bytes, after: bytes) -> "Renaming":
+    def between(cls, before: bytes, after: bytes) -> Renaming:
         """Return the smallest replacement that turns one name into the other. An insertion replaces the whole name."""
         old, new = words_of(before), words_of(after)
         while old and new and old[0] == new[0]:
@@ -20,7 +20,7 @@ class Renaming(NamedTuple):
         return cls(old, new) if old and new else cls(words_of(before), words_of(after))
 
     @property
-    def reversed(self) -> "Renaming":
+    def reversed(self) -> Renaming:
         return Renaming(self.new, self.old)
 
     def apply(self, words: Words) -> Words | None:

@@ -107,9 +107,9 @@ def matches_of(index: CodeIndex, sites: Sequence[Site]) -> Iterator[Match]:
         else:
             has_form = theirs[0] == shapes[0] or theirs[1] == shapes[1]
         is_apart = match.stop + _NEARBY < site.start or match.start > site.stop + _NEARBY
-        if has_form and is_apart and index.file[min(start, match.stop - 1)] == index.file[max(start, match.stop - 1)]:
-            if theirs == shapes or _rough_similarity(index, match) >= _MIN_SIMILARITY:
-                yield match
+        is_in_one_file = index.file[start] == index.file[match.stop - 1]
+        if has_form and is_apart and is_in_one_file and (theirs == shapes or _is_roughly_alike(index, match)):
+            yield match
 
 
 def _old_form(index: CodeIndex, site: Site) -> tuple[list[int], list[int]]:
@@ -136,8 +136,9 @@ def _look_up(keys: Ints, wanted: Ints) -> tuple[Ints, Ints]:
     return np.arange(len(wanted)).repeat(counts), order[ranges(starts, counts)]
 
 
-def _rough_similarity(index: CodeIndex, match: Match) -> float:
+def _is_roughly_alike(index: CodeIndex, match: Match) -> bool:
     def around(start: int, stop: int) -> list[int]:
         return index.sums_in(max(start - _NEARBY, 0), start) + index.sums_in(stop, min(stop + _NEARBY, len(index)))
 
-    return Indel.normalized_similarity(around(match.site.start, match.site.stop), around(match.start, match.stop))
+    there, here = around(match.site.start, match.site.stop), around(match.start, match.stop)
+    return Indel.normalized_similarity(there, here) >= _MIN_SIMILARITY

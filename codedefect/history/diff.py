@@ -55,7 +55,15 @@ class Diff(NamedTuple):
         # One integer for each line: its offset to the old line, then a bit each for `touched` and `rewritten`.
         state = (self.older - np.arange(len(self.older))) << 2 | self.touched << 1 | self.rewritten
         ends = np.append((state[1:] != state[:-1]).nonzero()[0], len(state) - 1)
-        return [ends.tolist(), state[ends].tolist(), self.old_touched, self.old_gaps, self.unplaced, self.hunk_count, self.small_hunks]
+        return [
+            ends.tolist(),
+            state[ends].tolist(),
+            self.old_touched,
+            self.old_gaps,
+            self.unplaced,
+            self.hunk_count,
+            self.small_hunks,
+        ]
 
     @classmethod
     def from_runs(cls, runs: Runs) -> Diff:

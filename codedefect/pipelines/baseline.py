@@ -13,10 +13,10 @@ from codedefect.checks.versions import all_units, bare_versions, with_findings
 from codedefect.pipelines.accepting import accepted_by, is_about_code
 from codedefect.pipelines.checking import assemble_scan
 from codedefect.pipelines.comparing import entries_at, read_versions
+from codedefect.pipelines.copies import copies_in_scan, wanted_metrics
 from codedefect.pipelines.open_project import OpenProject
 from codedefect.pipelines.scoring import ScoredFiles, score_revision
 from codedefect.records.scan import Finding, Scan
-from codedefect.pipelines.copies import copies_in_scan, wanted_metrics
 from codedefect.source.analysis import NO_CODE
 from codedefect.workspace.revisions import WORK_TREE, commit_revision
 from codedefect.workspace.selection import deleted_files

@@ -7,8 +7,6 @@ from dataclasses import replace
 from codedefect.base.wording import baseline_command
 from codedefect.checks.allowances import Allowances, finding_key
 from codedefect.checks.baseline import Baseline
-from codedefect.pipelines.accepting import accepted_in_scan
-from codedefect.pipelines.copies import copies_in_change
 from codedefect.checks.change_rules import change_findings, missing_partners
 from codedefect.checks.edits import FileEdit, edited_units
 from codedefect.checks.filtering import on_touched_code
@@ -16,6 +14,7 @@ from codedefect.checks.findings import check_files
 from codedefect.checks.matching import UnitVersion, key_of
 from codedefect.checks.versions import all_units, with_findings
 from codedefect.history.reader import no_history
+from codedefect.pipelines.accepting import accepted_in_scan
 from codedefect.pipelines.annotating import NO_ANNOTATIONS, Annotations, annotate
 from codedefect.pipelines.checking import assemble_scan
 from codedefect.pipelines.comparing import (
@@ -25,6 +24,7 @@ from codedefect.pipelines.comparing import (
     read_versions,
     require_in_clone,
 )
+from codedefect.pipelines.copies import copies_in_change
 from codedefect.pipelines.gate import Gate
 from codedefect.pipelines.open_project import OpenProject
 from codedefect.pipelines.scoring import ScoredFiles, load_history, score_tasks
@@ -131,7 +131,9 @@ def _check_edits(
     for path, edit in edits.items():
         touched_in_file = edit.touched(edited, was)
         touched += touched_in_file
-        findings += change_findings(touched_in_file, opened.config.rules_for(path), partners[path], before.history.index)
+        findings += change_findings(
+            touched_in_file, opened.config.rules_for(path), partners[path], before.history.index
+        )
     findings += on_touched_code(in_files, touched)
     return touched, [edits[finding.unit.path].on_changed_line(finding) for finding in findings]
 

@@ -11,10 +11,10 @@ import orjson
 
 from codedefect import __version__
 from codedefect.checks.matching import key_of
+from codedefect.records.copies import Evidence
 from codedefect.records.scan import Classification, Finding, Scan, Skipped
 from codedefect.records.unit import Unit
 from codedefect.reports import View, phrases, ranking
-from codedefect.records.copies import Evidence
 
 SCHEMA_VERSION = 1
 _ITEMS_AT_ONCE = 200

@@ -38,7 +38,7 @@ def render(scan: Scan, view: View) -> str:
         parts += _section("Touched functions", ("Function", "Where", "Risk", "Complexity"), changed)
         outside = [
             (_code(f"{file.path}:{line}"), phrases.before_and_after(before, file)[0])
-            for before, file, _, line in ranking.edits_outside_functions(scan, view)
+            for before, file, _, line, _ in ranking.edits_outside_functions(scan, view)
         ]
         parts += _section("Edits outside functions", ("Where", "Risk of the file"), outside)
     elif not view.by_folder:

@@ -83,7 +83,7 @@ def _touched_rows(scan: Scan, functions: Sequence[Unit]) -> list[list[Cell]]:
 def _outside_rows(scan: Scan, view: View) -> list[list[Cell]]:
     return [
         [(f"risk {phrases.before_and_after(before, file)[0]}", file.band), (f"{file.path}:{line}", "place")]
-        for before, file, _, line in ranking.edits_outside_functions(scan, view)
+        for before, file, _, line, _ in ranking.edits_outside_functions(scan, view)
     ]
 
 

@@ -14,7 +14,6 @@ from codedefect.base.arrays import Ints
 from codedefect.history.index import Timeline
 from codedefect.history.trace import LineHistory
 from codedefect.records.copies import Hunk
-from codedefect.source.lexer import index_text, set_owners
 from codedefect.records.scan import ScoredFile, Skipped
 from codedefect.records.unit_table import LINE_COLUMNS, UnitTable
 from codedefect.risk.features import FeatureExtractor, FileFeatures
@@ -22,6 +21,7 @@ from codedefect.risk.model import Prediction, load_model
 from codedefect.risk.score_cache import ScoreCache
 from codedefect.risk.scores import score_units
 from codedefect.source.file import SourceFile, source_file
+from codedefect.source.lexer import index_text, set_owners
 from codedefect.workers.worker import Task, Worker, try_file
 
 

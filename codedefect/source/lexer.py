@@ -41,6 +41,18 @@ def tokens_of(text: bytes, language: Language) -> list[bytes]:
     return [token for token in _token_pattern(language).findall(text) if kind_of(token) != LAYOUT]
 
 
+def operands_of(tokens: Iterable[bytes]) -> list[bytes]:
+    return [token for token in tokens if kind_of(token) > SYMBOL]
+
+
+def receiver_at(tokens: list[bytes], at: int) -> list[bytes]:
+    """Return the object and the access operator before a member, such as `file` and `.`, or none for another token."""
+    for operator in [b"."], [b"-", b">"], [b":", b":"]:
+        if tokens[max(at - len(operator), 0) : at] == operator:
+            return tokens[max(at - len(operator) - 1, 0) : at]
+    return []
+
+
 @lru_cache(1 << 14)
 def kind_of(token: bytes) -> int:
     first = token[:1]
@@ -60,7 +72,7 @@ def words_of(token: bytes) -> Words:
 
 
 def word_sum(words: Iterable[bytes]) -> int:
-    """Return the sum of the words' hashes. Swapping one word for another changes every name's sum by the same amount."""
+    """Return the sum of the words' hashes. Swapping one word for another shifts any name's sum equally."""
     return sum(map(zlib.crc32, words)) & 0xFFFFFFFF
 
 

@@ -1,0 +1,145 @@
+"""Compare a place that has an edit's old form with the place that got the edit, token by token."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import takewhile
+
+import numpy as np
+from rapidfuzz.distance import Indel
+
+from codedefect.copies.codebase import Codebase, Function
+from codedefect.copies.unfixed import Match
+from codedefect.source.lexer import NAME, kind_of, operands_of, owner_words, receiver_at, tokens_of, word_sum, words_of
+
+_CONTEXT_LINES = 6
+_SEARCHED_LINES, _SCOPE_LINES = 12, 150  # how far to look for the edit's new lines, and for a name in scope
+
+
+class Resemblance:
+    """The facts that tell whether a match is the same bug. *Here* is the match, and *there* the edited place."""
+
+    def __init__(self, code: Codebase, match: Match) -> None:
+        self.code, self.match, self.site = code, match, match.site
+        site, removed = match.site, match.site.hunk.removed.encode().split(b"\n")
+        self.old = tokens_of(b"\n".join(removed[line - 1] for line in site.old["number"].tolist()), site.file.language)
+        self.new, self.found = code.tokens(site.start, site.stop), code.tokens(match.start, match.stop)
+        self.dropped, self.gained = Counter(self.old) - Counter(self.new), Counter(self.new) - Counter(self.old)
+        self.position = match.start - (not self.old)  # for an insertion, that of the line above
+        self.path = code.path_at(self.position)
+        self.there, self.here = code.function_at(site.start), code.function_at(self.position)
+
+    @cached_property
+    def around_there(self) -> list[bytes]:
+        """The operands of the old lines and their surroundings, within their function."""
+        return self._around(self.site.start, self.site.stop, self.there, self.old)
+
+    @cached_property
+    def around_here(self) -> list[bytes]:
+        return self._around(self.match.start, self.match.stop, self.here, self.found)
+
+    def _around(self, start: int, stop: int, function: Function, middle: list[bytes]) -> list[bytes]:
+        above = self.code.tokens(max(start - _CONTEXT_LINES, function.start), start)
+        return operands_of(above + middle + self.code.tokens(stop, min(stop + _CONTEXT_LINES, function.stop)))
+
+    def _neighbours(self, step: int) -> Iterator[tuple[int, int]]:
+        """Yield pairs of positions there and here, going up or down from the lines, within both functions."""
+        site, match = self.site, self.match
+        there, here = (site.stop, match.stop) if step > 0 else (site.start - 1, match.start - 1)
+        for distance in range(0, step * _CONTEXT_LINES, step):
+            if self.there.holds(there + distance) and self.here.holds(here + distance):
+                yield there + distance, here + distance
+
+    @cached_property
+    def names(self) -> dict[bytes, bytes]:
+        """What each name there is called here, going by the surrounding lines that have the same shape."""
+        shape, line = self.code.index.shape, self.code.operands
+        pairs: Counter[tuple[bytes, bytes]] = Counter()
+        for step in -1, 1:
+            for there, here in takewhile(lambda pair: shape[pair[0]] == shape[pair[1]], self._neighbours(step)):
+                pairs.update(zip(line(there), line(here), strict=False))
+        names = {there: here for (there, here), _ in reversed(pairs.most_common()) if kind_of(there) == NAME}
+        return names | {there: here for there, here in zip(self.old, self.found, strict=False) if there == here}
+
+    def _translated(self, tokens: Iterable[bytes]) -> list[bytes]:
+        return [self.names.get(token, token) for token in tokens]
+
+    @cached_property
+    def has_old_form(self) -> bool:
+        """Whether the lines are the old ones, apart from names that differ in the surroundings too."""
+        is_edit_renamed = any(self.names.get(token, token) != token for token in self.dropped)
+        return self.found == self._translated(self.old) and not is_edit_renamed
+
+    @cached_property
+    def similarity(self) -> float:
+        return Indel.normalized_similarity(self.around_there, self.around_here)
+
+    @cached_property
+    def similarity_once_renamed(self) -> float:
+        return Indel.normalized_similarity(self._translated(self.around_there), self.around_here)
+
+    @property
+    def shared_operands(self) -> int:
+        """How many different operands the two places share. Short or repetitive code matches by chance."""
+        return len(set(self._translated(self.around_there)).intersection(self.around_here))
+
+    @property
+    def equal_neighbours(self) -> int:
+        """How many of the two adjacent lines are the same as there."""
+        adjacent = (pair for step in (-1, 1) if (pair := next(self._neighbours(step), None)))
+        return sum(self._translated(self.code.tokens(x, x + 1)) == self.code.tokens(y, y + 1) for x, y in adjacent)
+
+    @property
+    def is_in_twin_function(self) -> bool:
+        """Whether the function here has the same name as the one there, in another class or file."""
+        return bool(self.here.name) and self.here != self.there and self.here.own_name == self.there.own_name
+
+    @property
+    def only_swaps_operands(self) -> bool:
+        return np.array_equal(self.site.old["shape"], self.code.index.shape[self.site.start : self.site.stop])
+
+    @property
+    def has_the_edit_nearby(self) -> bool:
+        """Whether the edit's new names, or one of its new lines, already stand close by."""
+        fresh = {token for token in self.gained if kind_of(token) == NAME}.difference(self.around_there)
+        if fresh and set(self._translated(fresh)).issubset(self.around_here):
+            return True
+        index, site, match = self.code.index, self.site, self.match
+        written = {int(index.exact[at]) for at in range(site.start, site.stop) if index.size[at] > 1}
+        above, below = self.there.within(site.start, _SEARCHED_LINES), self.there.within(site.stop, _SEARCHED_LINES)
+        for lines in site.old["exact"], index.exact[above.start : site.start], index.exact[site.stop : below.stop]:
+            written.difference_update(lines.tolist())
+        return not written.isdisjoint(index.exact[self.here.within(match.start, _SEARCHED_LINES)].tolist())
+
+    @property
+    def is_original_of_a_paste(self) -> bool:
+        """Whether the edit swapped a word that belongs here for one that belongs there, which leaves this one right."""
+        there = set(owner_words(self.site.file.path, self.there.name))
+        here = set(owner_words(self.path, self.here.name))
+        dropped, gained = ({word for token in each for word in words_of(token)} for each in (self.dropped, self.gained))
+        return bool((dropped - gained) & (here - there) or (gained - dropped) & (there - here))
+
+    @property
+    def needs_a_missing_variable(self) -> bool:
+        """Whether the new lines use a variable of their own function that the function here does not have."""
+        new, code = self.new, self.code
+        variables = {
+            token
+            for at, token in enumerate(new)
+            if token in self.gained
+            and kind_of(token) == NAME
+            and not receiver_at(new, at)
+            and new[at + 1 : at + 2] != [b"("]
+        }
+        if not variables:
+            return False
+        variables.intersection_update(
+            code.tokens(self.there.within(self.site.start, _SCOPE_LINES).start, self.site.start)
+        )
+        scope = self.here.within(self.position, _SCOPE_LINES)
+        missing = set(self._translated(variables)).difference(code.tokens(scope.start, scope.stop))
+        # A keyword may be absent from the function, but then the rest of the file has it.
+        return any(
+            len(words := words_of(name)) > 1 or not code.count_in_file(word_sum(words), self.position)
+            for name in missing
+        )
