@@ -4,8 +4,9 @@ The limits were chosen by reading matches in the training repositories.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from codedefect.copies.codebase import UNREADABLE, Codebase, CodeIndex
 from codedefect.copies.resemblance import Resemblance
@@ -19,6 +20,14 @@ _MAX_UNFIXED = 5  # if more places keep the old form, it is the usual one
 _SAME_PLACE, _SAME_AREA = 20, 60  # in lines
 
 _Effect = tuple[frozenset[int], frozenset[int]]  # the operands that a hunk removes, and those that it adds
+
+
+class _Company(NamedTuple):
+    """How a match stands to the other matches of the same edit."""
+
+    copies: int  # of the same hunk, this one included
+    matched_hunks: int  # the different hunks that match near this place
+    lacks_a_part: bool  # the edit has another hunk beside this one, and that one has no match here
 
 
 def unfixed_copies(code: Codebase, edits: Sequence[Edit]) -> list[Suspect]:
@@ -55,19 +64,11 @@ def _is_small(index: CodeIndex, edit: Edit, sites: Sequence[Site]) -> bool:
 def _suspects(code: Codebase, edit: Edit, sites: Sequence[Site], copies: Sequence[Resemblance]) -> Iterator[Suspect]:
     """Yield a suspect for each likely copy. Hunks that match close together in one function give one suspect."""
     effects = {site.start: _effect(code.index, site) for site in sites}
+    is_likely = _is_likely_if_recent if edit.days_old <= RECENT_DAYS else _is_likely
     places: list[list[Resemblance]] = []
     for copy in sorted(copies, key=lambda copy: copy.position):
-        nearby = (each for each in copies if each.path == copy.path and abs(each.position - copy.position) < _SAME_AREA)
-        matched = {effects[each.site.start] for each in nearby}
-        beside = (
-            site for site in sites if site.file is copy.site.file and abs(site.start - copy.site.start) < _SAME_PLACE
-        )
-        lacks_a_part = any(effects[site.start] not in matched for site in beside)
-        if sum(each.site is copy.site for each in copies) > _MAX_UNFIXED or not _is_plausible(copy):
-            continue
-        if _is_likely_if_recent(copy, len(matched)) if edit.days_old <= RECENT_DAYS else _is_likely(copy, lacks_a_part):
-            last = places[-1][-1] if places else None
-            if last and _continues(last, copy):
+        if _is_plausible(copy, company := _company(copy, copies, sites, effects)) and is_likely(copy, company):
+            if places and _continues(places[-1][-1], copy):
                 places[-1].append(copy)
             else:
                 places.append([copy])
@@ -78,6 +79,19 @@ def _suspects(code: Codebase, edit: Edit, sites: Sequence[Site], copies: Sequenc
         yield _suspect(code, edit, main, place)._replace(edited=list(effects.values()).count(effect), unedited=unedited)
 
 
+def _company(
+    copy: Resemblance, copies: Sequence[Resemblance], sites: Sequence[Site], effects: Mapping[int, _Effect]
+) -> _Company:
+    nearby = (each for each in copies if each.path == copy.path and abs(each.position - copy.position) < _SAME_AREA)
+    matched = {effects[each.site.start] for each in nearby}
+    beside = (x for x in sites if x.file is copy.site.file and abs(x.start - copy.site.start) < _SAME_PLACE)
+    return _Company(
+        copies=sum(each.site is copy.site for each in copies),
+        matched_hunks=len(matched),
+        lacks_a_part=any(effects[site.start] not in matched for site in beside),
+    )
+
+
 def _continues(last: Resemblance, copy: Resemblance) -> bool:
     """Return whether a match is the last one again, or belongs to the next hunk at the same place."""
     distance = copy.position - last.position
@@ -85,39 +99,41 @@ def _continues(last: Resemblance, copy: Resemblance) -> bool:
     return last.here == copy.here and (distance <= 1 or is_next_hunk)
 
 
-def _is_plausible(copy: Resemblance) -> bool:
+def _is_plausible(copy: Resemblance, company: _Company) -> bool:
     """Rule out the kinds of match that are almost never bugs."""
     site = copy.site
     adds_a_function = site.stop > copy.there.stop or (site.start == copy.there.start and not copy.old)
     only_rewraps = _without_brackets(copy.old) == _without_brackets(copy.new)
     may_be_a_test = site.file.language.inline_tests and not copy.here.name  # inline tests belong to no function
-    return not (adds_a_function or only_rewraps or may_be_a_test or copy.is_original_of_a_paste)
+    is_usual = company.copies > _MAX_UNFIXED
+    return not (adds_a_function or only_rewraps or may_be_a_test or is_usual or copy.is_original_of_a_paste)
 
 
 def _without_brackets(tokens: Iterable[bytes]) -> list[bytes]:
     return [token for token in tokens if token not in b"()"]
 
 
-def _is_likely_if_recent(copy: Resemblance, matched_hunks: int) -> bool:
-    return (
-        copy.similarity_once_renamed >= 0.58
-        and copy.shared_operands >= 9
-        and bool(copy.old or copy.equal_neighbours)
-        and (matched_hunks > 1 or copy.is_in_twin_function or not copy.needs_a_missing_variable)
-    )
+def _is_likely_if_recent(copy: Resemblance, company: _Company) -> bool:
+    if copy.old:
+        is_alike = copy.similarity_once_renamed >= 0.58 and copy.shared_operands >= 9
+    else:  # no old lines mark the place, so the surroundings must
+        is_alike = copy.similarity_once_renamed >= 0.72 and copy.shared_operands >= 12 and copy.equal_neighbours > 0
+    return is_alike and (company.matched_hunks > 1 or copy.is_in_twin_function or not copy.needs_a_missing_variable)
 
 
-def _is_likely(copy: Resemblance, lacks_a_part: bool) -> bool:
-    """`lacks_a_part` says that the fix has another hunk beside this one, which has no match here."""
+def _is_likely(copy: Resemblance, company: _Company) -> bool:
     is_signature = copy.old and copy.here.name and copy.code.line_at(copy.position) <= copy.here.name_line
-    if lacks_a_part or is_signature or copy.here == copy.there:
+    if company.lacks_a_part or is_signature or copy.here == copy.there:
         return False
-    similarity = 0.9 if copy.similarity_once_renamed >= 0.97 else copy.similarity
-    if copy.path == copy.site.file.path:  # then the author has probably seen the copy
+    similarity = max(copy.similarity, 0.9 * (copy.similarity_once_renamed >= 0.97))
+    is_in_same_file = copy.path == copy.site.file.path
+    if is_in_same_file:  # then the author has probably seen the copy
         is_alike = similarity >= 0.9 and copy.shared_operands >= 14 and not copy.only_swaps_operands
     else:
         is_alike = similarity >= 0.8 and copy.shared_operands >= (10 if copy.is_in_twin_function else 14)
-    is_placed = bool(copy.old) or copy.equal_neighbours == 2
+    if not copy.old:
+        is_alike &= b"if" in copy.gained or (copy.is_in_twin_function and not is_in_same_file)
+    is_placed = copy.equal_neighbours == 2 or bool(copy.old and company.copies == 1)
     return is_alike and is_placed and not copy.needs_a_missing_variable
 
 
