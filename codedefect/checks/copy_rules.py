@@ -53,6 +53,7 @@ def _phrases(suspect: Suspect) -> dict[str, str]:
     return {
         "other": f"{evidence.path}:{evidence.line}",
         "edit": edit,
+        "state": "still has the old form" if evidence.removed else "lacks that addition",
         "found": evidence.found,
         "suggested": evidence.suggested,
     }

@@ -102,14 +102,18 @@ def _neighbours(key: Ints, is_eligible: Mask, count: int, is_new: Mask | None) -
 def _aligned_lines(index: CodeIndex, starts: Ints, stops: Ints, offsets: Ints) -> tuple[Ints, Ints]:
     """Return the pairs of lines that have the same shape, as two rows of positions, and each pair's stretch.
 
-    A stretch is split at the end of a file, and where it would run into its own copy.
+    A stretch is split at the end of a file, and where it would run into its own copy. Then the parts are counted
+    from its first changed line, which is likely to be the head of what was pasted.
     """
     stretch = np.arange(len(starts)).repeat(stops - starts)
     left = ranges(starts, stops - starts)
     right = left + offsets[stretch]
     is_alike = (index.shape[left] == index.shape[right]) & (index.size[left] == index.size[right])
     stretch, left, right = stretch[is_alike], left[is_alike], right[is_alike]
-    part = (left - starts[stretch]) // np.minimum(offsets[stretch], _MAX_STRETCH_LINES)
+    overlaps = (stops - starts > offsets) & (offsets < _MAX_STRETCH_LINES)
+    origin, changed = starts.copy(), np.flatnonzero(overlaps[stretch] & (index.exact[left] != index.exact[right]))[::-1]
+    origin[stretch[changed]] = left[changed]
+    part = (left - origin[stretch]) // np.minimum(offsets[stretch], _MAX_STRETCH_LINES)
     is_first = np.zeros(len(left), bool)
     for column in stretch, part, index.file[left], index.file[right]:
         is_first[1:] |= column[1:] != column[:-1]

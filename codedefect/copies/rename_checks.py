@@ -22,7 +22,7 @@ _MAX_USES_IF_UNKNOWN = 3  # the same, where the file never uses the suggested na
 _MAX_EQUAL_LINES = 4
 _SIGNATURE_LINES = 8
 # A type before the variable that it declares. Only types that fit can be compiled, so they are seldom left by mistake.
-_DECLARATION = rb"\b%s(?:<.*>|\[\]|\?|\s*[*&]+)?\s+[*&]*(?!(?:in|is|if|and|or|for|else|as|instanceof|not)\b)[A-Za-z_]"
+_DECLARATION = rb"\b%s(?:<.*>|\[\]|\?|[*&]+)?\s+[*&]*(?!(?:in|is|if|and|or|for|else|as|instanceof|not)\b)[A-Za-z_]"
 
 
 def forgotten_renames(code: Codebase, is_new: Mask | None = None) -> list[Suspect]:

@@ -59,7 +59,10 @@ class Resemblance:
             for there, here in takewhile(lambda pair: shape[pair[0]] == shape[pair[1]], self._neighbours(step)):
                 pairs.update(zip(line(there), line(here), strict=False))
         names = {there: here for (there, here), _ in reversed(pairs.most_common()) if kind_of(there) == NAME}
-        return names | {there: here for there, here in zip(self.old, self.found, strict=False) if there == here}
+        own = zip(self.old, self.found, strict=False)
+        return names | {
+            there: here for there, here in own if there == here or (there in names and (there, here) in pairs)
+        }
 
     def _translated(self, tokens: Iterable[bytes]) -> list[bytes]:
         return [self.names.get(token, token) for token in tokens]

@@ -19,7 +19,7 @@ from codedefect.source.lexer import index_text
 MAX_COPIES = 8
 """Code that stands in more places than this is an idiom. The limit also keeps the search linear."""
 _MAX_OLD_LINES, _MAX_NEW_LINES = 8, 12
-_NEARBY = 3  # lines; a match this close to the edit is the edit itself
+_NEARBY = 3  # lines
 _MIN_SIMILARITY = 0.3
 
 
@@ -97,16 +97,17 @@ def matches_of(index: CodeIndex, sites: Sequence[Site]) -> Iterator[Match]:
     by_shape = _look_up(_with_neighbours(index.shape), _with_neighbours(shape)[is_inner])
     anchors, positions = np.append(by_text[0], is_inner[by_shape[0]]), np.append(by_text[1], by_shape[1])
     starts = positions - offset[anchors]
-    is_inside = (starts > 0) & (starts + sizes[site_of[anchors]] - 2 < len(index))
+    old_lines = sizes[site_of[anchors]] - 3
+    is_inside = (starts >= (old_lines == 0)) & (starts + np.maximum(old_lines, 1) <= len(index))
     for found in distinct((site_of[anchors] << 32 | starts)[is_inside]).tolist():
         site, (_, shapes), start = sites[found >> 32], forms[found >> 32], found & 0xFFFFFFFF
         match = Match(site, start, start + len(site.old))
-        theirs = index.shape[start - 1 : start - 1 + len(shapes)].tolist()
+        theirs = index.shape.take(range(start - 1, start - 1 + len(shapes)), mode="clip").tolist()
         if len(site.old):
             has_form = theirs[1 : len(site.old) + 1] == shapes[1 : len(site.old) + 1]
         else:
             has_form = theirs[0] == shapes[0] or theirs[1] == shapes[1]
-        is_apart = match.stop + _NEARBY < site.start or match.start > site.stop + _NEARBY
+        is_apart = match.stop < site.start or match.start > site.stop
         is_in_one_file = index.file[start] == index.file[match.stop - 1]
         if has_form and is_apart and is_in_one_file and (theirs == shapes or _is_roughly_alike(index, match)):
             yield match

@@ -6,6 +6,7 @@ The limits were chosen by reading matches in the training repositories.
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from typing import NamedTuple
 
 from codedefect.copies.codebase import UNREADABLE, Codebase, CodeIndex
@@ -17,7 +18,7 @@ RECENT_DAYS = 7
 """A copy that stands for long after a fix is seldom a bug, so after this many days it must resemble the fix more."""
 _MAX_EDITS, _MAX_EDITS_IF_RECENT = 4, 5  # different hunks; those of a larger change seldom stand on their own
 _MAX_UNFIXED = 5  # if more places keep the old form, it is the usual one
-_SAME_PLACE, _SAME_AREA = 20, 60  # in lines
+_ADJACENT, _SAME_PLACE, _SAME_AREA = 3, 20, 60  # in lines
 
 _Effect = tuple[frozenset[int], frozenset[int]]  # the operands that a hunk removes, and those that it adds
 
@@ -76,7 +77,13 @@ def _suspects(code: Codebase, edit: Edit, sites: Sequence[Site], copies: Sequenc
         main = max(place, key=lambda copy: (bool(copy.old), len(copy.gained) + len(copy.dropped)))
         effect = effects[main.site.start]
         unedited = sum(any(effects[copy.site.start] == effect for copy in other) for other in places)
-        yield _suspect(code, edit, main, place)._replace(edited=list(effects.values()).count(effect), unedited=unedited)
+        starts = sorted(site.start for site in sites if effects[site.start] == effect)
+        edited = 1 + sum(not _is_one_place(code, *pair) for pair in pairwise(starts))
+        yield _suspect(code, edit, main, place)._replace(edited=edited, unedited=unedited)
+
+
+def _is_one_place(code: Codebase, earlier: int, later: int) -> bool:
+    return later - earlier < _SAME_PLACE and code.function_at(earlier) == code.function_at(later)
 
 
 def _company(
@@ -105,8 +112,15 @@ def _is_plausible(copy: Resemblance, company: _Company) -> bool:
     adds_a_function = site.stop > copy.there.stop or (site.start == copy.there.start and not copy.old)
     only_rewraps = _without_brackets(copy.old) == _without_brackets(copy.new)
     may_be_a_test = site.file.language.inline_tests and not copy.here.name  # inline tests belong to no function
+    is_the_edit = (
+        copy.here == copy.there
+        and site.start - _ADJACENT <= copy.match.stop
+        and copy.match.start <= site.stop + _ADJACENT
+    )
     is_usual = company.copies > _MAX_UNFIXED
-    return not (adds_a_function or only_rewraps or may_be_a_test or is_usual or copy.is_original_of_a_paste)
+    return not (
+        is_the_edit or adds_a_function or only_rewraps or may_be_a_test or is_usual or copy.is_original_of_a_paste
+    )
 
 
 def _without_brackets(tokens: Iterable[bytes]) -> list[bytes]:
@@ -144,5 +158,6 @@ def _suspect(code: Codebase, edit: Edit, main: Resemblance, place: Sequence[Rese
     removed = site.hunk.removed.split("\n")[replaced[0] - 1 : replaced[-1]] if replaced else []
     line = code.line_at(site.start)
     added = code.text(path, line, code.line_at(site.stop - 1) if replaced else site.hunk.last_line)
+    added = tuple("\n".join(added).rstrip().split("\n"))
     evidence = Evidence(path, line, edit.fix, tuple(removed), added, code.text(main.path, first_line, last_line))
     return Suspect(main.path, first_line, last_line, evidence)

@@ -32,7 +32,8 @@ def exhibits(scan: Scan) -> list[Exhibit]:
                 fix = evidence.fix
                 caption = f"The fix of {phrases.date(fix.time)}, {printable(fix.subject)}" if fix else "Your change"
                 other = _excerpt(caption, (REMOVED, evidence.removed), (ADDED, evidence.lines))
-            found.append(Exhibit(finding, (_excerpt("This copy", (SAME, evidence.suspect)), other)))
+            title = "This copy" if evidence.found or evidence.removed else "In this copy, it would follow"
+            found.append(Exhibit(finding, (_excerpt(title, (SAME, evidence.suspect)), other)))
     return found
 
 
