@@ -8,7 +8,8 @@ import re
 import struct
 import zlib
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, reduce
+from operator import or_
 
 import numpy as np
 
@@ -33,12 +34,12 @@ Words = tuple[bytes, ...]
 
 @cache
 def _token_pattern(language: Language) -> re.Pattern[bytes]:
-    return re.compile(rb"[ \t]*+([\w\x80-\xff]++|[(),.;\n]|%s|%s|\S)" % (_STRINGS, language.comments))
+    return re.compile(rb"[ \t{},;]*+([\w\x80-\xff]++|[().]|\n++|%s|%s|\S)" % (_STRINGS, language.comments))
 
 
 def tokens_of(text: bytes, language: Language) -> list[bytes]:
     """Return the symbols and operands of a text, without comments, docstrings, braces, commas and semicolons."""
-    return [token for token in _token_pattern(language).findall(text) if kind_of(token) != LAYOUT]
+    return [token for token in _token_pattern(language).findall(text + b"\n") if kind_of(token) != LAYOUT]
 
 
 def operands_of(tokens: Iterable[bytes]) -> list[bytes]:
@@ -61,7 +62,7 @@ def kind_of(token: bytes) -> int:
     if first.isdigit():
         return NUMBER
     if len(token) == 1:
-        return LAYOUT if token in b"\n{},;" else SYMBOL
+        return LAYOUT if token == b"\n" else SYMBOL
     return STRING if first in b"\"'`" and not token.startswith(first * 3) else LAYOUT
 
 
@@ -133,5 +134,11 @@ def set_owners(lines: Records, path: str, names: Sequence[str], units: Records) 
     """Fill in the `owner` of a file's lines, given its units with outer ones first."""
     numbers, owners = lines["number"], lines["owner"]
     starts, stops = numbers.searchsorted(units["start_line"]), numbers.searchsorted(units["end_line"], "right")
+    file_bits = word_bits(owner_words(path, ""))
     for name, start, stop in zip(names, starts.tolist(), stops.tolist(), strict=True):
-        owners[start:stop] = word_bits(owner_words(path, name))
+        owners[start:stop] = reduce(or_, map(_name_bits, name.split(".")), file_bits)
+
+
+@lru_cache(1 << 14)
+def _name_bits(name: str) -> int:
+    return word_bits(words_of(name.encode()))
