@@ -9,7 +9,7 @@ import csv
 import json
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -123,4 +123,5 @@ def _got_the_edit(finding: Finding, then: str, now: str, versions: FileVersions)
 
 
 if __name__ == "__main__":
-    {"cases": cases, "heads": heads, "replay": replay}[sys.argv[1]](Path(sys.argv[2]), *sys.argv[3:])
+    commands: dict[str, Callable[..., None]] = {"cases": cases, "heads": heads, "replay": replay}
+    commands[sys.argv[1]](Path(sys.argv[2]), *sys.argv[3:])
