@@ -287,7 +287,7 @@ def test_ignore_comments_and_the_baseline_silence_them(repo):
     report = scan(*RULES)
     assert (report["findings"], report["hidden_findings"]) == ([], {"ignored by a comment": 1, "in the baseline": 1})
     repo.commit("Accept")
-    repo.edit("height.py", "max_width * factor", "max_width*factor  # why")
+    repo.edit("height.py", "max_width * factor", "max_width*factor")
     repo.edit("tcp.py", "clock.now()", "clock.steady()")
     assert findings("--diff", "HEAD") == []
 
@@ -311,6 +311,32 @@ def test_every_format_shows_the_evidence_as_text(repo, name, is_change):
     if name == "sarif":
         (result,) = (x for x in json.loads(report)["runs"][0]["results"] if x["ruleId"] == "unfixed-copy")
         assert result["relatedLocations"][0]["physicalLocation"]["region"] == {"startLine": 4}
+
+
+def test_the_baseline_accepts_each_finding_by_itself_even_before_the_commit(repo):
+    repo.commit("Start", {"tcp.py": SEND, "udp.py": SEND, ".codedefect.toml": "rules.unfixed-copy.blocks = true"})
+    repo.edit("tcp.py", BUG, FIX)
+    assert run("baseline", "udp.py").exit_code == 0
+    repo.git("add", "-A")
+    assert run("hook", "--gate").exit_code == 0
+    repo.commit("Fix the lost last byte")
+    repo.edit("tcp.py", "flush(deadline)", "flush(deadline or None)")
+    assert places("--diff", "HEAD") == [("udp.py", 7)]
+    repo.commit("Fix a hang", days=1)
+    assert places() == [("udp.py", 7)]
+
+
+def test_a_renamed_variable_is_no_fix(repo):
+    repo.commit("Start", {"tcp.py": SEND, "udp.py": SEND})
+    repo.edit("tcp.py", "offset", "position")
+    assert findings("--diff", "HEAD") == []
+
+
+def test_copies_that_were_fixed_in_different_ways_do_not_accuse_each_other(repo):
+    fixed(repo, days_ago=0)
+    repo.edit("udp.py", "    for offset", CHECK + "    for offset")
+    repo.commit("Fix it for datagrams", days=1)
+    assert findings() == []
 
 
 def test_two_findings_in_one_function_have_their_own_fingerprints(repo):

@@ -38,7 +38,7 @@ def covers(allowance: Allowance | None, rule: Rule, value: float) -> bool:
 
 
 def finding_key(finding: Finding) -> FindingKey:
-    return key_of(finding.unit), finding.rule.id
+    return key_of(finding.unit), finding.baseline_name
 
 
 class Comparison:

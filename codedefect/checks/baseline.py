@@ -80,7 +80,7 @@ def renewed_entries(earlier: Iterable[UnitVersion], units: Collection[UnitVersio
         rule.id for rule in scan.rules if has_history or rule.metric not in (RISK, *HISTORY_METRICS, UNFIXED_COPIES)
     }
     for entry in earlier:
-        unchecked = {rule: value for rule, value in entry.values.items() if rule not in checked_rules}
+        unchecked = {rule: value for rule, value in entry.values.items() if rule.partition(":")[0] not in checked_rules}
         if entry.path not in scanned:
             entries[key_of(entry)] = entry
         elif unchecked and (unit := entries.get(key_of(entry))):

@@ -1,5 +1,6 @@
 """Turn the suspect lines that the search for copies found into findings."""
 
+import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -7,6 +8,7 @@ from dataclasses import replace
 from codedefect.base.wording import counted
 from codedefect.checks.edits import unit_of_line
 from codedefect.checks.findings import make_finding
+from codedefect.checks.matching import Key, key_of
 from codedefect.records.copies import Suspect
 from codedefect.records.scan import Finding, ScoredFile
 from codedefect.risk.code_features import end_column
@@ -16,30 +18,24 @@ Suspects = Mapping[str, Sequence[Suspect]]  # by metric
 
 
 def copy_findings(suspects: Suspects, files: Mapping[str, ScoredFile], config: Config) -> Iterator[Finding]:
-    """Yield a finding for each suspect in `files`. Its value is the number of suspects in its unit."""
+    """Yield a finding for each suspect in `files`, for each rule on its metric."""
     for metric, found in suspects.items():
-        by_unit: dict[tuple[str, int], list[Suspect]] = {}
+        seen: Counter[tuple[Key, str]] = Counter()
         for suspect in sorted(found, key=lambda suspect: (suspect.path, suspect.first_line)):
             if file := files.get(suspect.path):
-                unit = int(unit_of_line(file).take(suspect.first_line, mode="clip"))
-                by_unit.setdefault((suspect.path, unit), []).append(suspect)
-        for (path, unit), group in by_unit.items():
-            for rule in config.rules_for(path):
-                if rule.metric == metric and rule.excess(len(group)) > 0:
-                    for suspect, identity in zip(group, _identities(group), strict=True):
-                        file, phrases = files[path], _phrases(suspect)
-                        finding = make_finding(
-                            rule, file.units[unit], len(group), suspect.evidence, identity, **phrases
-                        )
+                unit = file.units[int(unit_of_line(file).take(suspect.first_line, mode="clip"))]
+                seen[key := (key_of(unit), _text_of(suspect))] += 1
+                for rule in config.rules_for(suspect.path):
+                    if rule.metric == metric and rule.excess(1) > 0:
+                        identity = f"{zlib.crc32(f'{key[1]} {seen[key]}'.encode()):08x}"
+                        finding = make_finding(rule, unit, 1, suspect.evidence, identity, **_phrases(suspect))
                         yield _on_its_lines(finding, suspect)
 
 
-def _identities(suspects: Sequence[Suspect]) -> Iterator[str]:
-    """Yield each suspect's text without its spacing, numbered where the same text occurs again."""
-    seen: Counter[str] = Counter()
-    for suspect in suspects:
-        seen[text := "".join(" ".join(suspect.evidence.suspect).split())] += 1
-        yield f"{seen[text]} {text}"
+def _text_of(suspect: Suspect) -> str:
+    """Return what a finding is known by from one run to the next: the suspect lines, and what should become of them."""
+    evidence = suspect.evidence
+    return "".join("".join([*evidence.suspect.lines, evidence.suggested or "".join(evidence.lines)]).split())
 
 
 def _phrases(suspect: Suspect) -> dict[str, str]:
@@ -49,7 +45,8 @@ def _phrases(suspect: Suspect) -> dict[str, str]:
         action = "fixed these lines" if evidence.removed else f"added {counted(len(evidence.lines), 'line')}"
         edit = f"Commit {evidence.fix.commit[:7]} {action}"
     else:
-        edit = f"You changed {suspect.edited} of {suspect.edited + suspect.unedited} copies of these lines,"
+        copies = f"{suspect.edited} of {suspect.edited + suspect.unedited} copies"
+        edit = f"You changed {copies} of these lines," if evidence.removed else f"You added code to {copies},"
     return {
         "other": f"{evidence.path}:{evidence.line}",
         "edit": edit,
@@ -60,5 +57,5 @@ def _phrases(suspect: Suspect) -> dict[str, str]:
 
 
 def _on_its_lines(finding: Finding, suspect: Suspect) -> Finding:
-    column = end_column(suspect.evidence.suspect[-1].encode())
+    column = end_column(suspect.evidence.suspect.lines[-1].encode())
     return replace(finding, start_line=suspect.first_line, end_line=suspect.last_line, end_column=column)

@@ -79,7 +79,7 @@ def with_findings(units: Iterable[UnitVersion], findings: Iterable[Finding]) -> 
     """Return the units with the values of `findings` added to those that they have."""
     values: dict[Key, dict[str, float]] = {}
     for finding in findings:
-        values.setdefault(key_of(finding.unit), {})[finding.rule.id] = finding.value
+        values.setdefault(key_of(finding.unit), {})[finding.baseline_name] = finding.value
     return [unit._replace(values=unit.values | more) if (more := values.get(key_of(unit))) else unit for unit in units]
 
 

@@ -12,13 +12,14 @@ import numpy as np
 
 from codedefect.base.arrays import Ints, Records, distinct
 from codedefect.base.errors import Unscannable
-from codedefect.records.copies import LINE, OPERAND, IndexedFile
+from codedefect.records.copies import LINE, OPERAND, IndexedFile, Quote
 from codedefect.source.file import SourceFile
-from codedefect.source.lexer import STRING_BIT, operands_of, tokens_of
+from codedefect.source.lexer import NAME, STRING_BIT, Words, kind_of, operands_of, tokens_of, word_sum, words_of
 
 UNREADABLE = Unscannable, IndexError
 """What reading a place can raise: its file has changed since it was indexed, or it starts inside a string."""
 _MAX_SPELLINGS = 5
+_QUOTED_LINES = 2
 
 Functions = tuple[Sequence[str], Records]  # the names and rows of a file's units, the file itself first
 
@@ -106,6 +107,11 @@ class Codebase:
     def text(self, path: str, first_line: int, last_line: int) -> tuple[str, ...]:
         return tuple(line.decode() for line in self._lines(path)[first_line - 1 : last_line])
 
+    def quote(self, path: str, first_line: int, last_line: int) -> Quote:
+        above = self.text(path, max(first_line - _QUOTED_LINES, 1), first_line - 1)
+        below = self.text(path, last_line + 1, last_line + _QUOTED_LINES)
+        return Quote(above, self.text(path, first_line, last_line), below)
+
     def tokens(self, start: int, stop: int) -> list[bytes]:
         """Return the tokens from position `start` up to `stop`."""
         return [token for position in range(start, stop) for token in self._tokens(position)]
@@ -114,17 +120,17 @@ class Codebase:
         path = self.path_at(position)
         return tokens_of(self._lines(path)[self.line_at(position) - 1], self.source(path).language)
 
-    def count_in_file(self, word_sum: int, position: int) -> int:
-        """Return how many operands have this word sum in the file of a position."""
+    def count_in_file(self, words: Words, position: int) -> int:
+        """Return how many operands have these words in the file of a position."""
         index = self.index
         start, stop = index.operand_starts[index.file_starts[index.file[position] :][:2]]
-        return int(np.count_nonzero(index.sums[start:stop] == word_sum))
+        return int(np.count_nonzero(index.sums[start:stop] == word_sum(words)))
 
-    def spellings(self, word_sum: int, near: int) -> Iterator[bytes]:
-        """Yield the operands of the few lines nearest to a position that have one with this word sum."""
-        lines = self.index.operand_starts.searchsorted(np.flatnonzero(self.index.sums == word_sum), "right") - 1
+    def spellings(self, words: Words, near: int) -> Iterator[bytes]:
+        """Yield the names that consist of these words, from the few lines nearest to a position that have one."""
+        lines = self.index.operand_starts.searchsorted(np.flatnonzero(self.index.sums == word_sum(words)), "right") - 1
         for position in lines[np.abs(lines - near).argsort(kind="stable")[:_MAX_SPELLINGS]].tolist():
-            yield from self.operands(position)
+            yield from (name for name in self.operands(position) if kind_of(name) == NAME and words_of(name) == words)
 
     def function_at(self, position: int) -> Function:
         """Return the innermost function with a name of its own around a position, or else the whole file."""

@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain
 
 from codedefect.base.arrays import Mask
 from codedefect.copies.alike import Leftover, Place, leftovers
@@ -15,7 +16,7 @@ from codedefect.copies.codebase import UNREADABLE, Codebase, Function
 from codedefect.copies.renaming import Renaming
 from codedefect.copies.stretches import Change, Stretches
 from codedefect.records.copies import Evidence, Suspect
-from codedefect.source.lexer import NAME, STRING, Words, kind_of, owner_words, receiver_at, word_sum, words_of
+from codedefect.source.lexer import NAME, STRING, Words, kind_of, owner_words, receiver_at, words_of
 
 _MAX_USES_IN_FILE = 15  # a name that the file uses more often is a general one, and not the original's own
 _MAX_USES_IF_UNKNOWN = 3  # the same, where the file never uses the suggested name
@@ -109,9 +110,7 @@ class _Candidate:
 
     def _is_particular(self) -> bool:
         """Return whether the name and its line are rare enough to belong to the original."""
-        uses, wanted_uses = (
-            self.code.count_in_file(word_sum(x), self.copy) for x in (words_of(self.kept), self.wanted)
-        )
+        uses, wanted_uses = (self.code.count_in_file(x, self.copy) for x in (words_of(self.kept), self.wanted))
         is_rare = uses <= (_MAX_USES_IN_FILE if wanted_uses else _MAX_USES_IF_UNKNOWN)
         return is_rare and self.code.index.count(self.copy) <= _MAX_EQUAL_LINES
 
@@ -142,7 +141,7 @@ class _Candidate:
         if (
             words_of(self.here.own_name.encode()) == self.wanted
         ):  # calling the original is usual, unless it calls itself
-            return is_renamed_elsewhere and len(words_of(kept)) > 2 and not pair.other_renamings
+            return is_renamed_elsewhere and not pair.other_renamings
         if self.is_name_of_the_original and not self.here.name:
             return not any(change.position == self.copy for change in changes)  # else the copy derives from it
         is_variable = not self.receiver and not kept[:1].isupper() and not self._is_called()
@@ -179,17 +178,14 @@ class _Candidate:
         if self.is_string and (change := self._quoted_change()):
             found, suggested = change.before, change.after
         else:
-            names = code.spellings(word_sum(self.wanted), near=self.copy)
-            suggested = next((x for x in names if words_of(x) == self.wanted and _style(x) == _style(found)), b"")
+            names = code.spellings(self.wanted, near=self.copy)
+            suggested = next((name for name in names if _style(name) == _style(found)), b"")
+        path, place = code.path_at(self.copy), (code.path_at(self.original), code.line_at(self.original))
+        original = tuple(chain.from_iterable(code.quote(*place, place[1])))
         evidence = Evidence(
-            code.path_at(self.original),
-            code.line_at(self.original),
-            lines=(self._line(self.original),),
-            suspect=(self._line(self.copy),),
-            found=found.decode(),
-            suggested=suggested.decode(),
+            *place, None, (), original, code.quote(path, line, line), found.decode(), suggested.decode()
         )
-        return Suspect(code.path_at(self.copy), line, line, evidence) if suggested else None
+        return Suspect(path, line, line, evidence) if suggested else None
 
     def _line(self, position: int) -> str:
         line = self.code.line_at(position)

@@ -10,7 +10,7 @@ from rapidfuzz.distance import Indel
 
 from codedefect.copies.codebase import Codebase, Function
 from codedefect.copies.unfixed import Match
-from codedefect.source.lexer import NAME, kind_of, operands_of, owner_words, receiver_at, tokens_of, word_sum, words_of
+from codedefect.source.lexer import NAME, kind_of, operands_of, owner_words, receiver_at, tokens_of, words_of
 
 _CONTEXT_LINES = 6
 _SEARCHED_LINES, _SCOPE_LINES = 12, 150  # how far to look for the edit's new lines, and for a name in scope
@@ -108,6 +108,8 @@ class Resemblance:
         if fresh and set(self._translated(fresh)).issubset(self.around_here):
             return True
         index, site, match = self.code.index, self.site, self.match
+        if not self.old and index.exact[site.start] in index.exact[max(match.start - 2, 0) : match.start + 2]:
+            return True
         written = {int(index.exact[at]) for at in range(site.start, site.stop) if index.size[at] > 1}
         above, below = self.there.within(site.start, _SEARCHED_LINES), self.there.within(site.stop, _SEARCHED_LINES)
         for lines in site.old["exact"], index.exact[above.start : site.start], index.exact[site.stop : below.stop]:
@@ -116,33 +118,50 @@ class Resemblance:
 
     @property
     def is_original_of_a_paste(self) -> bool:
-        """Whether the edit swapped a word that belongs here for one that belongs there, which leaves this one right."""
-        there = set(owner_words(self.site.file.path, self.there.name))
-        here = set(owner_words(self.path, self.here.name))
-        dropped, gained = ({word for token in each for word in words_of(token)} for each in (self.dropped, self.gained))
+        """Whether the edit only made its place agree with its own name, which leaves this one right."""
+        names = owner_words(self.site.file.path, self.there.name), owner_words(self.path, self.here.name)
+        return self._follows_a_difference(*map(set, names))
+
+    @property
+    def follows_its_surroundings(self) -> bool:
+        """Whether the edit is about something that only one of the two places has around it."""
+        there, here = Counter(self.around_there) - Counter(self.old), Counter(self.around_here) - Counter(self.found)
+        return self._follows_a_difference(_words(there), _words(here))
+
+    def _follows_a_difference(self, there: set[bytes], here: set[bytes]) -> bool:
+        """Return whether the edit drops a word that only belongs here, or adds one that only belongs there."""
+        dropped, gained = _words(self.dropped), _words(self.gained)
         return bool((dropped - gained) & (here - there) or (gained - dropped) & (there - here))
+
+    @property
+    def only_renames_variables(self) -> bool:
+        """Whether all that the edit replaces is variables, which are gone from its function but in use here."""
+        if not (self.only_swaps_operands and self.dropped and set(self.dropped) <= _variables(self.old)):
+            return False
+        there, here = (self._scope(*place) for place in ((self.there, self.site.start), (self.here, self.position)))
+        return all(name[:1].islower() and name not in there and here.count(name) > 1 for name in self.dropped)
+
+    def _scope(self, function: Function, position: int) -> list[bytes]:
+        lines = function.within(position, _SCOPE_LINES)
+        return self.code.tokens(lines.start, lines.stop)
 
     @property
     def needs_a_missing_variable(self) -> bool:
         """Whether the new lines use a variable of their own function that the function here does not have."""
-        new, code = self.new, self.code
-        variables = {
-            token
-            for at, token in enumerate(new)
-            if token in self.gained
-            and kind_of(token) == NAME
-            and not receiver_at(new, at)
-            and new[at + 1 : at + 2] != [b"("]
-        }
-        if not variables:
+        if not (variables := _variables(self.new).intersection(self.gained)):
             return False
-        variables.intersection_update(
-            code.tokens(self.there.within(self.site.start, _SCOPE_LINES).start, self.site.start)
-        )
-        scope = self.here.within(self.position, _SCOPE_LINES)
-        missing = set(self._translated(variables)).difference(code.tokens(scope.start, scope.stop))
+        code, start = self.code, self.site.start
+        variables.intersection_update(code.tokens(self.there.within(start, _SCOPE_LINES).start, start))
+        missing = set(self._translated(variables)).difference(self._scope(self.here, self.position))
         # A keyword may be absent from the function, but then the rest of the file has it.
-        return any(
-            len(words := words_of(name)) > 1 or not code.count_in_file(word_sum(words), self.position)
-            for name in missing
-        )
+        return any(len(words) > 1 or not code.count_in_file(words, self.position) for words in map(words_of, missing))
+
+
+def _words(tokens: Iterable[bytes]) -> set[bytes]:
+    return {word for token in tokens for word in words_of(token)}
+
+
+def _variables(tokens: list[bytes]) -> set[bytes]:
+    """Return the names that are neither members nor called."""
+    names = (at for at, token in enumerate(tokens) if kind_of(token) == NAME)
+    return {tokens[at] for at in names if not receiver_at(tokens, at) and tokens[at + 1 : at + 2] != [b"("]}

@@ -6,11 +6,13 @@ from pathlib import Path
 
 from codedefect.base.errors import RunError
 from codedefect.base.git import outside_sparse_checkout
+from codedefect.checks.allowances import finding_key
 from codedefect.checks.baseline import Baseline, read_baseline, renewed_entries, with_renewals
 from codedefect.checks.findings import check_files
 from codedefect.checks.matching import UnitVersion, key_of
 from codedefect.checks.versions import all_units, bare_versions, with_findings
 from codedefect.pipelines.accepting import accepted_by, is_about_code
+from codedefect.pipelines.change import copies_of_change
 from codedefect.pipelines.checking import assemble_scan
 from codedefect.pipelines.comparing import entries_at, read_versions
 from codedefect.pipelines.copies import copies_in_scan, wanted_metrics
@@ -18,6 +20,7 @@ from codedefect.pipelines.open_project import OpenProject
 from codedefect.pipelines.scoring import ScoredFiles, score_revision
 from codedefect.records.scan import Finding, Scan
 from codedefect.source.analysis import NO_CODE
+from codedefect.workspace.changes import change_since
 from codedefect.workspace.revisions import WORK_TREE, commit_revision
 from codedefect.workspace.selection import deleted_files
 
@@ -43,12 +46,13 @@ def renew_baseline(opened: OpenProject, again: bool = False) -> tuple[Scan, list
 
 
 def _copies(opened: OpenProject, scored: ScoredFiles) -> list[Finding]:
-    """Return the findings on copies that a scan of the whole project gives for the scored files."""
-    if opened.project.targets == {"."} or not wanted_metrics(opened.config):
-        return copies_in_scan(opened, scored)
+    """Return the scored files' findings on copies: those of a scan of the whole project, and of uncommitted edits."""
+    if not wanted_metrics(opened.config):
+        return []
     whole = opened.with_targets(opened.project.whole())
-    findings = copies_in_scan(whole, score_revision(whole, WORK_TREE))
-    return [finding for finding in findings if finding.unit.path in scored.files]
+    findings = copies_in_scan(whole, scored if opened.project.targets == {"."} else score_revision(whole, WORK_TREE))
+    findings += copies_of_change(whole, change_since(whole.project, "HEAD")) if opened.head() else []
+    return list({finding_key(finding): finding for finding in findings if finding.unit.path in scored.files}.values())
 
 
 def _units(opened: OpenProject, scored: ScoredFiles, scan: Scan) -> list[UnitVersion]:

@@ -68,6 +68,14 @@ def scan_change(opened: OpenProject, change: ChangeSet, annotations: Annotations
     return annotate(opened, scan, after.tasks, annotations)
 
 
+def copies_of_change(opened: OpenProject, change: ChangeSet) -> list[Finding]:
+    """Return only the change's findings on copies, with none hidden."""
+    if not (entries := select_files(opened.project, change.files, opened.config, change.revision).entries):
+        return []
+    before, after = _score_both_sides(opened, change, entries)
+    return copies_in_change(opened, change, after, dict(_edits(opened, before, after)))[1]
+
+
 def _score_both_sides(opened: OpenProject, change: ChangeSet, entries: Sequence[FileEntry]) -> list[ScoredFiles]:
     """Score the files before and after the change, and return the two results in that order.
 

@@ -61,7 +61,7 @@ class Gate:
         entry = found.origin if (found := self.accepted.get(finding_key(finding))) else None
         current = key_of(finding.unit), finding.unit.sketch, finding.value
         return finding.rule.blocks and bool(
-            entry and (key_of(entry), entry.sketch, entry.values[finding.rule.id]) == current
+            entry and (key_of(entry), entry.sketch, entry.values[finding.baseline_name]) == current
         )
 
     def _inherited(self, finding: Finding) -> Allowance | None:

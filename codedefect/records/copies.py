@@ -47,6 +47,14 @@ class Fix(NamedTuple):
     subject: str
 
 
+class Quote(NamedTuple):
+    """Some lines of a file, with a few that stand around them."""
+
+    above: tuple[str, ...] = ()
+    lines: tuple[str, ...] = ()
+    below: tuple[str, ...] = ()
+
+
 class Evidence(NamedTuple):
     """What a reader needs to check a finding: another place in the code, a past fix, or both."""
 
@@ -55,7 +63,7 @@ class Evidence(NamedTuple):
     fix: Fix | None = None
     removed: tuple[str, ...] = ()  # the lines that the fix, or the change being scanned, replaced there
     lines: tuple[str, ...] = ()  # the lines that stand there now
-    suspect: tuple[str, ...] = ()  # the finding's own lines
+    suspect: Quote = Quote()  # the finding's own lines
     found: str = ""  # a name that was probably left by mistake
     suggested: str = ""  # the name that was probably meant
 

@@ -88,6 +88,11 @@ class Finding:
     evidence: Evidence | None = None
     identity: str = ""  # tells apart several findings of one rule in one unit
 
+    @property
+    def baseline_name(self) -> str:
+        """Its name in its unit's baseline entry. Findings on copies are accepted one by one, and others by rule."""
+        return f"{self.rule.id}:{self.identity}" if self.rule.is_about_copies else self.rule.id
+
 
 class Touched(NamedTuple):
     """A function or file that a change touches, before and after the change. `before` is None if it is new."""

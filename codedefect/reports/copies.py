@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from textwrap import dedent
 from typing import NamedTuple
 
+from codedefect.records.copies import Evidence
 from codedefect.records.scan import Finding, Scan
 from codedefect.reports import phrases, printable
 
 TITLE = "Likely bugs in copied code"
-SAME, REMOVED, ADDED = " ", "-", "+"
+SAME, SUSPECT, REMOVED, ADDED = " ", "!", "-", "+"
 _MAX_LINES, _MAX_CHARACTERS = 8, 160
 
 
@@ -23,18 +24,24 @@ class Exhibit(NamedTuple):
 
 
 def exhibits(scan: Scan) -> list[Exhibit]:
-    found = []
-    for finding in scan.findings:
-        if finding.rule.is_about_copies and (evidence := finding.evidence):
-            if evidence.found:
-                other = _excerpt("The original", (SAME, evidence.lines))
-            else:
-                fix = evidence.fix
-                caption = f"The fix of {phrases.date(fix.time)}, {printable(fix.subject)}" if fix else "Your change"
-                other = _excerpt(caption, (REMOVED, evidence.removed), (ADDED, evidence.lines))
-            title = "This copy" if evidence.found or evidence.removed else "In this copy, it would follow"
-            found.append(Exhibit(finding, (_excerpt(title, (SAME, evidence.suspect)), other)))
-    return found
+    findings = (finding for finding in scan.findings if finding.rule.is_about_copies)
+    return [Exhibit(finding, _excerpts(finding.evidence)) for finding in findings if finding.evidence]
+
+
+def _excerpts(evidence: Evidence) -> tuple[Excerpt, Excerpt]:
+    above, lines, below = evidence.suspect
+    if evidence.found:
+        return (
+            _excerpt("This copy", (SAME, above), (SUSPECT, lines), (SAME, below)),
+            _excerpt("The original", (SAME, evidence.lines)),
+        )
+    title = "This copy" if evidence.removed else "This copy, where it would follow the marked line"
+    fix = evidence.fix
+    caption = f"The fix of {phrases.date(fix.time)}, {printable(fix.subject)}" if fix else "Your change"
+    return (
+        _excerpt(title, (SAME, above), (SUSPECT, lines), (SAME, below)),
+        _excerpt(caption, (REMOVED, evidence.removed), (ADDED, evidence.lines)),
+    )
 
 
 def _excerpt(caption: str, *parts: tuple[str, Sequence[str]]) -> Excerpt:

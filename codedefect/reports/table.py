@@ -10,7 +10,7 @@ from codedefect.reports import View, copies, phrases, ranking
 from codedefect.reports.terminal import Cell, TerminalPage
 
 _BAR_WIDTH = 8
-_LOOK_OF_MARKER = {copies.SAME: "plain", copies.REMOVED: "removed", copies.ADDED: "added"}
+_LOOK_OF_MARKER = {copies.SAME: "faint", copies.SUSPECT: "strong", copies.REMOVED: "removed", copies.ADDED: "added"}
 
 
 def render(scan: Scan, view: View) -> str:
