@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 import pytest
-from conftest import run, scan
+from conftest import assert_one_line, run, scan
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -93,6 +93,21 @@ def test_a_missed_copy_is_reported_with_its_fix(repo):
 def test_a_copy_may_differ(repo, copy, line):
     fixed(repo, copy)
     assert places() == [("udp.py", line)]
+
+
+def test_a_full_scan_follows_past_fixes_only_on_request(repo):
+    def rules():
+        return [item["rule"] for item in scan()["findings"] if item["evidence"]]
+
+    fixed(repo)
+    repo.write({"a.py": SCALE + PASTED})
+    assert rules() == ["forgotten-rename"]
+    repo.write({".codedefect.toml": "rules.unfixed-copy.full-scan = true\nrules.forgotten-rename.full-scan = false"})
+    assert rules() == ["unfixed-copy"]
+    repo.write({".codedefect.toml": "select = ['unfixed-copy']"})
+    assert rules() == ["unfixed-copy"]
+    repo.write({".codedefect.toml": "rules.complexity.full-scan = false"})
+    assert_one_line(run("scan"), "only the rules on copied code take `full-scan`")
 
 
 def test_a_missing_check_is_reported_at_the_line_that_it_would_follow(repo):
@@ -300,7 +315,7 @@ def test_every_format_shows_the_evidence_as_text(repo, name, is_change):
     repo.edit("tcp.py", BUG, FIX)
     if not is_change:
         repo.commit("Fix <b>\x1b[2J")
-    report = run("scan", "--format", name, *["--diff", "HEAD"] * is_change).stdout
+    report = run("scan", *RULES, "--format", name, *["--diff", "HEAD"] * is_change).stdout
     assert "tcp.py:4" in report and "udp.py" in report and "\x1b" not in report
     if name in ("table", "markdown", "html"):
         assert report.index("Likely bugs in copied code") < report.index("+ for offset in range(0, packet.size, CHUNK)")

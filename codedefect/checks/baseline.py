@@ -76,9 +76,8 @@ def renewed_entries(earlier: Iterable[UnitVersion], units: Collection[UnitVersio
     entries = {key_of(unit): unit for unit in units}
     scanned = {unit.path for unit in units}
     has_history = scan.history.state == "full"
-    checked_rules = {
-        rule.id for rule in scan.rules if has_history or rule.metric not in (RISK, *HISTORY_METRICS, UNFIXED_COPIES)
-    }
+    on_history = RISK, *HISTORY_METRICS, UNFIXED_COPIES
+    checked_rules = {x.id for x in scan.rules if x.full_scan and (has_history or x.metric not in on_history)}
     for entry in earlier:
         unchecked = {rule: value for rule, value in entry.values.items() if rule.partition(":")[0] not in checked_rules}
         if entry.path not in scanned:

@@ -17,7 +17,7 @@ from codedefect.records.copies import Evidence, Suspect
 RECENT_DAYS = 7
 """A copy that stands for long after a fix is seldom a bug, so after this many days it must resemble the fix more."""
 _MAX_HUNKS = 5  # different ones; those of a larger change seldom stand on their own
-_MAX_UNFIXED = 5  # if more places keep the old form, it is the usual one
+_MAX_UNFIXED, _MAX_UNFIXED_FOR_LONG = 5, 3  # if more places keep the old form, it is the usual one
 _ADJACENT, _SAME_PLACE, _SAME_AREA = 3, 20, 60  # in lines
 
 _Effect = tuple[frozenset[int], frozenset[int]]  # the operands that a hunk removes, and those that it adds
@@ -137,7 +137,7 @@ def _is_likely(copy: Resemblance, company: _Company) -> bool:
     is_signature = copy.old and copy.here.name and copy.code.line_at(copy.position) <= copy.here.name_line
     if is_signature or copy.here == copy.there or 2 * company.matched_hunks < company.hunks:
         return False
-    if company.copies > 1:  # several places that have long agreed with each other are usually right
+    if company.copies > _MAX_UNFIXED_FOR_LONG:
         return False
     is_identical = copy.similarity_once_renamed >= 0.97 and copy.shared_operands >= 14
     if copy.is_in_twin_function:

@@ -1,6 +1,6 @@
 """The search for bugs in copied code, among the files of a full scan or around a change."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import partial
 
@@ -37,17 +37,19 @@ from codedefect.workspace.reader import FileReader
 from codedefect.workspace.revisions import Revision
 
 
-def wanted_metrics(config: Config) -> set[str]:
-    """Return the metrics on copies that the selected rules need."""
-    return {rule.metric for rule in config.rules.values() if rule.is_about_copies and rule.id in config.selected}
+def wanted_metrics(config: Config, is_change: bool = True) -> set[str]:
+    """Return the metrics on copies that the selected rules need in a scan of a change, or else in a full scan."""
+    rules = (rule for rule in config.rules.values() if rule.is_about_copies and rule.id in config.selected)
+    return {rule.metric for rule in rules if is_change or rule.full_scan}
 
 
 def copies_in_scan(opened: OpenProject, scored: ScoredFiles) -> list[Finding]:
     """Return the findings on copies among the scored files, from those files' past fixes."""
     entries = {task.path: task.entry for task in scored.tasks}
     indexed = {path: file.indexed for path, file in scored.files.items()}
-    suspects = _search(opened, scored, entries, indexed, _past_fixes(scored, entries))
-    return list(copy_findings(suspects, scored.files, opened.config))
+    wanted = wanted_metrics(opened.config, is_change=False)
+    suspects = _search(opened, wanted, scored, entries, indexed, _past_fixes(scored, entries))
+    return [finding for finding in copy_findings(suspects, scored.files, opened.config) if finding.rule.full_scan]
 
 
 def copies_in_change(
@@ -59,7 +61,7 @@ def copies_in_change(
     """
     changed = {task.path: task.entry for task in after.tasks if task.path in edits}
     written = {path: edit.written_lines for path, edit in edits.items() if changed[path].language.grammar}
-    if not wanted_metrics(opened.config) or not any(map(len, written.values())):
+    if not (wanted := wanted_metrics(opened.config)) or not any(map(len, written.values())):
         return after, []
     entries = {entry.path: entry for entry in _parsed_entries(opened, change, after.history)} | changed
     tasks = [Task(entry) for path, entry in entries.items() if path not in changed]
@@ -75,7 +77,7 @@ def copies_in_change(
 
     files = [EditedFile(path, changed[path].language, edit.small_hunks) for path, edit in edits.items()]
     edit = Edit(files, sum(edit.diff.hunk_count for edit in edits.values()))
-    suspects = _search(opened, after, entries, dict(sorted(indexed.items())), [edit], is_new)
+    suspects = _search(opened, wanted, after, entries, dict(sorted(indexed.items())), [edit], is_new)
     if elsewhere := {suspect.path for found in suspects.values() for suspect in found} - after.files.keys():
         tasks = tasks_with_history(opened, map(entries.__getitem__, sorted(elsewhere)), after.history, change.revision)
         (more,) = score_tasks(opened, after.history, tasks)
@@ -85,13 +87,13 @@ def copies_in_change(
 
 def _search(
     opened: OpenProject,
+    wanted: Collection[str],
     scored: ScoredFiles,
     entries: Mapping[str, FileEntry],
     indexed: Mapping[str, IndexedFile],
     edits: Iterable[Edit],
     is_new: Callable[[Codebase], Mask | None] = lambda code: None,
 ) -> Suspects:
-    wanted = wanted_metrics(opened.config)
     if not wanted or not any(len(file.lines) for file in indexed.values()):
         return {}
     with closing(FileReader(opened.root)) as reader, closing(Cache(opened.cache)) as cache:

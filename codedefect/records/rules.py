@@ -31,6 +31,7 @@ TUNING = {
     "below": validation.AMOUNT,
     "margin": validation.AMOUNT,
     "blocks": validation.FLAG,
+    "full-scan": validation.FLAG,
 }
 """The keys that a config may override in any rule, with their types."""
 DEFINITION = TUNING | {
@@ -47,6 +48,7 @@ class Rule:
     name: str
     metric: str
     blocks: bool  # False: its findings are advisory, and never fail a run
+    full_scan: bool = True  # False: it reports only in a scan of a change; for rules on copies
     scope: str = "function"
     level: Level = "warning"
     above: float | None = None  # a risk rule without a limit reports the units in the model's `high` band
@@ -69,6 +71,10 @@ class Rule:
     @property
     def is_about_copies(self) -> bool:
         return self.metric in COPY_METRICS
+
+    def tuned(self, settings: Mapping[str, Any]) -> Rule:
+        """Return a copy with the settings of a config applied, which must be valid."""
+        return replace(self, **{key.replace("-", "_"): value for key, value in settings.items()})
 
     def fails_at(self, level: Level) -> bool:
         """Return whether this rule's findings fail a run with `--fail-on` set to `level`."""
@@ -110,7 +116,9 @@ def define_rule(rule_id: str, table: Mapping[str, Any], where: str) -> Rule:
 def with_settings(rule: Rule, table: Mapping[str, Any], where: str) -> Rule:
     """Return a copy of `rule` with the settings in `table` applied. Only the keys in `TUNING` are allowed."""
     validation.check(table, TUNING, where)
-    changed = replace(rule, **table)
+    if "full-scan" in table and not rule.is_about_copies:
+        raise RunError(f"{where}: only the rules on copied code take `full-scan`")
+    changed = rule.tuned(table)
     if changed.above is not None and changed.below is not None:
         kept = "below" if rule.below is not None else "above"
         raise RunError(f"{where}: a rule has `above` or `below`, not both; this one takes `{kept}`")

@@ -17,7 +17,8 @@ _PAGE_TOP = """\
 def trigger(rule: Rule) -> str:
     """Return a sentence that says when the rule reports a finding."""
     if rule.is_about_copies and not rule.limit:
-        return "Finds lines of copied code that are probably wrong."
+        where = "" if rule.full_scan else " A full scan reports them only if the rule is selected by name."
+        return f"Finds lines of copied code that are probably wrong.{where}"
     if rule.limit is None:
         return f"Finds a {rule.scope} whose risk is in the high band."
     return (

@@ -85,7 +85,7 @@ class Config:
         for override in self.overrides:
             if override.matches(path):
                 rules = {
-                    rule_id: replace(rule, **override.tuning.get(rule_id, {}))
+                    rule_id: rule.tuned(override.tuning.get(rule_id, {}))
                     for rule_id, rule in rules.items()
                     if rule_id not in override.ignore
                 }
@@ -95,6 +95,7 @@ class Config:
         """Return a copy of the config with the command-line options applied."""
         return replace(
             self,
+            rules=_in_full_scans(self.rules, flags.select),
             selected=_rule_ids(flags.select, self.rules, "--select") or self.selected,
             excludes=(*self.excludes, _matcher(flags.exclude, "--exclude")) if flags.exclude else self.excludes,
             include_tests=flags.include_tests or self.include_tests,
@@ -128,7 +129,7 @@ def config_from(table: Mapping[str, Any], where: str) -> Config:
             rules[rule_id] = with_settings(rules[rule_id], settings, here)
     validation.require_pattern(table.get("fix-pattern", ""), f"{where}: `fix-pattern`")
     return Config(
-        rules=rules,
+        rules=_in_full_scans(rules, table.get("select", ())),
         selected=_rule_ids(table.get("select", rules), rules, where) - _rule_ids(table.get("ignore", ()), rules, where),
         overrides=tuple(_override(item, rules, f"{where}, overrides") for item in table.get("overrides", ())),
         include=_matcher(table["include"], where) if table.get("include") else None,
@@ -140,6 +141,11 @@ def config_from(table: Mapping[str, Any], where: str) -> Config:
         fail_on=table.get("fail-on"),
         settings=table,
     )
+
+
+def _in_full_scans(rules: Mapping[str, Rule], named: Collection[str]) -> dict[str, Rule]:
+    """Return the rules, of which those that the user selected by name report in a full scan too."""
+    return {rule_id: replace(rule, full_scan=True) if rule_id in named else rule for rule_id, rule in rules.items()}
 
 
 def _override(table: Mapping[str, Any], rules: Mapping[str, Rule], where: str) -> Override:
