@@ -29,7 +29,7 @@ from codedefect.records.scan import Finding
 from codedefect.source.languages import language_of
 from codedefect.source.lexer import tokens_of
 from codedefect.workers.pool import usable_cores
-from codedefect.workspace.config import Config
+from codedefect.workspace.config import Config, ConfigFlags
 from codedefect.workspace.project import Project
 from codedefect.workspace.revisions import commit_revision
 
@@ -91,13 +91,17 @@ def _past_commits(clone: Path, head: str) -> Iterator[str]:
 
 
 def _findings_at(clone: Path, commit: str, cache: Path) -> Iterator[tuple[str, Finding]]:
-    def findings(*rules: str) -> list[Finding]:
-        opened = OpenProject(Project(clone), Config(selected=frozenset(rules)), cache=cache, jobs=usable_cores())
+    def findings(*rules: str, pattern: str | None = None) -> list[Finding]:
+        config = Config(fix_pattern=pattern).with_flags(ConfigFlags(select=rules))
+        opened = OpenProject(Project(clone), config, cache=cache, jobs=usable_cores())
         return scan_project(opened, revision=commit_revision(clone, commit)).findings
 
     yield from ((finding.rule.id, finding) for finding in findings(*RULES))
+    # The pattern only keeps these answers apart from the usual ones in the cache.
     with patch("codedefect.history.reader.fix_matcher", lambda pattern: lambda message: not is_fix(message)):
-        yield from (("copies of a change that was no fix", finding) for finding in findings("unfixed-copy"))
+        yield from (
+            ("copies of a change that was no fix", finding) for finding in findings("unfixed-copy", pattern="no fix")
+        )
 
 
 def _got_the_edit(finding: Finding, then: str, now: str, versions: FileVersions) -> bool:

@@ -138,15 +138,14 @@ class _Candidate:
             return uses == 1 and bool(self._quoted_change())
         if len(words_of(kept)) == 1:
             return has_twin and uses == 1
-        if (
-            words_of(self.here.own_name.encode()) == self.wanted
-        ):  # calling the original is usual, unless it calls itself
+        # Calling the original is usual, unless the original calls itself.
+        if words_of(self.here.own_name.encode()) == self.wanted:
             return is_renamed_elsewhere and not pair.other_renamings
         if self.is_name_of_the_original and not self.here.name:
             return not any(change.position == self.copy for change in changes)  # else the copy derives from it
         is_variable = not self.receiver and not kept[:1].isupper() and not self._is_called()
         if is_variable:
-            return uses == 1 and is_renamed_elsewhere and not self._follows_wanted_name()
+            return uses == 1 and is_renamed_elsewhere and not self._has_wanted_name_on_its_line()
         return uses == 1 or has_twin
 
     def _is_likely_in_block(self) -> bool:
@@ -169,7 +168,7 @@ class _Candidate:
     def _is_called(self) -> bool:
         return bool(re.search(rb"\b%s\s*\(" % re.escape(self.kept), self._line(self.copy).encode()))
 
-    def _follows_wanted_name(self) -> bool:
+    def _has_wanted_name_on_its_line(self) -> bool:
         return self.wanted in map(words_of, self.code.operands(self.copy))
 
     def suspect(self) -> Suspect | None:
