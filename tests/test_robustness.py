@@ -53,7 +53,7 @@ def test_past_a_limit_a_file_is_skipped_and_below_it_scored_within_two_gigabytes
     )
     done = process("scan", "--format", "json", "--jobs", 1, preexec_fn=capped(resource.RLIMIT_DATA, 2 << 30))
     report = json.loads(done.stdout)
-    assert {path: file["metrics"]["cyclomatic"] for path, file in by("path", report["files"]).items()} == {
+    assert {path: file["metrics"].get("cyclomatic") for path, file in by("path", report["files"]).items()} == {
         "long.py": 1,
         "chain.java": 5001,
         "deep.js": 20_001,

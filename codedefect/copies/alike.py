@@ -161,7 +161,8 @@ def _leftovers_in(
     exists = index.names.take(index.names.searchsorted(renamed), mode="clip") == renamed
     exists |= index.bits[at] & STRING_BIT > 0
     leftover_count = np.bincount(renaming[exists], minlength=len(example))[renaming]
-    owners = index.owner[originals[operands.pair[kept]]], index.owner[copies[operands.pair[kept]]]
+    pairs = operands.pair[kept]
+    owners = index.owner[originals[pairs]], index.owner[copies[pairs]]
     is_in_owners = (lost[renaming] & ~owners[0] | gained[renaming] & ~owners[1] == 0) & (gained != 0)[renaming]
     is_likely = is_in_owners & (leftover_count <= _MAX_LEFTOVERS) | is_plain[renaming] & is_same_name & (
         leftover_count == 1

@@ -123,7 +123,8 @@ class Codebase:
     def count_in_file(self, words: Words, position: int) -> int:
         """Return how many operands have these words in the file of a position."""
         index = self.index
-        start, stop = index.operand_starts[index.file_starts[index.file[position] :][:2]]
+        file = int(index.file[position])
+        start, stop = index.operand_starts[index.file_starts[file : file + 2]]
         return int(np.count_nonzero(index.sums[start:stop] == word_sum(words)))
 
     def spellings(self, words: Words, near: int) -> Iterator[bytes]:

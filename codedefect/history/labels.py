@@ -85,8 +85,5 @@ def _base_places(entry: FileEntry, before: str, after: str, versions: FileVersio
     if edit and since_base:
         for lines, is_gap in (edit.old_touched, False), (edit.old_gaps, True):
             edited = np.array(lines, np.intp)
-            yield from (
-                (path, line, is_gap)
-                for line in since_base.older[edited[~since_base.rewritten[edited]]].tolist()
-                if line >= 0
-            )
+            unchanged = edited[~since_base.rewritten[edited]]
+            yield from ((path, line, is_gap) for line in since_base.older[unchanged].tolist() if line >= 0)

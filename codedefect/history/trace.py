@@ -102,7 +102,8 @@ def trace_lines(
             continue
         if diffs and (diff := diffs[0]):
             touched = diff.touched[positions].nonzero()[0]
-            added_by[touched[diff.older[positions[touched]] < 0]] = change
+            is_added = diff.older[positions[touched]] < 0
+            added_by[touched[is_added]] = change
             if diff.unplaced or len(touched) < np.count_nonzero(diff.touched):
                 unplaced.append(change)
             if is_fix[change] and (hunks := list(_standing_hunks(diff, positions, text_lines, is_code))):

@@ -136,17 +136,17 @@ def _imports(outline: Outline) -> Mask:
 def _hashes_of_hidden_text(outline: Outline) -> NDArray[np.uint64]:
     """Return a hash, for each unit, of what its tokens do not show: significant layout, and lines such as C's `#if`."""
     syntax, lines = outline.syntax, outline.lines
-    hashes = np.zeros(len(outline.units), np.uint64)
+    hashes, unit_of_line = np.zeros(len(outline.units), np.uint64), outline.nodes.unit[lines.owner]
     if syntax.language.significant_layout != NEVER_MATCHES:
         significant = re.compile(syntax.language.significant_layout).findall
         for line, parts in enumerate(map(significant, syntax.source.splitlines())):
             if parts and lines.is_code[line]:
-                hashes[outline.nodes.unit[lines.owner[line]]] += np.uint64(zlib.crc32(b"".join(parts)))
+                hashes[unit_of_line[line]] += np.uint64(zlib.crc32(b"".join(parts)))
     if syntax.language.prepare is not bytes:
         is_hidden = lines.is_code.copy()
         is_hidden[outline.tokens.line] = False
         text, is_ignored = syntax.source.splitlines(), re.compile(syntax.language.comment_or_import).match
         for line in np.flatnonzero(is_hidden).tolist():
             if not is_ignored(bare := _without_layout(text[line])):
-                hashes[outline.nodes.unit[lines.owner[line]]] += np.uint64(zlib.crc32(bare))
+                hashes[unit_of_line[line]] += np.uint64(zlib.crc32(bare))
     return hashes

@@ -34,7 +34,8 @@ def find_names(syntax: Syntax, at: Ints, owner: Ints) -> Names:
     """
     roles = syntax.roles[at]
     marks = np.flatnonzero(syntax.has_role(Role.NAME))
-    marks = marks[(roles[owner[marks]] & _CAN_HAVE_NAME) != 0]
+    can_have_name = (roles[owner[marks]] & _CAN_HAVE_NAME) != 0
+    marks = marks[can_have_name]
     after, following = marks + syntax.size[marks], np.append(marks[1:], 2 * len(owner))
     # A NAME that is directly followed by a sibling NAME forms one name with it, as in `operator +`.
     continues = (following == after) & (syntax.parent[marks] == syntax.parent.take(following, mode="clip"))

@@ -110,7 +110,8 @@ class Outline:
         lists = np.flatnonzero(self.syntax.has_role(Role.PARAMETERS))[::-1]  # reversed, so that the first list wins
         name_ends = np.zeros(len(self.nodes), np.intp)
         name_ends[list(self.names.last)] = list(self.names.last.values())
-        lists = lists[lists > name_ends[self.owner[lists]]]
+        is_after_name = lists > name_ends[self.owner[lists]]
+        lists = lists[is_after_name]
         of_node = np.zeros(len(self.nodes), np.intp)
         of_node[self.owner[lists]] = lists
         of_node[self.units[self.files]] = 0
@@ -209,7 +210,8 @@ def _innermost(start: Ints, stop: Ints, parent: Ints, size: int) -> Ints:
     step = np.arange(len(parent)) - parent
     steps = np.bincount(start, step, size + 1) - np.bincount(stop, step, size + 1)
     roots = np.flatnonzero(step == 0)
-    steps[start[roots[1:]]] += roots[1:] - roots[:-1]
+    later_roots = start[roots[1:]]
+    steps[later_roots] += np.diff(roots)
     return steps[:size].cumsum().astype(np.intp)
 
 

@@ -82,7 +82,8 @@ def _mark_else_branches(roles: Ints, parent: Ints, is_named: Mask) -> None:
     keywords = np.flatnonzero(roles & Role.ELSE_KEYWORD)
     candidates = np.flatnonzero(is_named & np.isin(parent, parent[keywords]) & (roles & Role.COMMENT == 0))
     branches = np.append(candidates, 0)[candidates.searchsorted(keywords)]
-    roles[branches[parent[branches] == parent[keywords]]] |= Role.ELSE
+    branches = branches[parent[branches] == parent[keywords]]
+    roles[branches] |= Role.ELSE
 
 
 def join(files: Sequence[Syntax]) -> Syntax:

@@ -37,9 +37,10 @@ def vocabulary_of(examples: Sequence[Example], least_origins: int, most_identifi
         np.concatenate([_distinct_codes(each)[1:] for each in used.values()]), return_counts=True
     )
     order = np.argsort(-origins, kind="stable")[:most_identifiers]
+    common = order[origins[order] >= least_origins]
     return Vocabulary(
         kinds=_distinct_codes(graph.value[~graph.is_identifier] for graph, _, _ in examples),
-        identifiers=_distinct_codes([codes[order[origins[order] >= least_origins]]]),
+        identifiers=_distinct_codes([codes[common]]),
         fields=_distinct_codes(graph.edge_type for graph, _, _ in examples),
     )
 

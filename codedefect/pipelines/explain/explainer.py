@@ -82,7 +82,8 @@ def _fixes(inference: Inference, unit: int, index: HistoryIndex) -> list[Change]
     trace, graph = inference.features.line_history, inference.features.code.graph
     assert trace
     if unit:
-        numbers = trace.change[graph.unit[graph.line_owner[trace.line]] == unit]
+        is_in_unit = graph.unit[graph.line_owner[trace.line]] == unit
+        numbers = trace.change[is_in_unit]
     else:
         numbers = np.append(trace.change, np.array(trace.unplaced, np.intp))
     changes = (index.changes[number] for number in sorted(set(numbers.tolist())))

@@ -45,7 +45,8 @@ def node_features(outline: Outline, lines: Ints, edges: Ints) -> Floats:
     file = outline.file_of[outline.lines.owner[comments]]
     # A comment line counts for the next line of code, or for the file's last line of code if none follows.
     explained = code[np.minimum(code.searchsorted(comments), last_of_file[file])]
-    explained = explained[outline.file_of[outline.lines.owner[explained]] == file]
+    is_in_file = outline.file_of[outline.lines.owner[explained]] == file
+    explained = explained[is_in_file]
     columns = [
         lines,
         np.bincount(outline.lines.owner[explained], minlength=size),
