@@ -5,9 +5,11 @@ months. `fit_scales` then fits the curves from expected fixes to risk, the proba
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from codedefect.base.arrays import Floats, Mask
@@ -51,19 +53,20 @@ class Calibrated(nn.Module):
 def risks(units: Predictions, scales: Scales) -> Floats:
     """Return each unit's probability of getting a fix. A function's is capped at its file's."""
     file_risks = scales.file.risk(units.fix_count)
-    return np.where(
-        units.is_file, file_risks, np.minimum(scales.function.risk(units.fix_count), file_risks[units.file])
-    )
+    caps: Floats = file_risks[units.file]
+    return np.where(units.is_file, file_risks, np.minimum(scales.function.risk(units.fix_count), caps))
 
 
 def fit_scales(snapshots: Sequence[Predictions]) -> Scales:
     """Fit the risk curves for files and for functions to `snapshots`, the calibrated network's predictions."""
     columns = [(units.fix_count, units.fixes > 0, units.weight, units.lines, units.is_file) for units in snapshots]
-    fix_count, is_fixed, weight, lines, is_file = map(np.concatenate, zip(*columns, strict=True))
+    joined: list[NDArray[Any]] = [np.concatenate(parts) for parts in zip(*columns, strict=True)]
+    fix_count, is_fixed, weight, lines, is_file = joined
 
     def scale(level: str, mask: Mask) -> Scale:
         typical_lines = round(np.exp(np.average(np.log(lines[mask]), weights=(weight * lines)[mask])))
-        return Scale(*_fit_risk_curve(fix_count[mask], is_fixed[mask], weight[mask]), typical_lines, **BANDS[level])
+        factor, power = _fit_risk_curve(fix_count[mask], is_fixed[mask], weight[mask])
+        return Scale(factor, power, typical_lines, **BANDS[level])
 
     return Scales(scale("file", is_file), scale("function", ~is_file))
 
