@@ -36,9 +36,8 @@ def columns(inputs: Inputs, nodes: Ints | slice = slice(None)) -> Floats:
     unit_features = np.hstack([inputs["unit_static"], inputs["unit_history"]])
     file_features = np.hstack([unit_features[inputs["file_unit"]], inputs["context"]])
     own = inputs["kind"][nodes, None], inputs["node_static"][nodes], inputs["node_history"][nodes]
-    return np.hstack(
-        [*own, unit_features[inputs["unit"][nodes]], file_features[inputs["file"][nodes]]], dtype=np.float32
-    )
+    units, files = inputs["unit"][nodes], inputs["file"][nodes]
+    return np.hstack([*own, unit_features[units], file_features[files]], dtype=np.float32)
 
 
 def sample(snapshots: Sequence[Snapshot]) -> Sample:
