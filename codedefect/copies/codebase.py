@@ -104,6 +104,9 @@ class Codebase:
     def line_at(self, position: int) -> int:
         return int(self.index.number[position])
 
+    def text_at(self, position: int) -> bytes:
+        return self._lines(self.path_at(position))[self.line_at(position) - 1]
+
     def text(self, path: str, first_line: int, last_line: int) -> tuple[str, ...]:
         return tuple(line.decode() for line in self._lines(path)[first_line - 1 : last_line])
 
@@ -117,8 +120,7 @@ class Codebase:
         return [token for position in range(start, stop) for token in self._tokens(position)]
 
     def _line_tokens(self, position: int) -> list[bytes]:
-        path = self.path_at(position)
-        return tokens_of(self._lines(path)[self.line_at(position) - 1], self.source(path).language)
+        return tokens_of(self.text_at(position), self.source(self.path_at(position)).language)
 
     def count_in_file(self, words: Words, position: int) -> int:
         """Return how many operands have these words in the file of a position."""

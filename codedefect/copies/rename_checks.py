@@ -123,9 +123,7 @@ class _Candidate:
         return all(tokens.count(b"(") > tokens.count(b")") for tokens in depths)
 
     def _is_declaration(self) -> bool:
-        return not self.is_string and bool(
-            re.search(_DECLARATION % re.escape(self.kept), self._line(self.copy).encode())
-        )
+        return not self.is_string and bool(re.search(_DECLARATION % re.escape(self.kept), self.code.text_at(self.copy)))
 
     def _is_likely_in_named_copy(self) -> bool:
         """Judge a function, class or file that was pasted and then named for something else."""
@@ -166,7 +164,7 @@ class _Candidate:
         return next((change for change in self.pair.changes if change.before in quoted), None)
 
     def _is_called(self) -> bool:
-        return bool(re.search(rb"\b%s\s*\(" % re.escape(self.kept), self._line(self.copy).encode()))
+        return bool(re.search(rb"\b%s\s*\(" % re.escape(self.kept), self.code.text_at(self.copy)))
 
     def _has_wanted_name_on_its_line(self) -> bool:
         return self.wanted in map(words_of, self.code.operands(self.copy))
@@ -185,10 +183,6 @@ class _Candidate:
             *place, None, (), original, code.quote(path, line, line), found.decode(), suggested.decode()
         )
         return Suspect(path, line, line, evidence) if suggested else None
-
-    def _line(self, position: int) -> str:
-        line = self.code.line_at(position)
-        return self.code.text(self.code.path_at(position), line, line)[0]
 
 
 def _style(name: bytes) -> tuple[bool, bool, bool]:
