@@ -228,3 +228,11 @@ class BlobReader:
         if self._process:
             self._process.communicate()
             self._process = None
+
+
+def present_objects(root: Path) -> frozenset[str] | None:
+    """Return the ids of all objects in a partial clone, or None if the clone is not partial."""
+    if not git_or_empty(root, "config", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$"):
+        return None
+    listing = git(root, "cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
+    return frozenset(listing.decode().split())

@@ -1,7 +1,7 @@
 """Work out which functions an edit to one file touches, and on which lines."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,9 +11,9 @@ from codedefect.base.arrays import Ints
 from codedefect.checks.allowances import Comparison
 from codedefect.checks.matching import Key, UnitVersion, key_of
 from codedefect.history.diff import compare
-from codedefect.records.copies import Hunk
 from codedefect.records.scan import Finding, ScoredFile, Touched
 from codedefect.records.unit import Unit
+from codedefect.records.unit_table import UnitTable
 from codedefect.risk.code_features import end_column
 from codedefect.source.contents import NO_LOGIC
 from codedefect.source.file import SourceFile
@@ -43,7 +43,7 @@ class FileEdit:
     """The difference between the old and new versions of one scored file."""
 
     def __init__(self, old: bytes, new: SourceFile, before: ScoredFile | None, after: ScoredFile) -> None:
-        self.before, self.units = before, list(after.units)
+        self.before, self.units, self.keys = before, after.units, keys_in(after.units)
         self.text = new.text_in_place.split(b"\n")
         self.diff = compare(old, new.text_in_place, new.language)
         # Find the line on which to report each unit. Later items overwrite earlier ones in the dict, so a rewritten
@@ -51,25 +51,23 @@ class FileEdit:
         touched = np.flatnonzero(self.diff.touched)[::-1] + 1
         lines = np.append(touched, touched[self.diff.rewritten[touched - 1]]).tolist()
         owner = unit_of_line(after)
-        self.first_line = {
-            key_of(self.units[unit]): line for line in lines for unit in (0, owner.take(line, mode="clip"))
-        }
+        self.first_line = {self.keys[unit]: line for line in lines for unit in (0, owner.take(line, mode="clip"))}
         self.first_line_outside = next((line for line in reversed(lines) if not owner.take(line, mode="clip")), 0)
 
-    def touched(self, edited: EditedUnits, was: Mapping[Key, Unit]) -> list[Touched]:
+    def touched(self, edited: EditedUnits, was: Callable[[Unit], Unit | None]) -> list[Touched]:
         """Return the file and then its edited functions, or nothing if no code was edited.
 
-        `was` maps the key of each current unit to its version before the edit.
+        `was` gives the version of a current unit before the edit, if it has one.
         """
         fixes = self._fixes_of_edited_lines()
 
         def touched(unit: Unit) -> Touched:
-            old = was.get(key_of(unit))
+            old = was(unit)
             count, latest = fixes.get(key_of(old), (0, -1)) if old and key_of(unit) in edited.keys else (0, -1)
             return Touched(old, unit, count, latest_fix=latest)
 
-        file, *functions = self.units
-        found = [touched(unit) for unit in functions if key_of(unit) in edited.keys]
+        file = self.units[0]
+        found = [touched(self.units[number]) for number, key in enumerate(self.keys) if number and key in edited.keys]
         line = 0
         if key_of(file) in edited.keys:
             # Without a line of its own, the edit is a removal, or shares its line with a function.
@@ -86,15 +84,6 @@ class FileEdit:
         line = self.first_line.get(key_of(finding.unit), finding.start_line)
         return replace(finding, start_line=line, end_line=line, end_column=end_column(self.text[line - 1]))
 
-    @property
-    def small_hunks(self) -> list[Hunk]:
-        return [Hunk(start + 1, stop, removed) for start, stop, _, removed in self.diff.small_hunks]
-
-    @property
-    def written_lines(self) -> Ints:
-        """The numbers of the lines whose logic the edit wrote. Lines that only moved are not among them."""
-        return np.flatnonzero(self.diff.touched & self.diff.rewritten) + 1
-
     def _fixes_of_edited_lines(self) -> dict[Key, tuple[int, int]]:
         """Return, for each old unit, the fix count and the latest fix of its most fixed line that was edited."""
         most: dict[Key, tuple[int, int]] = {}
@@ -105,6 +94,11 @@ class FileEdit:
                     key = key_of(self.before.units[owner[line]])
                     most[key] = max(most.get(key, (0, -1)), (fixes, latest))
         return most
+
+
+def keys_in(units: UnitTable) -> list[Key]:
+    """Return the key of each unit, which is much faster than building the units."""
+    return [(units.path, *named) for named in zip(units.text.names, units.text.signatures, strict=True)]
 
 
 def unit_of_line(file: ScoredFile) -> Ints:

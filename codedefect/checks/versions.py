@@ -53,10 +53,11 @@ class ContentReader(Worker[FileContents]):
     """The worker that parses files for matching."""
 
     def results(self, tasks: Sequence[Task]) -> list[FileContents | Skipped]:
-        return analyse_with_cache(self.sources(tasks), _contents, FileContents, self.cache)
+        return analyse_with_cache(self.sources(tasks), file_contents, FileContents, self.cache)
 
 
-def _contents(analysis: Analysis) -> Iterator[FileContents | None]:
+def file_contents(analysis: Analysis) -> Iterator[FileContents | None]:
+    """Yield the contents of each file in the analysis, or None for a file without code."""
     outline = analysis.outline
     logic, words = logic_hashes(outline), words_by_unit(outline)
     for first, (text_fields, rows) in zip(outline.files.tolist(), unit_rows(analysis), strict=True):

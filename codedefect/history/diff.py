@@ -50,6 +50,11 @@ class Diff(NamedTuple):
     hunk_count: int  # of those that changed logic
     small_hunks: Sequence[tuple[int, int, int, str]]  # the new lines' start, stop and `checksum`, and the old text
 
+    @property
+    def written_lines(self) -> Ints:
+        """The lines whose logic was written anew. Lines that only moved are not among them."""
+        return np.flatnonzero(self.touched & self.rewritten)
+
     def to_runs(self) -> Runs:
         """Encode the diff compactly, as runs of consecutive lines with the same offset and the same flags."""
         # One integer for each line: its offset to the old line, then a bit each for `touched` and `rewritten`.

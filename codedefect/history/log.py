@@ -72,22 +72,27 @@ def read_file_changes(folder: Path, commits: Sequence[Commit], cache: Cache, job
     For a merge, only files that differ from every parent are listed. Deleted files are left out, since no later version
     descends from them.
     """
-    stored = json.loads(cache.get(key := f"commits {folder} {replace_refs(folder)}") or b"{}")
+    replaced = replace_refs(folder)
+    # The commits are spread over sixteen cache entries, by their first digit, so a new one rewrites only a small part.
+    keys = {digit: f"commits {digit} {folder} {replaced}" for digit in "0123456789abcdef"}
+    entries = cache.get_many(keys.values())
+    stored = {digit: json.loads(entries.get(key, b"{}")) for digit, key in keys.items()}
     # The key of a stored commit includes its parents, because a graft changes them but not the hash.
-    names = {commit.hash: " ".join((commit.hash, *commit.parents)) for commit in commits}  # a graft changes the parents
+    names = {commit.hash: " ".join((commit.hash, *commit.parents)) for commit in commits}
     changes = {
-        commit.hash: [FileChange(tuple(new), tuple(map(tuple, old))) for new, old in stored[name]]
+        commit.hash: [FileChange(tuple(new), tuple(map(tuple, old))) for new, old in listed]
         for commit in commits
-        if (name := names[commit.hash]) in stored
+        if (listed := stored[commit.hash[0]].get(names[commit.hash])) is not None
     }
     unread = [commit for commit in commits if commit.hash not in changes]
     count = min(jobs, -(-len(unread) // _FEW_COMMITS))
     with ThreadPoolExecutor(jobs) as pool:
         for found, is_whole in pool.map(lambda start: _diff_trees(folder, unread[start::count]), range(count)):
             changes |= found
-            stored |= {names[commit]: files for commit, files in found.items() if is_whole}
-    if unread and cache.path:
-        cache.put(key, json.dumps(stored).encode())
+            for commit, files in found.items() if is_whole else ():
+                stored[commit[0]][names[commit]] = files
+    for digit in {commit.hash[0] for commit in unread if cache.is_on}:
+        cache.put(keys[digit], json.dumps(stored[digit]).encode())
     return changes
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from codedefect.base.cache import Cache
 from codedefect.base.durations import DAY
-from codedefect.base.git import UNSHALLOW_ADVICE, GitError, git, git_or_empty, is_shallow, replace_refs
+from codedefect.base.git import UNSHALLOW_ADVICE, GitError, is_shallow, present_objects, replace_refs
 from codedefect.history.dates import date_warning, repaired_times, with_repaired_dates
 from codedefect.history.fixes import fix_matcher, remembering
 from codedefect.history.index import MAX_LOOKBACK, Edit, FileHistory, HistoryIndex
@@ -84,7 +84,7 @@ def _read(root: Path, head: str, config: Config, cache: Cache, jobs: int) -> His
         return History(HistoryState("shallow", head, now, note))
     files = read_file_changes(root, [commit for commit in commits if commit.hash not in cut], cache, jobs)
     index = build_index(root, commits, files, config, cache)
-    present = _present_objects(root)
+    present = present_objects(root)
     notes = [date_warning(given, repaired)]
     if index.lacks_fixes:
         notes.append(_NO_FIXES_NOTE)
@@ -137,11 +137,3 @@ def _latest_time_behind(root: Path, commit: str, cache: Cache) -> int:
     if not (stored := cache.get(key := f"latest {commit}")):
         cache.put(key, stored := b"%d" % max(main_line_times(root, commit, _DATES_TO_CHECK)))
     return int(stored)
-
-
-def _present_objects(root: Path) -> frozenset[str] | None:
-    """Return the ids of all objects in a partial clone, or None if the clone is not partial."""
-    if not git_or_empty(root, "config", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$"):
-        return None
-    listing = git(root, "cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
-    return frozenset(listing.decode().split())

@@ -8,21 +8,21 @@ from codedefect.base.errors import RunError
 from codedefect.base.git import outside_sparse_checkout
 from codedefect.checks.allowances import finding_key
 from codedefect.checks.baseline import Baseline, read_baseline, renewed_entries, with_renewals
+from codedefect.checks.copy_rules import copy_findings
 from codedefect.checks.findings import check_files
 from codedefect.checks.matching import UnitVersion, key_of
 from codedefect.checks.versions import all_units, bare_versions, with_findings
 from codedefect.pipelines.accepting import accepted_by, is_about_code
-from codedefect.pipelines.change import copies_of_change
 from codedefect.pipelines.checking import assemble_scan
 from codedefect.pipelines.comparing import entries_at, read_versions
-from codedefect.pipelines.copies import copies_in_scan, wanted_metrics
+from codedefect.pipelines.copies import copies_in_scan, suspects_of_change
 from codedefect.pipelines.open_project import OpenProject
 from codedefect.pipelines.scoring import ScoredFiles, score_revision
 from codedefect.records.scan import Finding, Scan
 from codedefect.source.analysis import NO_CODE
 from codedefect.workspace.changes import change_since
 from codedefect.workspace.revisions import WORK_TREE, commit_revision
-from codedefect.workspace.selection import deleted_files
+from codedefect.workspace.selection import deleted_files, select_files
 
 
 def renew_baseline(opened: OpenProject, again: bool = False) -> tuple[Scan, list[UnitVersion]]:
@@ -47,11 +47,15 @@ def renew_baseline(opened: OpenProject, again: bool = False) -> tuple[Scan, list
 
 def _copies(opened: OpenProject, scored: ScoredFiles) -> list[Finding]:
     """Return the scored files' findings on copies: those of a scan of the whole project, and of uncommitted edits."""
-    if not wanted_metrics(opened.config):
-        return []
-    whole = opened.with_targets(opened.project.whole())
-    findings = copies_in_scan(whole, scored if opened.project.targets == {"."} else score_revision(whole, WORK_TREE))
-    findings += copies_of_change(whole, change_since(whole.project, "HEAD")) if opened.head() else []
+    whole, findings = opened.with_targets(opened.project.whole()), []
+    if opened.config.copy_metrics(is_change=False):
+        findings += copies_in_scan(
+            whole, scored if opened.project.targets == {"."} else score_revision(whole, WORK_TREE)
+        )
+    if opened.config.copy_metrics(is_change=True) and opened.head():
+        change = change_since(whole.project, "HEAD")
+        changed = select_files(whole.project, change.files, opened.config).entries
+        findings += copy_findings(suspects_of_change(whole, change, changed).suspects, scored.files, opened.config)
     return list({finding_key(finding): finding for finding in findings if finding.unit.path in scored.files}.values())
 
 

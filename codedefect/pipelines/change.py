@@ -1,19 +1,20 @@
 """Scan a change, for `--staged`, `--diff` and the hook, by scoring its files before and after it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 
 from codedefect.base.wording import baseline_command
 from codedefect.checks.allowances import Allowances, finding_key
 from codedefect.checks.baseline import Baseline
 from codedefect.checks.change_rules import change_findings, missing_partners
-from codedefect.checks.edits import FileEdit, edited_units
+from codedefect.checks.edits import FileEdit, edited_units, keys_in
 from codedefect.checks.filtering import on_touched_code
 from codedefect.checks.findings import check_files
 from codedefect.checks.matching import UnitVersion, key_of
 from codedefect.checks.versions import all_units, with_findings
-from codedefect.history.reader import no_history
+from codedefect.history.reader import History, no_history
 from codedefect.pipelines.accepting import accepted_in_scan
 from codedefect.pipelines.annotating import NO_ANNOTATIONS, Annotations, annotate
 from codedefect.pipelines.checking import assemble_scan
@@ -24,18 +25,23 @@ from codedefect.pipelines.comparing import (
     read_versions,
     require_in_clone,
 )
-from codedefect.pipelines.copies import copies_in_change
+from codedefect.pipelines.copies import copies_in_change, suspects_of_change
 from codedefect.pipelines.gate import Gate
 from codedefect.pipelines.open_project import OpenProject
+from codedefect.pipelines.preparing import parse_into_cache
 from codedefect.pipelines.scoring import ScoredFiles, load_history, score_tasks
 from codedefect.pipelines.stale_baseline import with_baseline_advice
 from codedefect.records.scan import Finding, Scan, Touched, failure_errors, sorted_skips
+from codedefect.records.unit import Unit
 from codedefect.source.file import FileEntry
+from codedefect.workers.background import in_background
 from codedefect.workers.worker import Task
 from codedefect.workspace.changes import ChangeSet
 from codedefect.workspace.reader import FileReader
 from codedefect.workspace.revisions import read_setting_file
 from codedefect.workspace.selection import select_files
+
+_FEW_FILES = 10  # once these are parsed, scoring them takes less time than a process pool would save
 
 
 def scan_change(opened: OpenProject, change: ChangeSet, annotations: Annotations = NO_ANNOTATIONS) -> Scan:
@@ -46,15 +52,19 @@ def scan_change(opened: OpenProject, change: ChangeSet, annotations: Annotations
         nothing = ScoredFiles(no_history(), [], {}, selection.skipped)
         return with_baseline_advice(opened, change, baseline, assemble_scan(opened, nothing, [], None, {}, touched=[]))
 
-    before, after = _score_both_sides(opened, change, selection.entries)
-    in_files = check_files(after.files, opened.config)
-    now, parents = _compare_with_parents(opened, change, before, after, in_files)
-    edits = dict(_edits(opened, before, after))
-    touched, findings = _check_edits(opened, change, before, after, edits, now, parents, in_files)
-    gate = Gate(opened, change.revision, baseline, now, parents)
-    accepted, inherited = gate.accepted_by_the_change(findings), gate.inherited(findings)
-
-    after, copies = copies_in_change(opened, change, after, edits)
+    entries, old = selection.entries, old_entries(opened, change.parents[0], selection.entries, change.deleted)
+    # Reading the history keeps only one core busy, so the work that needs no history runs beside it.
+    steps = partial(parse_into_cache, opened, [*entries, *old]), partial(suspects_of_change, opened, change, entries)
+    with in_background(*steps, opened.jobs) as (finish_parsing, suspects):
+        histories = _histories(opened, change)
+        finish_parsing()
+        before, after = _score_both_sides(opened, change, old, entries, *histories)
+        in_files = check_files(after.files, opened.config)
+        now, parents = _compare_with_parents(opened, change, before, after, in_files)
+        touched, findings = _check_edits(opened, change, before, after, now, parents, in_files)
+        gate = Gate(opened, change.revision, baseline, now, parents)
+        accepted, inherited = gate.accepted_by_the_change(findings), gate.inherited(findings)
+        after, copies = copies_in_change(opened, change, after, suspects())
     if baseline and copies:
         accepted = {**accepted, **_accepted_copies(opened, change, baseline, after, copies)}
     after = after._replace(skipped=selection.skipped | after.skipped)
@@ -68,28 +78,30 @@ def scan_change(opened: OpenProject, change: ChangeSet, annotations: Annotations
     return annotate(opened, scan, after.tasks, annotations)
 
 
-def copies_of_change(opened: OpenProject, change: ChangeSet) -> list[Finding]:
-    """Return only the change's findings on copies, with none hidden."""
-    if not (entries := select_files(opened.project, change.files, opened.config, change.revision).entries):
-        return []
-    before, after = _score_both_sides(opened, change, entries)
-    return copies_in_change(opened, change, after, dict(_edits(opened, before, after)))[1]
+def _histories(opened: OpenProject, change: ChangeSet) -> tuple[History, History]:
+    """Return the history before the change and that after it. They are one object if the parent is HEAD."""
+    head, parent = change.revision.commit or opened.head(), change.parents[0].commit
+    history = load_history(opened, head)
+    return history if parent == head else load_history(opened, parent), history
 
 
-def _score_both_sides(opened: OpenProject, change: ChangeSet, entries: Sequence[FileEntry]) -> list[ScoredFiles]:
+def _score_both_sides(
+    opened: OpenProject,
+    change: ChangeSet,
+    old: Sequence[FileEntry],
+    entries: Sequence[FileEntry],
+    base_history: History,
+    history: History,
+) -> list[ScoredFiles]:
     """Score the files before and after the change, and return the two results in that order.
 
     Each side uses its own history, so that the scores after the change agree with a full scan. The old version of a
     renamed file is listed under its new path. Deleted files are scored too, since functions may have moved out of them.
     """
-    head, parent = change.revision.commit or opened.head(), change.parents[0]
-    history = load_history(opened, head)
-    base_history = history if parent.commit == head else load_history(opened, parent.commit)
-
-    old_side = [
-        Task(entry, base_history.of(parent.old_path(entry.path)))
-        for entry in old_entries(opened, parent, entries, change.deleted)
-    ]
+    if opened.cache and len(entries) <= _FEW_FILES:
+        opened = replace(opened, jobs=1)
+    parent = change.parents[0]
+    old_side = [Task(entry, base_history.of(parent.old_path(entry.path))) for entry in old]
     in_head = history.index.tree if history.index else {}
     new_side = [
         Task(entry, history.of(entry.path if entry.path in in_head else parent.old_path(entry.path)))
@@ -120,7 +132,6 @@ def _check_edits(
     change: ChangeSet,
     before: ScoredFiles,
     after: ScoredFiles,
-    edits: Mapping[str, FileEdit],
     now: Sequence[UnitVersion],
     parents: Sequence[ParentComparison],
     in_files: Sequence[Finding],
@@ -129,11 +140,15 @@ def _check_edits(
 
     Each finding is moved to a changed line, where code review tools can show it.
     """
-    old_units = {key_of(unit): unit for file in before.files.values() for unit in file.units}
-    earlier = parents[0].comparison.earlier_version
-    was = {key: old_units[key_of(old)] for key, old in earlier.items() if key_of(old) in old_units}
+    old_numbers = {key: number for file in before.files.values() for number, key in enumerate(keys_in(file.units))}
+
+    def was(unit: Unit) -> Unit | None:
+        old = parents[0].comparison.earlier_version.get(key_of(unit))
+        return before.files[old.path].units[old_numbers[key_of(old)]] if old and key_of(old) in old_numbers else None
+
     edited = edited_units(now, [compared.comparison for compared in parents])
     partners = missing_partners(after.files, change.parents[0], before.history.index)
+    edits = dict(_edits(opened, before, after))
     touched: list[Touched] = []
     findings: list[Finding] = []
     for path, edit in edits.items():

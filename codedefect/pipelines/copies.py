@@ -1,8 +1,9 @@
 """The search for bugs in copied code, among the files of a full scan or around a change."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,21 +11,20 @@ from codedefect.base.arrays import Mask
 from codedefect.base.cache import Cache
 from codedefect.base.durations import DAY
 from codedefect.base.errors import Unscannable
-from codedefect.base.git import tree_blobs
+from codedefect.base.git import present_objects, tree_blobs
 from codedefect.checks.copy_rules import Suspects, copy_findings
-from codedefect.checks.edits import FileEdit
 from codedefect.copies.codebase import Codebase, Functions
 from codedefect.copies.indexer import Indexer
 from codedefect.copies.rename_checks import forgotten_renames
 from codedefect.copies.unfixed import Edit, EditedFile
 from codedefect.copies.unfixed_checks import unfixed_copies
-from codedefect.history.reader import History
-from codedefect.pipelines.comparing import entries_at
+from codedefect.history.diff import Diff, compare
+from codedefect.pipelines.comparing import entries_at, old_entries
 from codedefect.pipelines.open_project import OpenProject
 from codedefect.pipelines.scoring import ScoredFiles, score_tasks, tasks_with_history
-from codedefect.records.copies import IndexedFile
+from codedefect.records.copies import NOT_INDEXED, Hunk, IndexedFile
 from codedefect.records.rules import FORGOTTEN_RENAMES, UNFIXED_COPIES
-from codedefect.records.scan import Finding, Skipped
+from codedefect.records.scan import Finding, ScoredFile, Skipped
 from codedefect.risk.code_features import CodeFeatures, code_features
 from codedefect.source.file import FileEntry
 from codedefect.source.languages import language_of
@@ -32,41 +32,46 @@ from codedefect.workers.batches import analyse_with_cache
 from codedefect.workers.pool import run_tasks_with_cache
 from codedefect.workers.worker import Task, partition_outcomes
 from codedefect.workspace.changes import ChangeSet
-from codedefect.workspace.config import Config
 from codedefect.workspace.reader import FileReader
 from codedefect.workspace.revisions import Revision
 
 
-def wanted_metrics(config: Config, is_change: bool = True) -> set[str]:
-    """Return the metrics on copies that the selected rules need in a scan of a change, or else in a full scan."""
-    rules = (rule for rule in config.rules.values() if rule.is_about_copies and rule.id in config.selected)
-    return {rule.metric for rule in rules if is_change or rule.full_scan}
+class ChangeSuspects(NamedTuple):
+    """The suspect lines that a change causes anywhere in the project, and the files that they are in."""
+
+    suspects: Suspects
+    entries: list[FileEntry]
 
 
 def copies_in_scan(opened: OpenProject, scored: ScoredFiles) -> list[Finding]:
     """Return the findings on copies among the scored files, from those files' past fixes."""
     entries = {task.path: task.entry for task in scored.tasks}
     indexed = {path: file.indexed for path, file in scored.files.items()}
-    wanted = wanted_metrics(opened.config, is_change=False)
-    suspects = _search(opened, wanted, scored, entries, indexed, _past_fixes(scored, entries))
+    suspects = _search(
+        opened,
+        opened.config.copy_metrics(is_change=False),
+        scored.files,
+        entries,
+        indexed,
+        _past_fixes(scored, entries),
+    )
     return [finding for finding in copy_findings(suspects, scored.files, opened.config) if finding.rule.full_scan]
 
 
-def copies_in_change(
-    opened: OpenProject, change: ChangeSet, after: ScoredFiles, edits: Mapping[str, FileEdit]
-) -> tuple[ScoredFiles, list[Finding]]:
-    """Return the findings that a change causes anywhere in the project, and the scores of the files that they are in.
+def suspects_of_change(opened: OpenProject, change: ChangeSet, changed: Sequence[FileEntry]) -> ChangeSuspects:
+    """Return the copies that a change did not edit too, and the forgotten renames on the lines that it wrote.
 
-    Those are the copies that it did not edit too, and the forgotten renames on the lines that it wrote.
+    This needs neither history nor scores, so it can run while those are worked out.
     """
-    changed = {task.path: task.entry for task in after.tasks if task.path in edits}
-    written = {path: edit.written_lines for path, edit in edits.items() if changed[path].language.grammar}
-    if not (wanted := wanted_metrics(opened.config)) or not any(map(len, written.values())):
-        return after, []
-    entries = {entry.path: entry for entry in _parsed_entries(opened, change, after.history)} | changed
-    tasks = [Task(entry) for path, entry in entries.items() if path not in changed]
+    wanted = opened.config.copy_metrics(is_change=True)
+    diffs = dict(_diffs(opened, change, changed)) if wanted else {}
+    written = {entry.path: diff.written_lines + 1 for entry, diff in diffs.items() if entry.language.grammar}
+    if not any(map(len, written.values())):
+        return ChangeSuspects({}, [])
+    entries = dict(sorted({entry.path: entry for entry in [*_parsed_entries(opened, change), *diffs]}.items()))
+    tasks = list(map(Task, entries.values()))
     outcomes = run_tasks_with_cache(tasks, partial(Indexer, opened.root, opened.cache), opened.jobs)
-    indexed = partition_outcomes(tasks, outcomes)[0] | {path: after.files[path].indexed for path in changed}
+    indexed = dict.fromkeys(entries, NOT_INDEXED) | partition_outcomes(tasks, outcomes)[0]
 
     def is_new(code: Codebase) -> Mask:
         mask = np.zeros(len(code.index), bool)
@@ -75,20 +80,44 @@ def copies_in_change(
             mask[start:stop] = np.isin(code.index.number[start:stop], lines)
         return mask
 
-    files = [EditedFile(path, changed[path].language, edit.small_hunks) for path, edit in edits.items()]
-    edit = Edit(files, sum(edit.diff.hunk_count for edit in edits.values()))
-    suspects = _search(opened, wanted, after, entries, dict(sorted(indexed.items())), [edit], is_new)
-    if elsewhere := {suspect.path for found in suspects.values() for suspect in found} - after.files.keys():
-        tasks = tasks_with_history(opened, map(entries.__getitem__, sorted(elsewhere)), after.history, change.revision)
-        (more,) = score_tasks(opened, after.history, tasks)
-        after = after._replace(tasks=after.tasks + more.tasks, files=dict(sorted((after.files | more.files).items())))
-    return after, list(copy_findings(suspects, after.files, opened.config))
+    files = [EditedFile(entry.path, entry.language, _hunks(diff)) for entry, diff in diffs.items()]
+    edit = Edit(files, sum(diff.hunk_count for diff in diffs.values()))
+    suspects = _search(opened, wanted, {}, entries, indexed, [edit], is_new)
+    paths = {suspect.path for found in suspects.values() for suspect in found}
+    return ChangeSuspects(suspects, [entries[path] for path in sorted(paths)])
+
+
+def copies_in_change(
+    opened: OpenProject, change: ChangeSet, scored: ScoredFiles, found: ChangeSuspects
+) -> tuple[ScoredFiles, list[Finding]]:
+    """Return the findings for a change's suspects, and `scored` with the other files that those are in."""
+    if elsewhere := [entry for entry in found.entries if entry.path not in scored.files]:
+        tasks = tasks_with_history(opened, elsewhere, scored.history, change.revision)
+        (more,) = score_tasks(opened, scored.history, tasks)
+        files = dict(sorted((scored.files | more.files).items()))
+        scored = scored._replace(tasks=scored.tasks + more.tasks, files=files)
+    return scored, list(copy_findings(found.suspects, scored.files, opened.config))
+
+
+def _diffs(opened: OpenProject, change: ChangeSet, changed: Sequence[FileEntry]) -> Iterator[tuple[FileEntry, Diff]]:
+    """Yield each changed file that can be read, with its difference from the first parent's version."""
+    old = {entry.path: entry for entry in old_entries(opened, change.parents[0], changed, ())}
+    with closing(FileReader(opened.root)) as reader:
+        for entry in changed:
+            with suppress(Unscannable):
+                new = reader.source(entry)
+                old_text = reader.source(old[entry.path]).text_in_place if entry.path in old else b""
+                yield entry, compare(old_text, new.text_in_place, new.language)
+
+
+def _hunks(diff: Diff) -> list[Hunk]:
+    return [Hunk(start + 1, stop, removed) for start, stop, _, removed in diff.small_hunks]
 
 
 def _search(
     opened: OpenProject,
     wanted: Collection[str],
-    scored: ScoredFiles,
+    scored: Mapping[str, ScoredFile],
     entries: Mapping[str, FileEntry],
     indexed: Mapping[str, IndexedFile],
     edits: Iterable[Edit],
@@ -99,7 +128,7 @@ def _search(
     with closing(FileReader(opened.root)) as reader, closing(Cache(opened.cache)) as cache:
 
         def functions(path: str) -> Functions:
-            if file := scored.files.get(path):
+            if file := scored.get(path):
                 return file.units.text.names, file.units.rows
             (parsed,) = analyse_with_cache([code.source(path)], code_features, CodeFeatures, cache)
             if isinstance(parsed, Skipped):
@@ -129,7 +158,7 @@ def _past_fixes(scored: ScoredFiles, entries: Mapping[str, FileEntry]) -> Iterat
         yield Edit(files[number], hunk_counts[number] + unseen, days_old, change.as_fix())
 
 
-def _parsed_entries(opened: OpenProject, change: ChangeSet, history: History) -> Sequence[FileEntry]:
+def _parsed_entries(opened: OpenProject, change: ChangeSet) -> Sequence[FileEntry]:
     """Return the product files in parsed languages, as the change leaves them.
 
     For a change in the work tree, the files that it does not touch are read from git, where they have a cache key.
@@ -139,7 +168,7 @@ def _parsed_entries(opened: OpenProject, change: ChangeSet, history: History) ->
     if blobs is None:
         replaced = {*parent.deleted, *parent.files, *map(parent.old_path, parent.files)}
         blobs = {path: blob for path, blob in tree_blobs(opened.root, parent.commit).items() if path not in replaced}
-    if history.present is not None:
-        blobs = {path: blob for path, blob in blobs.items() if blob in history.present}
+    if (present := present_objects(opened.root)) is not None:
+        blobs = {path: blob for path, blob in blobs.items() if blob in present}
     paths = (path for path in blobs if (language := language_of(path)) and language.grammar)
     return [*entries_at(opened, Revision(blobs, is_index=change.revision.is_index), paths), *in_work_tree]

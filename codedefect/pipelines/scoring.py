@@ -34,7 +34,8 @@ def score_revision(opened: OpenProject, revision: Revision) -> ScoredFiles:
         listing = background.submit(find_files, opened.project, opened.config, revision)
         history = load_history(opened, revision.commit or opened.head())
     selection = listing.result()
-    (scored,) = score_tasks(opened, history, tasks_with_history(opened, selection.entries, history, revision))
+    tasks = tasks_with_history(opened, selection.entries, history, revision)
+    (scored,) = score_tasks(opened, history, tasks, copy_metrics=opened.config.copy_metrics(is_change=False))
     return scored._replace(skipped=selection.skipped | scored.skipped)
 
 
@@ -54,20 +55,27 @@ def tasks_with_history(
     return [Task(entry, history.of(renamed.get(entry.path, entry.path))) for entry in entries]
 
 
-def score_tasks(opened: OpenProject, history: History, *groups: list[Task]) -> list[ScoredFiles]:
+def score_tasks(
+    opened: OpenProject, history: History, *groups: list[Task], copy_metrics: frozenset[str] = frozenset()
+) -> list[ScoredFiles]:
     """Score several groups of tasks in one set of processes. Within a group, no path may occur twice."""
     tasks = [task for group in groups for task in group]
-    outcomes = iter(run_tasks_with_cache(tasks, scorer_factory(opened, history), opened.jobs, opened.progress))
+    start = scorer_factory(opened, history, copy_metrics)
+    outcomes = iter(run_tasks_with_cache(tasks, start, opened.jobs, opened.progress))
     return [
         ScoredFiles(history, group, *partition_outcomes(group, [next(outcomes) for _ in group])) for group in groups
     ]
 
 
-def scorer_factory(opened: OpenProject, history: History) -> Callable[[], Scorer]:
+def scorer_factory(
+    opened: OpenProject, history: History, copy_metrics: frozenset[str] = frozenset()
+) -> Callable[[], Scorer]:
     """Return a picklable function that creates a `Scorer`, so that each worker process can build its own."""
     timeline = history.index.timeline if history.index else None
     weights = weights_for_scan(opened.weights, HAG_SDP)
-    return partial(Scorer, ScorerSettings(opened.root, weights, opened.cache, timeline, history.replace_refs))
+    return partial(
+        Scorer, ScorerSettings(opened.root, weights, opened.cache, timeline, history.replace_refs, copy_metrics)
+    )
 
 
 def risk_model(opened: OpenProject) -> Model:

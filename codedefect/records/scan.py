@@ -26,7 +26,7 @@ class ScoredFile(NamedTuple):
 
     units: UnitTable  # a sequence of the file, then its functions in source order
     past_fixes: Ints  # [3, lines]: line numbers, the number of fixes to each, and the index of the latest
-    indexed: IndexedFile  # its lines, for the search for copies
+    indexed: IndexedFile  # its lines; this and the next are empty unless a search for copies will use them
     fixes: list[FileFix]
 
     @property

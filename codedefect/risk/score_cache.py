@@ -27,6 +27,7 @@ class ScoreCache:
     root: Path
     timeline: Timeline | None
     settings: str  # anything else that the scores depend on, such as the model's checksum
+    copy_metrics: list[str]  # the searches for copies that the entries hold data for
 
     def get(self, tasks: Sequence[Task], read: Callable[[Task], bytes | Skipped]) -> list[ScoredFile | Skipped | None]:
         """Return each task's cached result, or None if it is missing or stale. `read` gives a file's content."""
@@ -55,7 +56,7 @@ class ScoreCache:
         self.cache.put(self._slot(task), self._stamp(task, content) + packed)
 
     def _slot(self, task: Task) -> str:
-        return f"scores {self.root} {task.entry.blob} {task.history is None} {task.path}"
+        return f"scores {self.root} {task.entry.blob} {task.history is None} {self.copy_metrics} {task.path}"
 
     def _stamp(self, task: Task, content: bytes) -> bytes:
         entry = task.entry

@@ -13,7 +13,8 @@ import numpy as np
 from codedefect.base.arrays import Ints
 from codedefect.history.index import Timeline
 from codedefect.history.trace import LineHistory
-from codedefect.records.copies import Hunk
+from codedefect.records.copies import NOT_INDEXED, Hunk
+from codedefect.records.rules import FORGOTTEN_RENAMES, UNFIXED_COPIES
 from codedefect.records.scan import ScoredFile, Skipped
 from codedefect.records.unit_table import LINE_COLUMNS, UnitTable
 from codedefect.risk.features import FeatureExtractor, FileFeatures
@@ -34,6 +35,7 @@ class ScorerSettings:
     cache: Path | None
     timeline: Timeline | None  # None without history
     replace_refs: str
+    copy_metrics: frozenset[str]  # the searches for copies that will use the results
 
 
 class Inference(NamedTuple):
@@ -48,10 +50,11 @@ class Scorer(Worker[ScoredFile]):
 
     def __init__(self, settings: ScorerSettings) -> None:
         super().__init__(settings.root, settings.cache)
-        self.timeline = settings.timeline
+        self.timeline, self.copy_metrics = settings.timeline, settings.copy_metrics
         self.model = load_model(settings.weights)
         self.extractor = FeatureExtractor(self.reader, self.cache, settings.replace_refs)
-        self.scores = ScoreCache(self.cache, self.root, self.timeline, f"{self.model.checksum} {settings.replace_refs}")
+        stamp = f"{self.model.checksum} {settings.replace_refs}"
+        self.scores = ScoreCache(self.cache, self.root, self.timeline, stamp, sorted(self.copy_metrics))
 
     def cached(self, tasks: Sequence[Task]) -> list[ScoredFile | Skipped | None]:
         return self.scores.get(tasks, self._raw)
@@ -81,9 +84,11 @@ class Scorer(Worker[ScoredFile]):
                 records[column] = source.original_line_numbers(records[column])
         text = code.text._replace(unread_lines=source.original_ranges(code.text.unread_lines))
         units = UnitTable(task.path, text, rows, blocks, task.history and task.history.head)
-        indexed = index_text(source.language, source.text_in_place)
-        set_owners(indexed.lines, task.path, text.names, rows)
-        fixes = [fix._replace(hunks=_in_place(fix.hunks, source)) for fix in lines.fixes] if lines else []
+        indexed = index_text(source.language, source.text_in_place) if self.copy_metrics else NOT_INDEXED
+        if FORGOTTEN_RENAMES in self.copy_metrics:
+            set_owners(indexed.lines, task.path, text.names, rows)
+        standing = lines.fixes if lines and UNFIXED_COPIES in self.copy_metrics else []
+        fixes = [fix._replace(hunks=_in_place(fix.hunks, source)) for fix in standing]
         return ScoredFile(units, self._past_fixes(source, lines), indexed, fixes)
 
     def _past_fixes(self, source: SourceFile, lines: LineHistory | None) -> Ints:

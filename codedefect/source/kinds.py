@@ -68,8 +68,9 @@ class FileKinds:
         self._attributes = attributes
         self.of = cache(self._of)
         self.of_folder = cache(self._of_folder)
+        self.is_product = cache(self._is_product)
 
-    def is_product(self, path: str) -> bool:
+    def _is_product(self, path: str) -> bool:
         """Return whether the path alone shows a file to be product code. A likely test counts as a test."""
         return not self.of(path) and language_of(path) not in (None, SCRIPT)
 

@@ -5,7 +5,8 @@ For a small file, most of the time goes to the fixed overhead of numpy calls, wh
 
 import contextlib
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Protocol, Self
 
 from codedefect.base.cache import Cache
@@ -64,6 +65,26 @@ def analyse_with_cache[Cached: Cacheable](
         if keys[number] and not isinstance(result, Skipped):
             cache.put(keys[number], result.to_bytes())
     return [found.get(number) or kind.from_bytes(stored[key]) for number, key in enumerate(keys)]
+
+
+def fill_cache(
+    sources: Sequence[SourceFile | Skipped],
+    splits: Mapping[type, Callable[[Analysis], Iterable[Cacheable | None]]],
+    cache: Cache,
+) -> None:
+    """Store the results of several kinds for `analyse_with_cache`, from a single analysis of each file."""
+    keys = [[_cache_key(kind, each) for kind in splits] if isinstance(each, SourceFile) else [] for each in sources]
+    stored = cache.get_many(chain.from_iterable(keys))
+    uncached = [number for number, own in enumerate(keys) if not stored.keys() >= set(own)]
+
+    def split_all(analysis: Analysis) -> Iterator[tuple[Cacheable | None, ...]]:
+        return zip(*(split(analysis) for split in splits.values()), strict=True)
+
+    for number, results in zip(uncached, analyse_files([sources[each] for each in uncached], split_all), strict=True):
+        if not isinstance(results, Skipped):
+            for key, result in zip(keys[number], results, strict=True):
+                if result:
+                    cache.put(key, result.to_bytes())
 
 
 def _cache_key(kind: type, source: SourceFile) -> str:

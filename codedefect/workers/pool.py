@@ -74,10 +74,10 @@ def _is_much(tasks: Sequence[Task]) -> bool:
 
     The threshold is lower for forked processes, which start at once. Others have to import everything again.
     """
-    return sum(map(_cost, tasks)) > (100 if _start_method() == "fork" else 1000)
+    return sum(map(_cost, tasks)) > (100 if start_method() == "fork" else 1000)
 
 
-def _start_method() -> str:
+def start_method() -> str:
     """Return the start method that the program chose, or else the quickest one that is safe on this platform."""
     return multiprocessing.get_start_method(allow_none=True) or ("fork" if sys.platform == "linux" else "spawn")
 
@@ -104,7 +104,7 @@ def _run_in_pool[Result](chunks: list[list[Task]], start: _WorkerFactory[Result]
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
     with _safe_path():
-        processes, context = capped_processes(min(jobs, len(chunks))), multiprocessing.get_context(_start_method())
+        processes, context = capped_processes(min(jobs, len(chunks))), multiprocessing.get_context(start_method())
         pool = ProcessPoolExecutor(processes, context, initializer=_init_process, initargs=(start,))
     try:
         with _safe_path():

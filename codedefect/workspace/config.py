@@ -91,6 +91,11 @@ class Config:
                 }
         return list(rules.values())
 
+    def copy_metrics(self, is_change: bool) -> frozenset[str]:
+        """Return the metrics on copies that the selected rules need in a scan of a change, or else in a full scan."""
+        rules = (rule for rule in self.rules.values() if rule.is_about_copies and rule.id in self.selected)
+        return frozenset(rule.metric for rule in rules if is_change or rule.full_scan)
+
     def with_flags(self, flags: ConfigFlags) -> Config:
         """Return a copy of the config with the command-line options applied."""
         return replace(
