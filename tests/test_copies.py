@@ -354,6 +354,51 @@ def test_copies_that_were_fixed_in_different_ways_do_not_accuse_each_other(repo)
     assert findings() == []
 
 
+def test_an_old_fix_beside_the_copy_does_not_hide_it(repo):
+    repo.commit("Start", {"tcp.py": SEND, "udp.py": SEND.replace("+ timeout", "- timeout")})
+    repo.commit("Fix the deadline of datagrams", {"udp.py": SEND})
+    repo.edit("tcp.py", BUG, FIX)
+    repo.commit("Fix the lost last byte", days=31)
+    assert places() == [("udp.py", 4)]
+
+
+def test_a_fix_that_only_removes_a_name_applies_to_a_copy_with_other_names(repo):
+    text = SEND.replace("packet.size)", "packet.size, O_APPEND)").replace("CHUNK])", "CHUNK], O_APPEND)")
+    repo.commit("Start", {"tcp.py": text, "udp.py": text.replace("O_APPEND", "UDP_APPEND")})
+    repo.edit("tcp.py", "CHUNK], O_APPEND)", "CHUNK])")
+    assert places("--diff", "HEAD") == [("udp.py", 5)]
+
+
+WRAPPED = SEND.replace("(channel, packet, timeout)", "(\n    channel,\n    packet,\n    timeout: int,\n)")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (SEND, SEND.replace("timeout):", "timeout: float) -> int:")),
+        (WRAPPED, WRAPPED.replace("timeout: int", "timeout: float | None")),
+    ],
+    ids=["type hints", "a wrapped signature"],
+)
+def test_an_edit_to_a_signature_alone_is_not_expected_of_copies(repo, before, after):
+    repo.commit("Start", {"tcp.py": before, "udp.py": before})
+    repo.write({"tcp.py": after})
+    assert findings("--diff", "HEAD") == []
+
+
+def test_the_line_below_a_wrapped_signature_is_no_part_of_it(repo):
+    repo.commit("Start", {"tcp.py": WRAPPED, "udp.py": WRAPPED})
+    repo.edit("tcp.py", "packet.kind, packet.size", "packet.kind, packet.size + 1")
+    assert places("--diff", "HEAD") == [("udp.py", 6)]
+
+
+def test_a_value_that_is_only_kept_for_later_lines_is_not_expected_of_copies(repo):
+    repo.commit("Start", {"tcp.py": SEND, "udp.py": SEND.replace("flush(deadline)", "close()")})
+    repo.edit("tcp.py", "channel.write", "sent = channel.write")
+    repo.edit("tcp.py", "channel.flush(deadline)", "sent")
+    assert findings("--diff", "HEAD") == []
+
+
 def test_two_findings_in_one_function_have_their_own_fingerprints(repo):
     fixed(repo, days_ago=0)
     repo.edit("tcp.py", "clock.now()", "clock.now().seconds")

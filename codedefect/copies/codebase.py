@@ -6,6 +6,7 @@ stretches of code from matching.
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ UNREADABLE = Unscannable, IndexError
 """What reading a place can raise: its file has changed since it was indexed, or it starts inside a string."""
 _MAX_SPELLINGS = 5
 _QUOTED_LINES = 2
+_SIGNATURE_LINES = 30
 
 Functions = tuple[Sequence[str], Records]  # the names and rows of a file's units, the file itself first
 
@@ -141,6 +143,14 @@ class Codebase:
         around = np.flatnonzero((starts <= position) & (position < stops)).tolist()
         unit = next((unit for unit in reversed(around) if not names[unit].endswith(">")), 0)
         return Function(names[unit], int(starts[unit]), int(stops[unit]), int(name_lines[unit]))
+
+    def is_in_signature(self, position: int) -> bool:
+        """Return whether a position is on or above a function's name, or among its parameters, with a body below."""
+        function, line = self.function_at(position), self.line_at(position)
+        if not function.name or position == function.stop - 1 or line - function.name_line > _SIGNATURE_LINES:
+            return False
+        above = self.text(self.path_at(position), function.name_line, line - 1)
+        return all(depth > 0 for depth in accumulate(text.count("(") - text.count(")") for text in above))
 
     def _function_spans(self, file: int) -> tuple[Sequence[str], Ints, Ints, Ints]:
         names, rows = self._functions(self.paths[file])

@@ -21,7 +21,6 @@ from codedefect.source.lexer import NAME, STRING, Words, kind_of, owner_words, r
 _MAX_USES_IN_FILE = 15  # a name that the file uses more often is a general one, and not the original's own
 _MAX_USES_IF_UNKNOWN = 3  # the same, where the file never uses the suggested name
 _MAX_EQUAL_LINES = 4
-_SIGNATURE_LINES = 8
 # A type before the variable that it declares. Only types that fit can be compiled, so they are seldom left by mistake.
 _DECLARATION = rb"\b%s(?:<.*>|\[\]|\?|[*&]+)?\s+[*&]*(?!(?:in|is|if|and|or|for|else|as|instanceof|not)\b)[A-Za-z_]"
 
@@ -101,7 +100,7 @@ class _Candidate:
             return False
         if not self.here.name and (self.is_string or not self.is_name_of_the_original):
             return False
-        if self._is_in_signature() or (self._is_declaration() and not self.is_name_of_the_original):
+        if self.code.is_in_signature(self.copy) or (self._is_declaration() and not self.is_name_of_the_original):
             return False
         pair = self.pair
         if not pair.keeps_only(self.kept) or pair.has_other_changes_at(self.copy) or pair.original_has(self.wanted):
@@ -113,14 +112,6 @@ class _Candidate:
         uses, wanted_uses = (self.code.count_in_file(x, self.copy) for x in (words_of(self.kept), self.wanted))
         is_rare = uses <= (_MAX_USES_IN_FILE if wanted_uses else _MAX_USES_IF_UNKNOWN)
         return is_rare and self.code.index.count(self.copy) <= _MAX_EQUAL_LINES
-
-    def _is_in_signature(self) -> bool:
-        if not self.here.name or self.copy - self.here.start > _SIGNATURE_LINES:
-            return False
-        if self.code.line_at(self.copy) <= self.here.name_line:
-            return True
-        depths = (self.code.tokens(self.here.start, stop) for stop in (self.here.start + 1, self.copy))
-        return all(tokens.count(b"(") > tokens.count(b")") for tokens in depths)
 
     def _is_declaration(self) -> bool:
         return not self.is_string and bool(re.search(_DECLARATION % re.escape(self.kept), self.code.text_at(self.copy)))

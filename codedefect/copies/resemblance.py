@@ -1,5 +1,6 @@
 """Compare a place that has an edit's old form with the place that got the edit, token by token."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -12,6 +13,7 @@ from codedefect.copies.codebase import Codebase, Function
 from codedefect.copies.unfixed import Match
 from codedefect.source.lexer import NAME, kind_of, operands_of, owner_words, receiver_at, tokens_of, words_of
 
+_ASSIGNMENT = re.compile(rb"(\w+) (?:: )?= (?![=>])")  # in tokens that are joined by spaces
 _CONTEXT_LINES = 6
 _SEARCHED_LINES, _SCOPE_LINES = 12, 150  # how far to look for the edit's new lines, and for a name in scope
 
@@ -71,7 +73,8 @@ class Resemblance:
     def has_old_form(self) -> bool:
         """Whether the lines are the old ones, apart from names that differ in the surroundings too."""
         is_edit_renamed = any(self.names.get(token, token) != token for token in self.dropped)
-        return self.found == self._translated(self.old) and not is_edit_renamed
+        # What an edit only removes can be removed under any name, but the other name for what it adds is unknown.
+        return self.found == self._translated(self.old) and not (is_edit_renamed and self.gained)
 
     @cached_property
     def similarity(self) -> float:
@@ -151,10 +154,19 @@ class Resemblance:
         if not (variables := _variables(self.new).intersection(self.gained)):
             return False
         code, start = self.code, self.site.start
-        variables.intersection_update(code.tokens(self.there.within(start, _SCOPE_LINES).start, start))
-        missing = set(self._translated(variables)).difference(self._scope(self.here, self.position))
+        above = code.tokens(self.there.within(start, _SCOPE_LINES).start, start)
+        missing = set(self._translated(variables.intersection(above))) - set(self._scope(self.here, self.position))
+        if not missing.isdisjoint(_assigned(above)):
+            return True
         # A keyword may be absent from the function, but then the rest of the file has it.
         return any(len(words) > 1 or not code.count_in_file(words, self.position) for words in map(words_of, missing))
+
+    @property
+    def serves_other_lines(self) -> bool:
+        """Whether the new lines set a new variable for later lines, and so are only a part of the edit."""
+        lines, site = self.there.within(self.site.start, _SCOPE_LINES), self.site
+        fresh = _assigned(self.new).difference(self.old, self.code.tokens(lines.start, site.start))
+        return not fresh.isdisjoint(self.code.tokens(site.stop, lines.stop))
 
 
 def _words(tokens: Iterable[bytes]) -> set[bytes]:
@@ -165,3 +177,9 @@ def _variables(tokens: list[bytes]) -> set[bytes]:
     """Return the names that are neither members nor called."""
     names = (at for at, token in enumerate(tokens) if kind_of(token) == NAME)
     return {tokens[at] for at in names if not receiver_at(tokens, at) and tokens[at + 1 : at + 2] != [b"("]}
+
+
+def _assigned(tokens: list[bytes]) -> set[bytes]:
+    """Return the variables that stand before `=` or `:=`."""
+    text = b" ".join(tokens)
+    return _variables(tokens).intersection(_ASSIGNMENT.findall(text))

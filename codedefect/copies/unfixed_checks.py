@@ -16,6 +16,7 @@ from codedefect.records.copies import Evidence, Suspect
 
 RECENT_DAYS = 7
 """A copy that stands for long after a fix is seldom a bug, so after this many days it must resemble the fix more."""
+_SAME_BUG_DAYS = 30
 _MAX_HUNKS = 5  # different ones; those of a larger change seldom stand on their own
 _MAX_UNFIXED, _MAX_UNFIXED_FOR_LONG = 5, 3  # if more places keep the old form, it is the usual one
 _ADJACENT, _SAME_PLACE, _SAME_AREA = 3, 20, 60  # in lines
@@ -64,10 +65,15 @@ def _different_hunks(index: CodeIndex, edit: Edit, sites: Sequence[Site]) -> int
 
 
 def _has_its_own_fix(match: Match, edits: Sequence[Edit], edited_by: Mapping[int, int]) -> bool:
-    """Return whether another fix changed the copy right here: a later one, or one that left the other place alone."""
+    """Return whether another fix changed the copy right here: a later one, or one just before of this place alone."""
     own, path = match.site.edit, match.site.file.path
+
+    def is_for_the_same_bug(other: Edit) -> bool:
+        is_just_before = other.days_old - edits[own].days_old <= _SAME_BUG_DAYS
+        return is_just_before and all(file.path != path for file in other.files)
+
     others = {edited_by.get(position, own) for position in range(match.start - 1, match.stop + 1)} - {own}
-    return any(other > own or all(file.path != path for file in edits[other].files) for other in others)
+    return any(other > own or is_for_the_same_bug(edits[other]) for other in others)
 
 
 def _suspects(
@@ -118,6 +124,8 @@ def _is_plausible(copy: Resemblance, company: _Company) -> bool:
     adds_a_function = site.stop > copy.there.stop or (site.start == copy.there.start and not copy.old)
     only_rewraps = _without_brackets(copy.old) == _without_brackets(copy.new)
     is_no_fix = adds_a_function or only_rewraps or copy.only_renames_variables
+    if company.matched_hunks == 1 and all(map(copy.code.is_in_signature, (site.start, site.stop - 1))):
+        return False  # by themselves, types, annotations and parameters change for the sake of one function
     return not (is_the_edit or is_no_fix or company.copies > _MAX_UNFIXED or copy.is_original_of_a_paste)
 
 
@@ -130,11 +138,13 @@ def _is_likely_if_recent(copy: Resemblance, company: _Company) -> bool:
         is_alike = copy.similarity_once_renamed >= 0.58 and copy.shared_operands >= 9
     else:  # no old lines mark the place, so the surroundings must
         is_alike = copy.similarity_once_renamed >= 0.72 and copy.shared_operands >= 12 and copy.equal_neighbours > 0
-    return is_alike and (company.matched_hunks > 1 or copy.is_in_twin_function or not copy.needs_a_missing_variable)
+    if not is_alike or company.matched_hunks > 1:
+        return is_alike
+    return not copy.serves_other_lines and (copy.is_in_twin_function or not copy.needs_a_missing_variable)
 
 
 def _is_likely(copy: Resemblance, company: _Company) -> bool:
-    is_signature = copy.old and copy.here.name and copy.code.line_at(copy.position) <= copy.here.name_line
+    is_signature = copy.old and copy.code.is_in_signature(copy.position)
     if is_signature or copy.here == copy.there or 2 * company.matched_hunks < company.hunks:
         return False
     if company.copies > _MAX_UNFIXED_FOR_LONG:
