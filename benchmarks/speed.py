@@ -122,11 +122,17 @@ def ratio_table(names: Sequence[str], times: Sequence[dict[str, float]]) -> str:
     return table(("", *times[0]), [*rows, means])
 
 
+def months_ago(clone: Path) -> str:
+    """Return a commit three months before HEAD. The commits made on top of it must not be dated in the future."""
+    until = main_line_times(clone, "HEAD", 1)[0] - 90 * DAY
+    return git(clone, "rev-list", "-1", "--first-parent", f"--until={until}", "HEAD").decode().strip()
+
+
 def main() -> None:
     is_every = "--every" in sys.argv
     names, times = [], []
     for clone in (Path(argument) for argument in sys.argv[1:] if argument != "--every"):
-        with checkout(clone) as root:
+        with checkout(clone, months_ago(clone)) as root:
             subject = Subject(root)
             names.append(f"{clone.name.rpartition('+')[2]}: {subject.language}, {subject.lines:,} lines")
             times.append(best_of_two((all_timers if is_every else main_timers)(subject)))

@@ -92,8 +92,8 @@ class _Candidate:
 
     @property
     def is_name_of_the_original(self) -> bool:
-        names = [*self.there.name.split("."), self.code.path_at(self.original).rpartition("/")[2].partition(".")[0]]
-        return words_of(self.kept) in [words_of(name.encode()) for name in names]
+        names = [words_of(name.encode()) for name in self.there.name.split(".")]
+        return words_of(self.kept) in [*names, owner_words(self.code.path_at(self.original), "")]
 
     def is_likely(self) -> bool:
         if not self.is_string and not self._is_particular():
