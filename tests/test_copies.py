@@ -205,6 +205,29 @@ def test_a_forgotten_rename_names_its_original_and_the_likely_word(repo):
     assert finding["evidence"] == {"path": "a.py", "line": 4, "found": "max_width", "suggested": "max_height"}
 
 
+TAGS = """\
+    def get_tags(self):
+        if self.tags is None:
+            reply = self.session.get(self.address, "tags")
+            for tag in reply.json():
+                self.tags.append(tag.name)
+
+        return self.tags
+
+"""
+
+
+def test_a_slip_in_the_last_line_of_a_paste_that_many_classes_share(repo):
+    drivers = {f"driver{number}.py": f"class Driver{number}:\n{TAGS}" for number in range(5)}
+    closing = "    def close(self):\n        self.session.close()\n"
+    repo.commit("Start", drivers | {"git.py": f"class Git:\n{TAGS}{closing}"})
+    pasted = TAGS.replace("tag", "release").replace("return self.releases", "return self.tags")
+    repo.write({"git.py": f"class Git:\n{TAGS}{pasted}{closing}"})
+    (finding,) = findings("--diff", "HEAD")
+    assert finding["start_line"] == 16
+    assert finding["evidence"] == {"path": "git.py", "line": 8, "found": "tags", "suggested": "releases"}
+
+
 def test_a_message_that_quotes_the_originals_name(repo):
     setter = """
         void setNAME(long delayNAME) {
@@ -377,10 +400,11 @@ WRAPPED = SEND.replace("(channel, packet, timeout)", "(\n    channel,\n    packe
     [
         (SEND, SEND.replace("timeout):", "timeout: float) -> int:")),
         (WRAPPED, WRAPPED.replace("timeout: int", "timeout: float | None")),
+        (SEND, SEND.replace("deadline =", "deadline: float | None =")),
     ],
-    ids=["type hints", "a wrapped signature"],
+    ids=["type hints", "a wrapped signature", "a variable's type"],
 )
-def test_an_edit_to_a_signature_alone_is_not_expected_of_copies(repo, before, after):
+def test_an_edit_to_a_signature_or_a_type_alone_is_not_expected_of_copies(repo, before, after):
     repo.commit("Start", {"tcp.py": before, "udp.py": before})
     repo.write({"tcp.py": after})
     assert findings("--diff", "HEAD") == []

@@ -62,7 +62,16 @@ def leftovers(index: CodeIndex, is_new: Mask | None = None) -> Iterator[Leftover
         renamings = _renamings(operands)
         for original in (0, 1) if len(renamings.example) else ():
             found = _leftovers_in(index, lines, operands, renamings, original)
-            yield from (each for each in found if is_new is None or is_new[each.kept.copy])
+            yield from (each for each in found if is_new is None or _is_newly_written(each, is_new))
+
+
+def _is_newly_written(leftover: Leftover, is_new: Mask) -> bool:
+    """Return whether a change wrote the leftover's line.
+
+    The line is the same in both stretches, so the diff of a paste may take the original's for the new one.
+    """
+    kept, renamed = leftover
+    return bool(is_new[kept.copy] or (is_new[kept.original] and is_new[renamed.copy]))
 
 
 def _stretches(index: CodeIndex, is_new: Mask | None) -> tuple[Ints, Ints, Ints]:

@@ -20,8 +20,9 @@ class Renaming(NamedTuple):
         return cls(old, new) if old and new else cls(words_of(before), words_of(after))
 
     @property
-    def reversed(self) -> Renaming:
-        return Renaming(self.new, self.old)
+    def singular(self) -> Renaming:
+        """The renaming without plurals, since whoever replaces `tags` also replaces `tag`."""
+        return Renaming(*(tuple(word.removesuffix(b"s") for word in words) for words in self))
 
     def apply(self, words: Words) -> Words | None:
         """Return the words with the first run of the old ones replaced, or None if there is nothing to replace."""

@@ -14,6 +14,7 @@ from codedefect.copies.unfixed import Match
 from codedefect.source.lexer import NAME, kind_of, operands_of, owner_words, receiver_at, tokens_of, words_of
 
 _ASSIGNMENT = re.compile(rb"(\w+) (?:: )?= (?![=>])")  # in tokens that are joined by spaces
+_TYPE_HINT = re.compile(rb"^((?:[\w.]+ ){1,3}): (?!:)[^=]+ (?==)")
 _CONTEXT_LINES = 6
 _SEARCHED_LINES, _SCOPE_LINES = 12, 150  # how far to look for the edit's new lines, and for a name in scope
 
@@ -143,6 +144,12 @@ class Resemblance:
             return False
         there, here = (self._scope(*place) for place in ((self.there, self.site.start), (self.here, self.position)))
         return all(name[:1].islower() and name not in there and here.count(name) > 1 for name in self.dropped)
+
+    @property
+    def only_edits_a_type_hint(self) -> bool:
+        """Whether the edit is to one assignment, and only to the `: type` after its variable."""
+        old, new = (_TYPE_HINT.sub(rb"\1", b" ".join(tokens)) for tokens in (self.old, self.new))
+        return len(self.site.old) == self.site.stop - self.site.start == 1 and old == new
 
     def _scope(self, function: Function, position: int) -> list[bytes]:
         lines = function.within(position, _SCOPE_LINES)

@@ -53,7 +53,8 @@ class Stretches:
 
     @property
     def other_renamings(self) -> int:
-        return len({Renaming.between(change.before, change.after) for change in self._others})
+        others = {Renaming.between(change.before, change.after).singular for change in self._others}
+        return len(others - {self.renaming.singular})
 
     def has_other_changes_at(self, position: int) -> bool:
         return any(change.position == position for change in self._others)

@@ -123,7 +123,7 @@ def _is_plausible(copy: Resemblance, company: _Company) -> bool:
     )
     adds_a_function = site.stop > copy.there.stop or (site.start == copy.there.start and not copy.old)
     only_rewraps = _without_brackets(copy.old) == _without_brackets(copy.new)
-    is_no_fix = adds_a_function or only_rewraps or copy.only_renames_variables
+    is_no_fix = adds_a_function or only_rewraps or copy.only_renames_variables or copy.only_edits_a_type_hint
     if company.matched_hunks == 1 and all(map(copy.code.is_in_signature, (site.start, site.stop - 1))):
         return False  # by themselves, types, annotations and parameters change for the sake of one function
     return not (is_the_edit or is_no_fix or company.copies > _MAX_UNFIXED or copy.is_original_of_a_paste)
