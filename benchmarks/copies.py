@@ -66,7 +66,7 @@ def replay(clones: Path, corpus: str, *splits: str) -> None:
     """Scan past commits twice: as usual, and with the changes that are no fixes taken for the fixes."""
     counts: dict[str, Counter[bool]] = {}
     for repository in read_corpus(Path(corpus), splits):
-        clone, outcomes = clone_of(repository, clones), {}
+        clone, outcomes = clone_of(repository, clones).resolve(), {}
         with TemporaryDirectory() as cache, closing(BlobReader(clone)) as blobs:
             final = tree_blobs(clone, repository.head)
             for commit in _past_commits(clone, repository.head):

@@ -220,12 +220,13 @@ TAGS = """\
 def test_a_slip_in_the_last_line_of_a_paste_that_many_classes_share(repo):
     drivers = {f"driver{number}.py": f"class Driver{number}:\n{TAGS}" for number in range(5)}
     closing = "    def close(self):\n        self.session.close()\n"
-    repo.commit("Start", drivers | {"git.py": f"class Git:\n{TAGS}{closing}"})
+    repo.commit("Start", drivers | {"git.py": f"class Git:\n    tags = None\n{TAGS}{closing}"})
     pasted = TAGS.replace("tag", "release").replace("return self.releases", "return self.tags")
-    repo.write({"git.py": f"class Git:\n{TAGS}{pasted}{closing}"})
+    # With an edit above it, the diff takes the original's last line for the new one.
+    repo.write({"git.py": f"class Git:\n    releases = None\n    tags = None\n{TAGS}{pasted}{closing}"})
     (finding,) = findings("--diff", "HEAD")
-    assert finding["start_line"] == 16
-    assert finding["evidence"] == {"path": "git.py", "line": 8, "found": "tags", "suggested": "releases"}
+    assert finding["start_line"] == 18
+    assert finding["evidence"] == {"path": "git.py", "line": 10, "found": "tags", "suggested": "releases"}
 
 
 def test_a_message_that_quotes_the_originals_name(repo):
