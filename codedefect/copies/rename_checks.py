@@ -111,8 +111,9 @@ class _Candidate:
         """Return whether the name and its line are rare enough to belong to the original."""
         uses, wanted_uses = (self.code.count_in_file(x, self.copy) for x in (words_of(self.kept), self.wanted))
         is_rare = uses <= (_MAX_USES_IN_FILE if wanted_uses else _MAX_USES_IF_UNKNOWN)
-        # A line such as `return self.tags` may stand in many classes, and yet be wrong among lines that rename it.
-        return is_rare and (self.code.index.count(self.copy) <= _MAX_EQUAL_LINES or self._has_twin())
+        # A line such as `return self.tags` may stand in many classes, and yet be wrong in a function that renames it.
+        is_common_line = self.code.index.count(self.copy) > _MAX_EQUAL_LINES
+        return is_rare and (not is_common_line or (self.names_the_copy and self._has_twin()))
 
     def _is_declaration(self) -> bool:
         return not self.is_string and bool(re.search(_DECLARATION % re.escape(self.kept), self.code.text_at(self.copy)))
