@@ -19,8 +19,11 @@ inputs:
   upload:
     description: Whether to upload SARIF. A pull request's findings are shown as annotations either way.
     default: "true"
+  comment:
+    description: "Whether to keep the report in one comment on the pull request. Needs `pull-requests: write`."
+    default: "false"
   token:
-    description: The token with which to fetch history, if the checkout has not kept its credentials.
+    description: The token with which to comment, and to fetch history if the checkout has not kept its credentials.
     default: ${{ github.token }}
 
 outputs:
@@ -61,6 +64,7 @@ runs:
           --cache-dir "$RUNNER_TEMP/codedefect-cache/pip" "$GITHUB_ACTION_PATH"
         {
           echo "program=$bin/codedefect"
+          echo "python=$bin/python"
           echo "libraries=$libraries"
         } >> "$GITHUB_OUTPUT"
 
@@ -146,6 +150,7 @@ runs:
         {
           echo "sarif=$reports/codedefect.sarif"
           echo "upload=$reports/upload.sarif"
+          echo "summary=$reports/summary.md"
           echo "annotations=$reports/annotations.txt"
         } >> "$GITHUB_OUTPUT"
 
@@ -167,6 +172,19 @@ runs:
       env:
         ANNOTATIONS: ${{ steps.scan.outputs.annotations }}
       run: cat "$ANNOTATIONS"
+
+    - id: comment
+      name: Comment
+      if: inputs.comment == 'true' && github.event.pull_request.number && steps.history.outputs.base != ''
+      shell: bash
+      env:
+        PYTHON: ${{ steps.install.outputs.python }}
+        LD_LIBRARY_PATH: ${{ steps.install.outputs.libraries }}
+        SUMMARY: ${{ steps.scan.outputs.summary }}
+        TOKEN: ${{ inputs.token }}
+        PULL_NUMBER: ${{ github.event.pull_request.number }}
+        CATEGORY: ${{ inputs.category }} ${{ inputs.path }}
+      run: '"$PYTHON" -I -m codedefect.cli.comment "$SUMMARY"'
 
     - id: judge
       name: Report

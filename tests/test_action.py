@@ -8,8 +8,9 @@ import sys
 import threading
 from base64 import b64encode
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import parse_qs
 
 import pytest
 import yaml
@@ -192,3 +193,105 @@ def test_a_base_that_cannot_be_fetched_fails_with_the_cure(job, tmp_path):
         2,
         "::error::codedefect could not find the commit that this change builds on; check out with fetch-depth: 0",
     )
+
+
+BOT, USER = {"login": "github-actions[bot]", "type": "Bot"}, {"login": "user-1", "type": "User"}
+
+
+class MockGitHub(BaseHTTPRequestHandler):
+    """The comments of pull request 7. The token `job` is a bot's, `personal` a user's, and any other only reads."""
+
+    def do_GET(self):
+        path, _, query = self.path.partition("?")
+        if path == "/user":
+            return self.reply(200, USER) if self.author == USER else self.reply(403, {})
+        assert path == "/repos/team/app/issues/7/comments"
+        page, size = (int(parse_qs(query)[name][0]) for name in ("page", "per_page"))
+        return self.reply(200, self.server.comments[(page - 1) * size : page * size])
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["body"]
+        if not self.author or len(body) > 65_536:
+            return self.reply(422 if self.author else 403, {})
+        comments, prefix = self.server.comments, "/repos/team/app/issues/comments/"
+        if (self.command, self.path) == ("POST", "/repos/team/app/issues/7/comments"):
+            comments.append({"id": len(comments), "user": self.author, "body": body})
+        else:
+            comments[int(self.path.removeprefix(prefix))]["body"] = body
+        self.server.writes.append(self.command)
+        return self.reply(200, {})
+
+    do_PATCH = do_POST
+
+    @property
+    def author(self):
+        return {"Bearer job": BOT, "Bearer personal": USER}.get(self.headers["Authorization"])
+
+    def reply(self, status, value):
+        self.send_response(status)
+        self.end_headers()
+        self.wfile.write(json.dumps(value).encode())
+
+
+@pytest.fixture
+def commenting(job):
+    """A job that has scanned a pull request, and the mock that it comments on."""
+    run = job("pull_request", "merged")
+    assert [run.step(name).returncode for name in ("history", "scan")] == [0, 0]
+    with ThreadingHTTPServer(("127.0.0.1", 0), MockGitHub) as github:
+        github.comments, github.writes = [], []
+        threading.Thread(target=github.serve_forever, args=[0.01], daemon=True).start()
+        run.values |= {"github.event.pull_request.number": "7", "inputs.token": "job"}
+        run.environment |= {
+            "GITHUB_API_URL": f"http://127.0.0.1:{github.server_port}",
+            "GITHUB_REPOSITORY": "team/app",
+            "no_proxy": "127.0.0.1",
+        }
+        yield run, github
+        github.shutdown()
+
+
+def comment(run, report=None):
+    if report:
+        Path(run.values["steps.scan.outputs.summary"]).write_text(report)
+    done = run.step("comment")
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
+
+
+def test_there_is_no_comment_by_default():
+    assert ACTION["inputs"]["comment"]["default"] == "false"
+    assert STEPS["comment"]["if"].startswith("inputs.comment == 'true' && ")
+
+
+@pytest.mark.parametrize("token", ["job", "personal"])
+def test_one_comment_is_kept_up_to_date(commenting, token):
+    run, github = commenting
+    run.values["inputs.token"] = token
+    github.comments += [{"id": number, "user": None, "body": "Thanks"} for number in range(150)]
+    assert comment(run) == comment(run) == ""
+    assert "new.py" in github.comments[150]["body"] and github.writes == ["POST"]
+    comment(run, "All mended")
+    assert github.comments[150]["body"].endswith("-->\nAll mended") and github.writes == ["POST", "PATCH"]
+
+
+def test_the_comments_of_other_people_and_other_folders_are_left_alone(commenting):
+    run, github = commenting
+    comment(run, "First")
+    github.comments[0]["user"] = USER  # as if a user had copied it, marker and all
+    comment(run, "Second")
+    run.values["inputs.path"] = "other"
+    comment(run, "Third")
+    assert [each["body"].split()[-1] for each in github.comments] == ["First", "Second", "Third"]
+
+
+def test_a_long_report_is_cut_at_a_line(commenting):
+    run, github = commenting
+    comment(run, "| größe |\n" * 20_000)
+    assert "cut short" in github.comments[0]["body"] and github.comments[0]["body"].endswith("| größe |")
+
+
+def test_a_token_that_cannot_comment_only_draws_a_warning(commenting):
+    run, _ = commenting
+    run.values["inputs.token"] = "fork"
+    assert re.fullmatch(r"::warning::codedefect could not comment: .*403.*`pull-requests: write`.*\n", comment(run))

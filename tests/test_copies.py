@@ -352,6 +352,12 @@ def test_every_format_shows_the_evidence_as_text(repo, name, is_change):
         assert result["relatedLocations"][0]["physicalLocation"]["region"] == {"startLine": 4}
 
 
+def test_a_fixs_subject_mentions_nobody_in_markdown(repo):
+    fixed(repo, message="Fix #12, thanks to @someone")
+    report = run("scan", *RULES, "--format", "markdown").stdout
+    assert r"Fix \#&NoBreak;12, thanks to \@&NoBreak;someone" in report
+
+
 def test_the_baseline_accepts_each_finding_by_itself_even_before_the_commit(repo):
     repo.commit("Start", {"tcp.py": SEND, "udp.py": SEND, ".codedefect.toml": "rules.unfixed-copy.blocks = true"})
     repo.edit("tcp.py", BUG, FIX)

@@ -91,7 +91,9 @@ def table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def _escaped(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|~&#@$!]|:(?=//)", r"\\\g<0>", printable(text))
+    escaped = re.sub(r"[\\`*_\[\]<>|~&#@$!]|:(?=//)", r"\\\g<0>", printable(text))
+    # GitHub looks for @names and #numbers after it has removed the backslashes. An invisible word joiner stops that.
+    return re.sub(r"[@#](?=\w)", r"\g<0>&NoBreak;", escaped)
 
 
 def _code(text: str) -> str:
