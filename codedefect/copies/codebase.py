@@ -5,7 +5,7 @@ stretches of code from matching.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from codedefect.source.lexer import NAME, STRING_BIT, Words, kind_of, operands_o
 
 UNREADABLE = Unscannable, IndexError
 """What reading a place can raise: its file has changed since it was indexed, or it starts inside a string."""
+_FILES_IN_MEMORY = 200
 _MAX_SPELLINGS = 5
 _QUOTED_LINES = 2
 _SIGNATURE_LINES = 30
@@ -93,9 +94,9 @@ class Codebase:
         self.paths = list(files)
         self.file_number = {path: number for number, path in enumerate(files)}
         self.index = CodeIndex(list(files.values()))
-        self.source = cache(read)
+        self.source = lru_cache(_FILES_IN_MEMORY)(read)
         self._functions = functions
-        self._lines = cache(lambda path: self.source(path).text_in_place.split(b"\n"))
+        self._lines = lru_cache(_FILES_IN_MEMORY)(lambda path: self.source(path).text_in_place.split(b"\n"))
         self._tokens = cache(self._line_tokens)
         self.operands = cache(lambda position: operands_of(self._tokens(position)))
         self._spans = cache(self._function_spans)

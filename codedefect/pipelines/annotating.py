@@ -17,6 +17,7 @@ from codedefect.workspace.reader import FileReader
 
 CLASSIFIED_FILES = 20
 """How many of the riskiest files a scan classifies by default."""
+_MANY_STATEMENTS = 300_000
 
 
 class Annotations(NamedTuple):
@@ -58,7 +59,10 @@ def _with_classes(opened: OpenProject, scan: Scan, tasks: Sequence[Task]) -> Sca
     from codedefect.classify.classifier import Classifier  # the hook never classifies, and must start fast
 
     factory = partial(Classifier, opened.root, opened.cache, weights_for_scan(opened.weights, HDHGN))
-    classes, failed = partition_outcomes(tasks, run_tasks_with_cache(tasks, factory, opened.jobs))
+    # After a large scan this process holds much memory, and a few files are not worth forking it.
+    is_large = sum(len(file.units.blocks) for file in scan.files) > _MANY_STATEMENTS
+    jobs = 1 if is_large and len(tasks) <= CLASSIFIED_FILES else opened.jobs
+    classes, failed = partition_outcomes(tasks, run_tasks_with_cache(tasks, factory, jobs))
     notes = [f"did not classify {path}: {reason}" for path, reason in failed.items()]
     errors = scan.errors or failure_errors(sorted_skips(failed))
     return replace(scan, classes=classes, notes=scan.notes + notes, errors=errors)
