@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import time
 
@@ -7,37 +8,29 @@ from codedefect.base.errors import RunError
 from codedefect.workers.background import in_background
 
 
-def test_the_steps_run_in_one_other_process():
-    with in_background(os.getpid, lambda: [os.getpid()], jobs=2) as (first, second):
-        child = first()
-        assert second() == [child]
-    assert child != os.getpid()
+@pytest.mark.parametrize(("jobs", "is_here"), [(1, True), (2, False)])
+def test_the_work_runs_in_another_process_unless_there_is_one_job(jobs, is_here):
+    with in_background(os.getpid, jobs) as result:
+        assert (result() == os.getpid()) == is_here
 
 
-def test_one_job_starts_no_process():
-    with in_background(os.getpid, os.getpid, jobs=1) as (first, second):
-        assert first() == second() == os.getpid()
-
-
-def test_the_steps_of_a_process_that_died_are_run_here():
+def test_the_work_of_a_process_that_died_is_done_here():
     parent = os.getpid()
-    with in_background(lambda: 1 if os.getpid() == parent else os._exit(1), os.getpid, jobs=2) as (first, second):
-        assert (first(), second()) == (1, parent)
+    with in_background(lambda: 1 if os.getpid() == parent else os._exit(1), jobs=2) as result:
+        assert result() == 1
 
 
 def test_an_error_is_raised_here_and_printed_nowhere(capfd):
     def fail():
         raise RunError("no such commit")
 
-    with in_background(lambda: 1, fail, jobs=2) as (first, second):
-        assert first() == 1
-        with pytest.raises(RunError, match="no such commit"):
-            second()
+    with in_background(fail, jobs=2) as result, pytest.raises(RunError, match="no such commit"):
+        result()
     assert capfd.readouterr() == ("", "")
 
 
 def test_a_process_whose_result_is_not_wanted_is_ended():
-    with in_background(os.getpid, lambda: time.sleep(600), jobs=2) as (first, _):
-        child = first()
-    with pytest.raises(ProcessLookupError):
-        os.kill(child, 0)
+    before = multiprocessing.active_children()
+    with in_background(lambda: time.sleep(600), jobs=2):
+        (child,) = set(multiprocessing.active_children()).difference(before)
+    assert not child.is_alive()

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from conftest import assert_one_line, branchy, by, found, run, scan
 
+from codedefect.source import syntax
+
 SMALL, TANGLE = branchy("small", 2), branchy("tangle", 30)
 BASELINE = ".codedefect-baseline.json"
 DAMAGED_ENTRY = json.dumps(
@@ -195,3 +197,13 @@ def test_a_checkouts_config_cannot_send_the_baseline_elsewhere(old):
     old.write({".codedefect.toml": "baseline = '../elsewhere.json'"})
     assert_one_line(run("baseline"), "leads out of the project")
     assert_one_line(run("scan", "--baseline", "missing.json"), "No such file")
+
+
+def test_a_change_is_parsed_once_for_scores_and_matching(repo, monkeypatch):
+    repo.commit("Start", {"a.py": branchy("parsed_once", 3)})
+    repo.edit("a.py", "return x", "return -x")
+    parsed, flatten = [], syntax._flatten
+    monkeypatch.setattr(syntax, "_flatten", lambda *given: parsed.append(given) or flatten(*given))
+    (function,) = scan("--diff", "HEAD", "--jobs", "1", "--no-classify")["functions"]
+    assert function["name"] == "parsed_once"
+    assert len(parsed) == 2  # the old version and the new

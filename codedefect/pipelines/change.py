@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
-from functools import partial
 
 from codedefect.base.wording import baseline_command
 from codedefect.checks.allowances import Allowances, finding_key
@@ -25,7 +24,7 @@ from codedefect.pipelines.comparing import (
     read_versions,
     require_in_clone,
 )
-from codedefect.pipelines.copies import copies_in_change, suspects_of_change
+from codedefect.pipelines.copies import ChangeSuspects, copies_in_change, suspects_of_change
 from codedefect.pipelines.gate import Gate
 from codedefect.pipelines.open_project import OpenProject
 from codedefect.pipelines.preparing import parse_into_cache
@@ -53,11 +52,15 @@ def scan_change(opened: OpenProject, change: ChangeSet, annotations: Annotations
         return with_baseline_advice(opened, change, baseline, assemble_scan(opened, nothing, [], None, {}, touched=[]))
 
     entries, old = selection.entries, old_entries(opened, change.parents[0], selection.entries, change.deleted)
-    # Reading the history keeps only one core busy, so the work that needs no history runs beside it.
-    steps = partial(parse_into_cache, opened, [*entries, *old]), partial(suspects_of_change, opened, change, entries)
-    with in_background(*steps, opened.jobs) as (finish_parsing, suspects):
+
+    def work_without_history() -> ChangeSuspects:
+        parse_into_cache(opened, [*entries, *old])
+        return suspects_of_change(opened, change, entries)
+
+    # Reading the history keeps only one core busy. Any files that are left by then are parsed from both ends.
+    with in_background(work_without_history, opened.jobs) as suspects:
         histories = _histories(opened, change)
-        finish_parsing()
+        parse_into_cache(opened, [*entries, *old][::-1])
         before, after = _score_both_sides(opened, change, old, entries, *histories)
         in_files = check_files(after.files, opened.config)
         now, parents = _compare_with_parents(opened, change, before, after, in_files)

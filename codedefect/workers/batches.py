@@ -73,18 +73,20 @@ def fill_cache(
     cache: Cache,
 ) -> None:
     """Store the results of several kinds for `analyse_with_cache`, from a single analysis of each file."""
-    keys = [[_cache_key(kind, each) for kind in splits] if isinstance(each, SourceFile) else [] for each in sources]
-    stored = cache.get_many(chain.from_iterable(keys))
-    uncached = [number for number, own in enumerate(keys) if not stored.keys() >= set(own)]
+    readable = [source for source in sources if isinstance(source, SourceFile)]
+    keys = {kind: [_cache_key(kind, source) for source in readable] for kind in splits}
+    stored = cache.get_many(chain.from_iterable(keys.values()))
+    kinds = [kind for kind in splits if not stored.keys() >= set(keys[kind])]
+    uncached = [number for number in range(len(readable)) if any(keys[kind][number] not in stored for kind in kinds)]
 
     def split_all(analysis: Analysis) -> Iterator[tuple[Cacheable | None, ...]]:
-        return zip(*(split(analysis) for split in splits.values()), strict=True)
+        return zip(*(splits[kind](analysis) for kind in kinds), strict=True)
 
-    for number, results in zip(uncached, analyse_files([sources[each] for each in uncached], split_all), strict=True):
+    for number, results in zip(uncached, analyse_files([readable[each] for each in uncached], split_all), strict=True):
         if not isinstance(results, Skipped):
-            for key, result in zip(keys[number], results, strict=True):
+            for kind, result in zip(kinds, results, strict=True):
                 if result:
-                    cache.put(key, result.to_bytes())
+                    cache.put(keys[kind][number], result.to_bytes())
 
 
 def _cache_key(kind: type, source: SourceFile) -> str:
