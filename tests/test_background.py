@@ -8,6 +8,12 @@ from codedefect.base.errors import RunError
 from codedefect.workers.background import in_background
 
 
+@pytest.fixture(autouse=True)
+def forking(monkeypatch):
+    """The pools of training fix another start method for the rest of the test run."""
+    monkeypatch.setattr("codedefect.workers.background.start_method", lambda: "fork")
+
+
 @pytest.mark.parametrize(("jobs", "is_here"), [(1, True), (2, False)])
 def test_the_work_runs_in_another_process_unless_there_is_one_job(jobs, is_here):
     with in_background(os.getpid, jobs) as result:
