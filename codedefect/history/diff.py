@@ -118,12 +118,11 @@ def compare(old: bytes, new: bytes, language: Language) -> Diff:
         added = [skipped + line for line in new_lines if is_logic(after[line])]
         old_touched += removed
         hunk_count += bool(added or removed)
-        size_of_hunk = old_stop - old_start + stop - start
-        if added and size_of_hunk == len(old_lines) + len(new_lines) <= _MAX_SMALL_HUNK_LINES:
-            replaced = b"\n".join(old_text[old_start:old_stop]).decode()
-            small_hunks.append((skipped + start, skipped + stop, checksum(after[start:stop]), replaced))
         if added:
             touched[added] = True
+            if old_stop - old_start + stop - start == len(old_lines) + len(new_lines) <= _MAX_SMALL_HUNK_LINES:
+                replaced = b"\n".join(old_text[old_start:old_stop]).decode()
+                small_hunks.append((skipped + start, skipped + stop, checksum(after[start:stop]), replaced))
             if not removed:
                 old_gaps.append(max(skipped + old_start - 1, 0))
         elif removed:

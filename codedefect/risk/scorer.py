@@ -53,8 +53,8 @@ class Scorer(Worker[ScoredFile]):
         self.timeline, self.copy_metrics = settings.timeline, settings.copy_metrics
         self.model = load_model(settings.weights)
         self.extractor = FeatureExtractor(self.reader, self.cache, settings.replace_refs)
-        stamp = f"{self.model.checksum} {settings.replace_refs}"
-        self.scores = ScoreCache(self.cache, self.root, self.timeline, stamp, sorted(self.copy_metrics))
+        other_inputs = f"{self.model.checksum} {settings.replace_refs}"
+        self.scores = ScoreCache(self.cache, self.root, self.timeline, other_inputs, sorted(self.copy_metrics))
 
     def cached(self, tasks: Sequence[Task]) -> list[ScoredFile | Skipped | None]:
         return self.scores.get(tasks, self._raw)
