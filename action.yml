@@ -30,6 +30,12 @@ outputs:
   sarif:
     description: The path of the full scan's SARIF file.
     value: ${{ steps.scan.outputs.sarif }}
+  risk:
+    description: For a pull request, the chance from 0 to 1 that a bug fix touches its added lines within 12 months.
+    value: ${{ steps.scan.outputs.risk }}
+  percentile:
+    description: How many in 100 of the repository's recent changes had a lower risk. Empty if there are too few.
+    value: ${{ steps.scan.outputs.percentile }}
 
 runs:
   using: composite
@@ -135,6 +141,7 @@ runs:
         GIT_CONFIG_GLOBAL: ${{ steps.history.outputs.git-settings }}
         SCAN_PATH: ${{ inputs.path }}
         BASE: ${{ steps.history.outputs.base }}
+        PYTHON: ${{ steps.install.outputs.python }}
       run: |
         export CODEDEFECT_CACHE_DIR="$RUNNER_TEMP/codedefect-cache"
         scan() { "$CODEDEFECT" scan "$@" -- "$SCAN_PATH"; }
@@ -144,6 +151,14 @@ runs:
         scan --format sarif --output "$reports/codedefect.sarif" || [ $? = 1 ]
         scan --format markdown ${BASE:+--diff "$BASE"} --output "$reports/summary.md" || [ -f "$reports/summary.md" ]
         scan --format github ${BASE:+--diff "$BASE"} --output "$reports/annotations.txt" || [ -f "$reports/annotations.txt" ]
+        if [ -n "$BASE" ]; then
+          scan --format json --diff "$BASE" --top 1 --output "$reports/change.json" || [ -f "$reports/change.json" ]
+          "$PYTHON" -I - "$reports/change.json" >> "$GITHUB_OUTPUT" << 'END'
+        import json, pathlib, sys
+        change = json.loads(pathlib.Path(sys.argv[1]).read_bytes())["change"]
+        print(f"risk={change['risk']:.4f}", f"percentile={'' if change['percentile'] is None else change['percentile']}", sep="\n")
+        END
+        fi
         head -c 1000000 "$reports/summary.md" >> "$GITHUB_STEP_SUMMARY"
         # The upload step computes this fingerprint itself, and warns about each one that it would have computed otherwise.
         sed 's|"primaryLocationLineHash":|"codedefect/v1":|' "$reports/codedefect.sarif" > "$reports/upload.sarif"

@@ -295,3 +295,14 @@ def test_a_token_that_cannot_comment_only_draws_a_warning(commenting):
     run, _ = commenting
     run.values["inputs.token"] = "fork"
     assert re.fullmatch(r"::warning::codedefect could not comment: .*403.*`pull-requests: write`.*\n", comment(run))
+
+
+def test_a_pull_request_gives_its_risk_as_an_output_and_a_push_gives_none(job):
+    run = job("pull_request", "topic")
+    run.annotated()
+    assert 0.01 < float(run.values["steps.scan.outputs.risk"]) < 1
+    assert run.values["steps.scan.outputs.percentile"] == ""  # too few earlier changes
+    assert {"risk", "percentile"} <= ACTION["outputs"].keys()
+    del run.values["steps.scan.outputs.risk"], run.values["steps.history.outputs.base"]
+    assert run.step("scan").returncode == 0
+    assert "steps.scan.outputs.risk" not in run.values

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from codedefect import __version__
-from codedefect.base.networks import HAG_SDP, HDHGN
+from codedefect.base.networks import HAG_SDP, HDHGN, REVIEW
 from codedefect.cli.console import Program, say
 from codedefect.cli.output import write
 
@@ -28,6 +28,7 @@ from .options import (
 
 _output = click.option("--output", type=FOLDER, required=True, help="Where to write; then give it to --weights.")
 _epochs = click.option("--epochs", type=COUNT, help="At most so many.")
+_fix_pattern = click.option("--fix-pattern", help="A regular expression that finds bug fixes in commit messages.")
 _seed = click.option("--seed", type=click.IntRange(0))
 _device = click.option("--device", help="As torch names it.  [default: cuda if there is one, else cpu]")
 
@@ -43,7 +44,7 @@ def main() -> None:
 @_output
 @clones_option
 @mined_option
-@click.option("--fix-pattern", help="A regular expression that finds bug fixes in commit messages.")
+@_fix_pattern
 @click.option("--months-apart", type=COUNT, help="Between snapshots.")
 @click.option("--snapshots", type=COUNT, help="At most so many of each repository.")
 @_epochs
@@ -67,8 +68,8 @@ def hag_sdp(
     from codedefect.workers.pool import usable_cores
 
     from .corpus import read_corpus
-    from .hag_sdp.mining import MiningSettings
-    from .hag_sdp.mining_cache import mine_all
+    from .hag_sdp.mining import MiningSettings, snapshot_miner
+    from .mining_cache import mine_all
 
     keep_scratch_files_in(output)
     with require_extra():
@@ -82,10 +83,52 @@ def hag_sdp(
     torch_device = choose_device(device)
     listed = [repository for path in repositories for repository in read_corpus(path, ("train", "dev"))]
     (output / HAG_SDP).mkdir(parents=True, exist_ok=True)
-    stored = mine_all(listed, clones, cache, mining, jobs or usable_cores(), say)
+    stored = mine_all(listed, clones, cache, snapshot_miner(mining), jobs or usable_cores(), say)
     command = _retrain_command(HAG_SDP, repositories, output, given)
     train_and_export(stored, mining, settings, torch_device, output / HAG_SDP, command, say)
     say(f"wrote {output / HAG_SDP}; scan with --weights {output}")
+
+
+@main.command(REVIEW)
+@click.argument("repositories", nargs=-1, required=True, type=SOURCE)
+@_output
+@clones_option
+@mined_option
+@_fix_pattern
+@_device
+@jobs_option
+def review(
+    repositories: tuple[Path, ...],
+    output: Path,
+    clones: Path,
+    cache: Path,
+    fix_pattern: str | None,
+    device: str | None,
+    jobs: int | None,
+) -> None:
+    """Replay past changes, train the model that reviews changes, export it and write its model card.
+
+    Each of REPOSITORIES is a clone, or a file that lists repositories.
+    """
+    from codedefect.base.validation import require_pattern
+    from codedefect.workers.pool import usable_cores
+
+    from .corpus import read_corpus
+    from .mining_cache import mine_all
+    from .review.mining import MiningSettings, change_miner
+
+    keep_scratch_files_in(output)
+    with require_extra():
+        from .review.pipeline import train_and_export
+        from .steps import choose_device
+    require_pattern(fix_pattern or "", "--fix-pattern")
+    mining, torch_device = MiningSettings(fix_pattern=fix_pattern), choose_device(device)
+    listed = [repository for path in repositories for repository in read_corpus(path, ("train", "dev"))]
+    (output / REVIEW).mkdir(parents=True, exist_ok=True)
+    stored = mine_all(listed, clones, cache, change_miner(mining), jobs or usable_cores(), say)
+    command = _retrain_command(REVIEW, repositories, output, {"fix_pattern": fix_pattern} if fix_pattern else {})
+    train_and_export(stored, mining, torch_device, output / REVIEW, command, say)
+    say(f"wrote {output / REVIEW}; scan a change with --weights {output}")
 
 
 @main.command(HDHGN)

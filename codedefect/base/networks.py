@@ -12,6 +12,7 @@ from typing import Any
 from codedefect.base.errors import RunError
 
 HAG_SDP, HDHGN = "hag-sdp", "hdhgn"  # the network that predicts risk, and the one that classifies files
+REVIEW = "review"  # the model that reviews changes
 ONNX_FILE, MANIFEST_FILE = "model.onnx", "manifest.json"
 GRAMMARS = "grammars"  # the key in a manifest for the version of each grammar
 
@@ -42,12 +43,10 @@ class NetworkFiles:
 def weights_for_scan(weights: Path | None, network: str) -> Path | None:
     """Return the folder from which a scan loads `network`, or None for the shipped weights.
 
-    A scan runs both networks. If the folder holds only the other network, `network` comes from the shipped weights.
+    A scan runs several. If the folder holds only others, `network` comes from the shipped weights.
     """
-    other = HDHGN if network == HAG_SDP else HAG_SDP
-    return (
-        None if weights and _contains_network(weights, other) and not _contains_network(weights, network) else weights
-    )
+    held = [name for name in (HAG_SDP, HDHGN, REVIEW) if weights and _contains_network(weights, name)]
+    return None if held and network not in held else weights
 
 
 def _contains_network(weights: Path, network: str) -> bool:

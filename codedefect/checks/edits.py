@@ -10,13 +10,12 @@ import numpy as np
 from codedefect.base.arrays import Ints
 from codedefect.checks.allowances import Comparison
 from codedefect.checks.matching import Key, UnitVersion, key_of
-from codedefect.history.diff import compare
 from codedefect.records.scan import Finding, ScoredFile, Touched
 from codedefect.records.unit import Unit
 from codedefect.records.unit_table import UnitTable
+from codedefect.review.file_diffs import FileDiff
 from codedefect.risk.code_features import end_column
 from codedefect.source.contents import NO_LOGIC
-from codedefect.source.file import SourceFile
 
 
 class EditedUnits(NamedTuple):
@@ -42,15 +41,14 @@ def edited_units(now: Sequence[UnitVersion], parents: Sequence[Comparison]) -> E
 class FileEdit:
     """The difference between the old and new versions of one scored file."""
 
-    def __init__(self, old: bytes, new: SourceFile, before: ScoredFile | None, after: ScoredFile) -> None:
+    def __init__(self, file: FileDiff, before: ScoredFile | None, after: ScoredFile) -> None:
         self.before, self.units, self.keys = before, after.units, keys_in(after.units)
-        self.text = new.text_in_place.split(b"\n")
-        self.diff = compare(old, new.text_in_place, new.language)
+        self.text, self.diff = file.new.split(b"\n"), file.diff
         # Find the line on which to report each unit. Later items overwrite earlier ones in the dict, so a rewritten
         # line is preferred to one that is merely above a removal, and then the first line to later ones.
         touched = np.flatnonzero(self.diff.touched)[::-1] + 1
         lines = np.append(touched, touched[self.diff.rewritten[touched - 1]]).tolist()
-        owner = unit_of_line(after)
+        self.owner = owner = unit_of_line(after)
         self.first_line = {self.keys[unit]: line for line in lines for unit in (0, owner.take(line, mode="clip"))}
         self.first_line_outside = next((line for line in reversed(lines) if not owner.take(line, mode="clip")), 0)
 
@@ -75,6 +73,14 @@ class FileEdit:
         if found or line or file.path in edited.with_other_functions:
             found.insert(0, touched(file)._replace(line_outside_functions=line))
         return found
+
+    def in_edited_units(self, lines: Ints, edited: EditedUnits) -> Ints:
+        """Return those of `lines`, from 0, that are in a unit whose logic changed.
+
+        A unit's first or last line may hold code of the unit around it, so each line's neighbours count too.
+        """
+        is_edited = np.array([key in edited.keys for key in self.keys])
+        return lines[np.any([is_edited[self.owner.take(lines + shift, mode="clip")] for shift in range(3)], axis=0)]
 
     def on_changed_line(self, finding: Finding) -> Finding:
         """Return the finding moved to its unit's first changed line, if it has one, and narrowed to one line.

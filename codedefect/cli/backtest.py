@@ -20,7 +20,7 @@ from codedefect.cli.output import write
 def backtest(months: int, format_name: str, output: Path | None, **given: Any) -> None:
     """Score the repository as it once stood, and say how that ranking fared against the fixes that followed.
 
-    The work tree is left alone.
+    It also grades the reviews of the changes in the year before. The work tree is left alone.
     """
     with console.progress() as progress:
         opened = Options(**given).open(progress)

@@ -62,9 +62,9 @@ def _report(opened: OpenProject, result: Scan, gate: bool) -> bool:
     """Print the findings and notices of one scan, and return whether it blocks."""
     from codedefect.pipelines.completeness import run_errors
     from codedefect.reports.phrases import hook_notices
-    from codedefect.reports.table import render_findings
+    from codedefect.reports.table import render_for_hook
 
-    write(render_findings(result, console.view_for()))
+    write(render_for_hook(result, console.view_for(), gate))
     for notice in hook_notices(result):
         console.say(notice)
     console.raise_first_error(run_errors(opened, result, is_gate=True))

@@ -24,7 +24,7 @@ _DEFAULT_TOP = {"table": 10, "markdown": 10}
     "--top",
     type=click.IntRange(0),
     metavar="N",
-    help="How many to rank; 0 for all.  [default: 10, all in JSON and HTML]",
+    help="How many to rank; 0 for all. For a change, it also unfolds the report.  [default: 10, all in JSON and HTML]",
 )
 @click.option(
     "--sort",
@@ -33,8 +33,8 @@ _DEFAULT_TOP = {"table": 10, "markdown": 10}
     help="Density is expected fixes per line.  [default: risk]",
 )
 @click.option("--group-by", type=click.Choice(["folder"]), help="Sum the risk of each folder's files.")
-@click.option("--diff", metavar="REF", help="Only what changed since the merge base with REF.")
-@click.option("--staged", is_flag=True, help="Only what is staged, as it stands in the index.")
+@click.option("--diff", metavar="REF", help="Review what changed since the merge base with REF.")
+@click.option("--staged", is_flag=True, help="Review what is staged, as it stands in the index.")
 @click.option("--fail-on", type=click.Choice(LEVELS), help="Exit with 1 on a blocking finding of this level or higher.")
 @click.option("--no-classify", is_flag=True, help="Do not say what the riskiest files do.")
 @select_option
@@ -75,9 +75,8 @@ def scan(
         opened = options.open(progress, project, change.revision if change else None)
         result = scan_change(opened, change, annotations) if change else scan_project(opened, annotations)
     view = console.view_for(output)
-    view = replace(
-        view, top=_DEFAULT_TOP.get(format_name, 0) if top is None else top, sort=sort, by_folder=bool(group_by)
-    )
+    view = replace(view, top=_DEFAULT_TOP.get(format_name, 0) if top is None else top, is_short=top is None)
+    view = replace(view, sort=sort, by_folder=bool(group_by))
     report = importlib.import_module(f"codedefect.reports.{format_name}")
     write(report.render(result, view), output)
     for notice in (*notices(result), *(report.cut_notices(result) if format_name == "sarif" else ())):

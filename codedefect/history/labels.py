@@ -11,7 +11,7 @@ import numpy as np
 
 from codedefect.base.cache import Cache
 from codedefect.base.durations import YEAR
-from codedefect.base.git import is_shallow
+from codedefect.base.git import is_shallow, tree_blobs
 from codedefect.history.changes import group_changes
 from codedefect.history.fixes import fix_matcher
 from codedefect.history.log import Commit, ancestry, ignored_commits, read_file_changes
@@ -40,7 +40,7 @@ class FixLabeler:
         recent = [commit for commit in commits if commit.time >= since and (commit.parents or not is_cut)]
         self.commits = commits
         self.files = read_file_changes(root, recent, cache, jobs)
-        with closing(ProductFiles(root, commits[0].hash, config, cache)) as product:
+        with closing(ProductFiles(root, tree_blobs(root, commits[0].hash), config, cache)) as product:
             self.changes, self.change_of = group_changes(commits, self.files, product, fix_matcher(config.fix_pattern))
         for commit in ignored_commits(root, commits[0].hash):
             self.change_of.pop(commit, None)

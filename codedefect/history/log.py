@@ -99,7 +99,7 @@ def read_file_changes(folder: Path, commits: Sequence[Commit], cache: Cache, job
 def _diff_trees(folder: Path, commits: Sequence[Commit]) -> tuple[FileChanges, bool]:
     """Return the source files that each commit changed, and whether rename detection could be completed."""
     command = ("diff-tree", "--stdin", "--always", "--root", "-r", "-c", "--combined-all-paths")
-    found, is_whole = diff_with_renames(folder, command, {commit.hash: len(commit.parents) for commit in commits})
+    found, is_whole = diff_with_renames(folder, command, {commit.hash: commit.parents for commit in commits})
     return {x.hash: [change for change in found.get(x.hash, ()) if change.new[1]] for x in commits}, is_whole
 
 

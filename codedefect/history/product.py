@@ -1,13 +1,13 @@
 """Tell which of the files that a change touched are the team's own product code."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import filterfalse, islice
 from pathlib import Path
 
 import orjson
 
 from codedefect.base.cache import Cache
-from codedefect.base.git import BlobReader, tree_blobs
+from codedefect.base.git import BlobReader
 from codedefect.source.headers import is_minified, says_generated
 from codedefect.workspace.config import Config
 from codedefect.workspace.revisions import commit_kinds
@@ -16,8 +16,8 @@ from codedefect.workspace.revisions import commit_kinds
 class ProductFiles:
     """Judges paths by the files of one commit and by the config's `exclude`. Close it when done."""
 
-    def __init__(self, root: Path, commit: str, config: Config, cache: Cache) -> None:
-        self.tree = tree_blobs(root, commit)
+    def __init__(self, root: Path, tree: Mapping[str, str], config: Config, cache: Cache) -> None:
+        self.tree = tree
         self.kinds = commit_kinds(root, self.tree)
         self._excludes = config.excludes
         self._blobs = BlobReader(root)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from codedefect.base.cache import Cache
 from codedefect.base.durations import DAY
-from codedefect.base.git import UNSHALLOW_ADVICE, GitError, is_shallow, present_objects, replace_refs
+from codedefect.base.git import UNSHALLOW_ADVICE, GitError, is_shallow, present_objects, replace_refs, tree_blobs
 from codedefect.history.dates import date_warning, repaired_times, with_repaired_dates
 from codedefect.history.fixes import fix_matcher, remembering
 from codedefect.history.index import MAX_LOOKBACK, Edit, FileHistory, HistoryIndex
@@ -107,7 +107,7 @@ def build_index(
     """Build the index as of the first of `commits`. `files` may also hold later commits, which are ignored."""
     head = commits[0].hash
     with (
-        closing(ProductFiles(root, head, config, cache)) as product,
+        closing(ProductFiles(root, tree_blobs(root, head), config, cache)) as product,
         remembering(fix_matcher(config.fix_pattern), cache, f"fixes {root} {config.fix_pattern!r}") as is_fix,
     ):
         return HistoryIndex(commits, files, product, is_fix, ignored_commits(root, head))

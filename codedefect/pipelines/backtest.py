@@ -16,6 +16,7 @@ from codedefect.history.dates import with_repaired_dates
 from codedefect.history.labels import FixLabeler
 from codedefect.history.log import Commit, main_line, read_commits
 from codedefect.pipelines.open_project import OpenProject
+from codedefect.pipelines.past_reviews import ReviewGrades, grade_reviews
 from codedefect.pipelines.scoring import score_revision
 from codedefect.records.scan import ScoredFile, Skipped, sorted_skips
 from codedefect.records.unit import Unit
@@ -58,6 +59,7 @@ class Backtest:
     lines: int
     fixes: int
     grades: list[Grade]  # codedefect's comes first; empty if there are too few fixes
+    reviews: ReviewGrades
     skipped: list[Skipped]
     note: str  # a warning if the history was incomplete
 
@@ -88,6 +90,7 @@ def backtest(opened: OpenProject, months: int) -> Backtest:
         lines=sum(int(file.units[0].metrics["lines"]) for file in files.values()),
         fixes=len(fixes),
         grades=_grades(files, fixes) if len(fixes) >= MIN_FIXES else [],
+        reviews=grade_reviews(opened, commits, base),
         skipped=sorted_skips(scored.skipped),
         note=scored.history.state.note,
     )

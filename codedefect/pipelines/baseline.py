@@ -14,9 +14,10 @@ from codedefect.checks.matching import UnitVersion, key_of
 from codedefect.checks.versions import all_units, bare_versions, with_findings
 from codedefect.pipelines.accepting import accepted_by, is_about_code
 from codedefect.pipelines.checking import assemble_scan
-from codedefect.pipelines.comparing import entries_at, read_versions
-from codedefect.pipelines.copies import copies_in_scan, suspects_of_change
+from codedefect.pipelines.comparing import entries_at, old_entries, read_versions
+from codedefect.pipelines.copies import copies_in_scan, index_project, suspects_of_change
 from codedefect.pipelines.open_project import OpenProject
+from codedefect.pipelines.reviewing import read_diffs
 from codedefect.pipelines.scoring import ScoredFiles, score_revision
 from codedefect.records.scan import Finding, Scan
 from codedefect.source.analysis import NO_CODE
@@ -55,7 +56,9 @@ def _copies(opened: OpenProject, scored: ScoredFiles) -> list[Finding]:
     if opened.config.copy_metrics(is_change=True) and opened.head():
         change = change_since(whole.project, "HEAD")
         changed = select_files(whole.project, change.files, opened.config).entries
-        findings += copy_findings(suspects_of_change(whole, change, changed).suspects, scored.files, opened.config)
+        diffs = read_diffs(whole, change, changed, old_entries(whole, change.parents[0], changed, ())).files.values()
+        found = suspects_of_change(whole, diffs, index_project(whole, change, diffs))
+        findings += copy_findings(found.suspects, scored.files, opened.config)
     return list({finding_key(finding): finding for finding in findings if finding.unit.path in scored.files}.values())
 
 

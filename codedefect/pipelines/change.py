@@ -1,14 +1,13 @@
 """Scan a change, for `--staged`, `--diff` and the hook, by scoring its files before and after it."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import closing
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from codedefect.base.wording import baseline_command
 from codedefect.checks.allowances import Allowances, finding_key
 from codedefect.checks.baseline import Baseline
 from codedefect.checks.change_rules import change_findings, missing_partners
-from codedefect.checks.edits import FileEdit, edited_units, keys_in
+from codedefect.checks.edits import EditedUnits, FileEdit, edited_units, keys_in
 from codedefect.checks.filtering import on_touched_code
 from codedefect.checks.findings import check_files
 from codedefect.checks.matching import UnitVersion, key_of
@@ -24,19 +23,27 @@ from codedefect.pipelines.comparing import (
     read_versions,
     require_in_clone,
 )
-from codedefect.pipelines.copies import ChangeSuspects, copies_in_change, suspects_of_change
+from codedefect.pipelines.copies import ChangeSuspects, copies_in_change, index_project, suspects_of_change
 from codedefect.pipelines.gate import Gate
 from codedefect.pipelines.open_project import OpenProject
 from codedefect.pipelines.preparing import parse_into_cache
-from codedefect.pipelines.scoring import ScoredFiles, load_history, score_tasks
+from codedefect.pipelines.reviewing import (
+    Surroundings,
+    read_diffs,
+    review_change,
+    review_model,
+    review_without_code,
+    surroundings,
+)
+from codedefect.pipelines.scoring import ScoredFiles, infer_tasks, load_history, score_tasks
 from codedefect.pipelines.stale_baseline import with_baseline_advice
 from codedefect.records.scan import Finding, Scan, Touched, failure_errors, sorted_skips
 from codedefect.records.unit import Unit
+from codedefect.risk.scorer import Inference
 from codedefect.source.file import FileEntry
 from codedefect.workers.background import in_background
 from codedefect.workers.worker import Task
 from codedefect.workspace.changes import ChangeSet
-from codedefect.workspace.reader import FileReader
 from codedefect.workspace.revisions import read_setting_file
 from codedefect.workspace.selection import select_files
 
@@ -49,33 +56,47 @@ def scan_change(opened: OpenProject, change: ChangeSet, annotations: Annotations
     selection = select_files(project, filter(project.covers, change.files), opened.config, change.revision)
     if not selection.entries:
         nothing = ScoredFiles(no_history(), [], {}, selection.skipped)
-        return with_baseline_advice(opened, change, baseline, assemble_scan(opened, nothing, [], None, {}, touched=[]))
+        scan = assemble_scan(opened, nothing, [], None, {}, touched=[])
+        return with_baseline_advice(opened, change, baseline, replace(scan, review=review_without_code(opened, change)))
 
     entries, old = selection.entries, old_entries(opened, change.parents[0], selection.entries, change.deleted)
+    diffs = read_diffs(opened, change, entries, old)
 
-    def work_without_history() -> ChangeSuspects:
+    def work_without_history() -> tuple[ChangeSuspects, Surroundings]:
         parse_into_cache(opened, [*entries, *old])
-        return suspects_of_change(opened, change, entries)
+        index = index_project(opened, change, diffs.files.values())
+        return suspects_of_change(opened, diffs.files.values(), index), surroundings(opened, change, diffs, index.files)
 
     # Reading the history keeps only one core busy. Any files that are left by then are parsed from both ends.
-    with in_background(work_without_history, opened.jobs) as suspects:
+    with in_background(work_without_history, opened.jobs) as result_without_history:
         histories = _histories(opened, change)
         parse_into_cache(opened, [*entries, *old][::-1])
-        before, after = _score_both_sides(opened, change, old, entries, *histories)
+        before, after, inferences = _score_both_sides(opened, change, old, entries, *histories)
         in_files = check_files(after.files, opened.config)
         now, parents = _compare_with_parents(opened, change, before, after, in_files)
-        touched, findings = _check_edits(opened, change, before, after, now, parents, in_files)
+        edited = edited_units(now, [compared.comparison for compared in parents])
+        edits = {
+            path: FileEdit(diffs.files[path], before.files.get(path), file)
+            for path, file in after.files.items()
+            if path in diffs.files
+        }
+        touched, findings = _check_edits(opened, change, before, edits, edited, parents[0], in_files)
         gate = Gate(opened, change.revision, baseline, now, parents)
         accepted, inherited = gate.accepted_by_the_change(findings), gate.inherited(findings)
-        after, copies = copies_in_change(opened, change, after, suspects())
+        review_model(opened)  # loads it while the other process may still be busy
+        suspects, around = result_without_history()
+    lines = {path: edit.in_edited_units(diffs.written[path], edited) for path, edit in edits.items()}
+    review, failed = review_change(opened, change, diffs, lines, inferences, around, before.history.index)
+    after, copies = copies_in_change(opened, change, after, suspects)
     if baseline and copies:
         accepted = {**accepted, **_accepted_copies(opened, change, baseline, after, copies)}
     after = after._replace(skipped=selection.skipped | after.skipped)
     scan = assemble_scan(opened, after, findings + copies, baseline, accepted, inherited, touched)
     scan = replace(
         scan,
+        review=review,
         notes=[*scan.notes, *_notes(opened, change, parents, scan, gate)],
-        errors=scan.errors or failure_errors(sorted_skips(before.skipped)),
+        errors=scan.errors or failure_errors(sorted_skips(before.skipped | failed)),
     )
     scan = with_baseline_advice(opened, change, baseline, scan, map(finding_key, gate.lost_by_the_baseline(in_files)))
     return annotate(opened, scan, after.tasks, annotations)
@@ -95,24 +116,24 @@ def _score_both_sides(
     entries: Sequence[FileEntry],
     base_history: History,
     history: History,
-) -> list[ScoredFiles]:
-    """Score the files before and after the change, and return the two results in that order.
+) -> tuple[ScoredFiles, ScoredFiles, dict[str, Inference]]:
+    """Score the files before and after the change. Also return the inferences for its review.
 
-    Each side uses its own history, so that the scores after the change agree with a full scan. The old version of a
-    renamed file is listed under its new path. Deleted files are scored too, since functions may have moved out of them.
+    Each side uses its own history, so that the scores after the change agree with a full scan. The review sees the new
+    files with the old history. The old version of a renamed file is listed under its new path. Deleted files are scored
+    too, since functions may have moved out of them.
     """
     if opened.cache and len(entries) <= _FEW_FILES:
         opened = replace(opened, jobs=1)
     parent = change.parents[0]
-    old_side = [Task(entry, base_history.of(parent.old_path(entry.path))) for entry in old]
-    in_head = history.index.tree if history.index else {}
-    new_side = [
-        Task(entry, history.of(entry.path if entry.path in in_head else parent.old_path(entry.path)))
-        for entry in entries
-    ]
-    if base_history is history:
-        return score_tasks(opened, history, old_side, new_side)
-    return score_tasks(opened, base_history, old_side) + score_tasks(opened, history, new_side)
+    old_side, new_side = ([Task(x, base_history.of(parent.old_path(x.path))) for x in side] for side in (old, entries))
+    (before,) = score_tasks(opened, base_history, old_side)
+    after, inferences = infer_tasks(opened, base_history, new_side)
+    if history is not base_history:
+        in_head = history.index.tree if history.index else {}
+        tasks = [Task(x, history.of(x.path if x.path in in_head else parent.old_path(x.path))) for x in entries]
+        (after,) = score_tasks(opened, history, tasks)
+    return before, after, inferences
 
 
 def _compare_with_parents(
@@ -134,9 +155,9 @@ def _check_edits(
     opened: OpenProject,
     change: ChangeSet,
     before: ScoredFiles,
-    after: ScoredFiles,
-    now: Sequence[UnitVersion],
-    parents: Sequence[ParentComparison],
+    edits: Mapping[str, FileEdit],
+    edited: EditedUnits,
+    first_parent: ParentComparison,
     in_files: Sequence[Finding],
 ) -> tuple[list[Touched], list[Finding]]:
     """Return the units that the change touched, and their findings: those of `in_files` and of the change rules.
@@ -146,12 +167,10 @@ def _check_edits(
     old_numbers = {key: number for file in before.files.values() for number, key in enumerate(keys_in(file.units))}
 
     def was(unit: Unit) -> Unit | None:
-        old = parents[0].comparison.earlier_version.get(key_of(unit))
+        old = first_parent.comparison.earlier_version.get(key_of(unit))
         return before.files[old.path].units[old_numbers[key_of(old)]] if old and key_of(old) in old_numbers else None
 
-    edited = edited_units(now, [compared.comparison for compared in parents])
-    partners = missing_partners(after.files, change.parents[0], before.history.index)
-    edits = dict(_edits(opened, before, after))
+    partners = missing_partners(edits, change.parents[0], before.history.index)
     touched: list[Touched] = []
     findings: list[Finding] = []
     for path, edit in edits.items():
@@ -170,15 +189,6 @@ def _accepted_copies(
     """Return the baseline's allowances for findings on copies. Unlike those for metrics, older entries count too."""
     accepted = accepted_in_scan(opened, baseline, change.revision, after, copies)
     return {key: accepted[key] for key in map(finding_key, copies) if key in accepted}
-
-
-def _edits(opened: OpenProject, before: ScoredFiles, after: ScoredFiles) -> Iterator[tuple[str, FileEdit]]:
-    old = {task.path: task.entry for task in before.tasks if task.path in before.files}
-    with closing(FileReader(opened.root)) as reader:
-        for task in after.tasks:
-            if file := after.files.get(task.path):
-                old_text = reader.source(old[task.path]).text_in_place if task.path in old else b""
-                yield task.path, FileEdit(old_text, reader.source(task.entry), before.files.get(task.path), file)
 
 
 def _notes(

@@ -1,7 +1,7 @@
 """The search for bugs in copied code, among the files of a full scan or around a change."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from functools import partial
 from typing import NamedTuple
 
@@ -18,13 +18,14 @@ from codedefect.copies.indexer import Indexer
 from codedefect.copies.rename_checks import forgotten_renames
 from codedefect.copies.unfixed import Edit, EditedFile
 from codedefect.copies.unfixed_checks import unfixed_copies
-from codedefect.history.diff import Diff, compare
-from codedefect.pipelines.comparing import entries_at, old_entries
+from codedefect.history.diff import Diff
+from codedefect.pipelines.comparing import entries_at
 from codedefect.pipelines.open_project import OpenProject
 from codedefect.pipelines.scoring import ScoredFiles, score_tasks, tasks_with_history
 from codedefect.records.copies import NOT_INDEXED, Hunk, IndexedFile
 from codedefect.records.rules import FORGOTTEN_RENAMES, UNFIXED_COPIES
 from codedefect.records.scan import Finding, ScoredFile, Skipped
+from codedefect.review.file_diffs import FileDiff
 from codedefect.risk.code_features import CodeFeatures, code_features
 from codedefect.source.file import FileEntry
 from codedefect.source.languages import language_of
@@ -58,20 +59,29 @@ def copies_in_scan(opened: OpenProject, scored: ScoredFiles) -> list[Finding]:
     return [finding for finding in copy_findings(suspects, scored.files, opened.config) if finding.rule.full_scan]
 
 
-def suspects_of_change(opened: OpenProject, change: ChangeSet, changed: Sequence[FileEntry]) -> ChangeSuspects:
-    """Return the copies that a change did not edit too, and the forgotten renames on the lines that it wrote.
+class ProjectIndex(NamedTuple):
+    """The project's files in parsed languages and the changed ones, as a change leaves them, by path."""
 
-    This needs neither history nor scores, so it can run while those are worked out.
-    """
-    wanted = opened.config.copy_metrics(is_change=True)
-    diffs = dict(_diffs(opened, change, changed)) if wanted else {}
-    written = {entry.path: diff.written_lines + 1 for entry, diff in diffs.items() if entry.language.grammar}
-    if not any(map(len, written.values())):
-        return ChangeSuspects({}, [])
-    entries = dict(sorted({entry.path: entry for entry in [*_parsed_entries(opened, change), *diffs]}.items()))
+    entries: dict[str, FileEntry]
+    files: dict[str, IndexedFile]
+
+
+def index_project(opened: OpenProject, change: ChangeSet, diffs: Collection[FileDiff]) -> ProjectIndex:
+    """Index the lines of the whole project, unless the change wrote none that they could be compared with."""
+    changed = [file.entry for file in diffs if file.new]
+    if not any(file.entry.language.grammar and len(file.diff.written_lines) for file in diffs):
+        return ProjectIndex({}, {})
+    entries = dict(sorted({entry.path: entry for entry in [*_parsed_entries(opened, change), *changed]}.items()))
     tasks = list(map(Task, entries.values()))
     outcomes = run_tasks_with_cache(tasks, partial(Indexer, opened.root, opened.cache), opened.jobs)
-    indexed = dict.fromkeys(entries, NOT_INDEXED) | partition_outcomes(tasks, outcomes)[0]
+    return ProjectIndex(entries, dict.fromkeys(entries, NOT_INDEXED) | partition_outcomes(tasks, outcomes)[0])
+
+
+def suspects_of_change(opened: OpenProject, changed: Iterable[FileDiff], index: ProjectIndex) -> ChangeSuspects:
+    """Return the copies that a change did not edit too, and the forgotten renames on the lines that it wrote."""
+    wanted, (entries, indexed) = opened.config.copy_metrics(is_change=True), index
+    diffs = {file.entry: file.diff for file in changed if file.new}
+    written = {entry.path: diff.written_lines + 1 for entry, diff in diffs.items() if entry.language.grammar}
 
     def is_new(code: Codebase) -> Mask:
         mask = np.zeros(len(code.index), bool)
@@ -97,17 +107,6 @@ def copies_in_change(
         files = dict(sorted((scored.files | more.files).items()))
         scored = scored._replace(tasks=scored.tasks + more.tasks, files=files)
     return scored, list(copy_findings(found.suspects, scored.files, opened.config))
-
-
-def _diffs(opened: OpenProject, change: ChangeSet, changed: Sequence[FileEntry]) -> Iterator[tuple[FileEntry, Diff]]:
-    """Yield each changed file that can be read, with its difference from the first parent's version."""
-    old = {entry.path: entry for entry in old_entries(opened, change.parents[0], changed, ())}
-    with closing(FileReader(opened.root)) as reader:
-        for entry in changed:
-            with suppress(Unscannable):
-                new = reader.source(entry)
-                old_text = reader.source(old[entry.path]).text_in_place if entry.path in old else b""
-                yield entry, compare(old_text, new.text_in_place, new.language)
 
 
 def _hunks(diff: Diff) -> list[Hunk]:

@@ -10,9 +10,9 @@ from codedefect.history.reader import History
 from codedefect.pipelines.open_project import OpenProject
 from codedefect.records.scan import ScoredFile
 from codedefect.risk.model import Model, load_model
-from codedefect.risk.scorer import Scorer, ScorerSettings
+from codedefect.risk.scorer import Inference, InferenceKeeper, Scorer, ScorerSettings
 from codedefect.source.file import FileEntry
-from codedefect.workers.pool import run_tasks_with_cache
+from codedefect.workers.pool import run_tasks, run_tasks_with_cache
 from codedefect.workers.worker import Task, partition_outcomes
 from codedefect.workspace.changes import staged_renames
 from codedefect.workspace.revisions import Revision
@@ -67,15 +67,25 @@ def score_tasks(
     ]
 
 
+def infer_tasks(opened: OpenProject, history: History, tasks: list[Task]) -> tuple[ScoredFiles, dict[str, Inference]]:
+    """Score the tasks afresh, and also return the network's input and output for each path."""
+    start = partial(InferenceKeeper, _scorer_settings(opened, history, frozenset()))
+    results, skipped = partition_outcomes(tasks, run_tasks(tasks, start, opened.jobs, opened.progress))
+    scored = ScoredFiles(history, tasks, {path: file for path, (file, _) in results.items()}, skipped)
+    return scored, {path: inference for path, (_, inference) in results.items()}
+
+
 def scorer_factory(
     opened: OpenProject, history: History, copy_metrics: frozenset[str] = frozenset()
 ) -> Callable[[], Scorer]:
     """Return a picklable function that creates a `Scorer`, so that each worker process can build its own."""
+    return partial(Scorer, _scorer_settings(opened, history, copy_metrics))
+
+
+def _scorer_settings(opened: OpenProject, history: History, copy_metrics: frozenset[str]) -> ScorerSettings:
     timeline = history.index.timeline if history.index else None
     weights = weights_for_scan(opened.weights, HAG_SDP)
-    return partial(
-        Scorer, ScorerSettings(opened.root, weights, opened.cache, timeline, history.replace_refs, copy_metrics)
-    )
+    return ScorerSettings(opened.root, weights, opened.cache, timeline, history.replace_refs, copy_metrics)
 
 
 def risk_model(opened: OpenProject) -> Model:

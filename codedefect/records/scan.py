@@ -12,6 +12,7 @@ from codedefect.base.arrays import Ints
 from codedefect.base.git import encode_input
 from codedefect.records.copies import Evidence, FileFix, IndexedFile
 from codedefect.records.levels import Level
+from codedefect.records.review import Review
 from codedefect.records.rules import Rule
 from codedefect.records.unit import Unit
 from codedefect.records.unit_table import StackedTables, UnitTable
@@ -130,6 +131,7 @@ class Scan:
     classes: dict[str, Classification] = field(default_factory=dict)  # of the riskiest files, by path
     errors: list[str] = field(default_factory=list)  # why the run must exit with 2 after its report
     sources: dict[str, str] = field(default_factory=dict)  # the text of the files that a report quotes, by path
+    review: Review | None = None  # None unless a change was scanned
 
     @cached_property
     def stack(self) -> StackedTables:

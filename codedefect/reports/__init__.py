@@ -15,9 +15,10 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\
 
 @dataclass(frozen=True)
 class View:
-    """How much of the ranking to show, and how. Findings are always shown in full."""
+    """How much of the ranking to show, and how."""
 
     top: int = 0  # 0: everything
+    is_short: bool = False  # the report of a change has a few spots, and folds the rest away
     sort: Literal["risk", "density"] = "risk"
     by_folder: bool = False
     width: int = 100

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 
 from codedefect.base.durations import YEAR
-from codedefect.base.wording import counted
+from codedefect.base.wording import counted, percent
 from codedefect.pipelines.backtest import MIN_FIXES, Backtest, Grade, Share
+from codedefect.pipelines.past_reviews import MIN_CHANGES, ReviewGrades
 from codedefect.reports import View
 from codedefect.reports.json import document
 from codedefect.reports.phrases import date
 from codedefect.reports.terminal import Cell, TerminalPage
+from codedefect.review.grading import BUDGET
 from codedefect.risk.grading import BUDGETS
 
 
@@ -26,7 +28,36 @@ def as_table(test: Backtest, view: View) -> str:
         f"{date(test.base.time)} ({test.base.hash[:10]}). Up to {date(test.until)}, "
         f"{counted(test.fixes, 'fix')} touched that code."
     )
-    return page.text(scope, *verdict(test))
+    page.text(scope, *verdict(test))
+    page.lines.append("")
+    page.section("Reviews", f"(of the changes in the year up to {date(test.base.time)})", _review_rows(test.reviews))
+    return page.text(*_review_verdict(test.reviews))
+
+
+def _review_rows(reviews: ReviewGrades) -> list[list[Cell]]:
+    if not reviews.grades:
+        return []
+    heads = "Review by", "AUC of the verdict", f"fixes met in {BUDGET:.0%} of the added lines"
+    return [
+        [(head, "faint") for head in heads],
+        *(
+            [(name, "strong"), (f"{auc:.2f}", "plain"), ("-" if met is None else f"{met:.0%}", "plain")]
+            for name, auc, met in reviews.grades
+        ),
+    ]
+
+
+def _review_verdict(reviews: ReviewGrades) -> list[str]:
+    counts = f"Of {counted(reviews.changes, 'change')} that added code, {reviews.fixed:,} needed a fix within a year"
+    if not reviews.grades:
+        return [f"{counts}. To judge reviews, it takes {MIN_CHANGES} that did and as many that did not."]
+    (ours, by_size), share = reviews.grades, percent(reviews.fixed / reviews.changes)
+    return [
+        f"{counts} ({share}); the reviews expected {percent(reviews.mean_risk or 0)}.",
+        *["Size alone told those changes from the others better than codedefect did."]
+        * (round(by_size.auc, 2) > round(ours.auc, 2)),
+        f"The figures come from reviewing {reviews.reviewed:,} of them, so small gaps may be chance.",
+    ]
 
 
 def as_json(test: Backtest) -> Iterator[bytes]:
@@ -45,6 +76,12 @@ def as_json(test: Backtest) -> Iterator[bytes]:
         "rankings": rankings,
         "winner": _best(test.grades).ranking if test.grades else None,
         "verdict": " ".join(verdict(test)),
+        "reviews": {
+            **{name: getattr(test.reviews, name) for name in ("changes", "fixed", "reviewed", "mean_risk")},
+            "rankings": [
+                {"name": name, "auc": auc, f"met@{BUDGET:.0%}": met} for name, auc, met in test.reviews.grades
+            ],
+        },
     }
     return document(fields, test.skipped)
 

@@ -14,7 +14,7 @@ from codedefect.base.wording import percent
 from codedefect.checks.matching import key_of
 from codedefect.records.scan import Scan, ScoredFile
 from codedefect.records.unit import Unit
-from codedefect.reports import MAX_QUOTED, View, copies, heat, phrases, printable
+from codedefect.reports import MAX_QUOTED, View, copies, heat, phrases, printable, review
 from codedefect.reports.treemap import HEIGHT, WIDTH, treemap
 
 MAX_FUNCTIONS, MAX_QUOTED_LINES = 2000, 250
@@ -36,9 +36,10 @@ def render(scan: Scan, view: View) -> str:
     scored = {file.path: file for file in scan.files}
     riskiest = scan.riskiest_functions(min(view.top or MAX_QUOTED, MAX_QUOTED))
     quoted = [unit for unit in riskiest if unit.path in scan.sources]
+    verdict = [review.verdict(scan, scan.review)] if scan.review else []
     return templates.get_template("report.html").render(
         version=__version__,
-        summary=[*phrases.summary(scan), *phrases.risk_by_class(scan, view), *phrases.notices(scan)],
+        summary=[*verdict, *phrases.summary(scan), *phrases.risk_by_class(scan, view), *phrases.notices(scan)],
         data=_script_data(scan, view, quoted),
         quotes=[_quote(unit, scored[unit.path], scan.sources[unit.path]) for unit in quoted],
         exhibits=copies.exhibits(scan),

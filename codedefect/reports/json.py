@@ -12,6 +12,7 @@ import orjson
 from codedefect import __version__
 from codedefect.checks.matching import key_of
 from codedefect.records.copies import Evidence
+from codedefect.records.review import Review
 from codedefect.records.scan import Classification, Finding, Scan, Skipped
 from codedefect.records.unit import Unit
 from codedefect.reports import View, phrases, ranking
@@ -43,6 +44,7 @@ def render(scan: Scan, view: View) -> Iterator[bytes]:
     report: dict[str, Any] = {
         "weights": scan.weights,
         "history": {"state": scan.history.state, "head": scan.history.head or None, "note": scan.history.note or None},
+        **({"change": _change(scan.review, view)} if scan.review else {}),
         "files": (
             {
                 "path": unit.path,
@@ -112,6 +114,21 @@ def classification(found: Classification | None) -> dict[str, Any] | None:
 
 def dumps(content: object) -> str:
     return orjson.dumps(content, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE).decode()
+
+
+def _change(review: Review, view: View) -> dict[str, Any]:
+    spots = [
+        {
+            "path": spot.path,
+            "start_line": spot.start_line,
+            "end_line": spot.end_line,
+            "function": spot.function or None,
+            "density": spot.density,
+            "reasons": spot.reasons,
+        }
+        for spot in review.spots[: view.top or None]
+    ]
+    return {"risk": review.risk, "percentile": review.percentile, "reasons": review.reasons, "spots": spots}
 
 
 def _measures(unit: Unit) -> dict[str, Any]:

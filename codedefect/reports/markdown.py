@@ -5,68 +5,111 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from codedefect.base.wording import percent
 from codedefect.checks.matching import key_of
-from codedefect.records.scan import Scan
+from codedefect.records.review import Review, Spot
+from codedefect.records.scan import Finding, Scan
 from codedefect.reports import View, copies, phrases, printable, ranking
+from codedefect.reports import review as reviews
+
+_MEANING = "Risk is the chance that a bug fix touches the code within 12 months."
 
 
 def render(scan: Scan, view: View) -> str:
-    files, functions = ranking.ranked_files(scan, view), ranking.ranked_functions(scan, view)
-    parts = [
+    notices = [f"> {_escaped(note)}" for note in phrases.notices(scan)]
+    summary = _escaped(" ".join([*phrases.summary(scan), *phrases.risk_by_class(scan, view)]))
+    if scan.review:
+        parts = _change(scan, scan.review, view, summary, notices)
+    else:
+        ranked = _folders(scan, view) if view.by_folder else _files_and_functions(scan, view)
+        parts = ["## codedefect", summary, *notices, *_copies(scan), *ranked, *_findings(scan.findings), _MEANING]
+    return "\n\n".join(parts) + "\n"
+
+
+def _change(scan: Scan, review: Review, view: View, summary: str, notices: list[str]) -> list[str]:
+    verdict = _escaped(reviews.verdict(scan, review))
+    if reviews.is_one_line(scan, review, view):
+        return [f"**codedefect:** {verdict}", *notices]
+    folded = [finding for finding in scan.findings if view.is_short and reviews.is_folded(finding)]
+    spots = reviews.shown_spots(review, view)
+    more = reviews.unshown_spots(review, spots)[: view.top] if view.is_short else []
+    shown = [
         "## codedefect",
-        _escaped(" ".join([*phrases.summary(scan), *phrases.risk_by_class(scan, view)])),
-        *(f"> {_escaped(note)}" for note in phrases.notices(scan)),
+        f"**{verdict}**" + f" {_escaped(reviews.why(review))}" * bool(review.spots),
+        *notices,
         *_copies(scan),
+        *_findings([finding for finding in scan.findings if finding not in folded]),
+        *_spots(reviews.SPOTS_TITLE, spots),
+        *(_folders(scan, view) if view.by_folder else ()),
     ]
-    if view.by_folder:
-        rows = [
-            (
-                percent(folder.share),
-                _code(folder.path),
-                f"{folder.expected_fixes:.1f}",
-                f"{folder.files:,}",
-                f"{folder.lines:,}",
-            )
-            for folder in ranking.ranked_folders(scan, view)
-        ]
-        parts += _section("Riskiest folders", ("Share", "Folder", "Expected fixes", "Files", "Lines"), rows)
-    if scan.touched is not None:
-        earlier = ranking.units_before_change(scan)
-        changed = [
-            (_code(unit.name), _code(phrases.place(unit)), *phrases.before_and_after(earlier[key_of(unit)], unit))
-            for unit in functions
-        ]
-        parts += _section("Touched functions", ("Function", "Where", "Risk", "Complexity"), changed)
-        outside = [
-            (_code(f"{file.path}:{line}"), phrases.before_and_after(before, file)[0])
-            for before, file, _, line, _ in ranking.edits_outside_functions(scan, view)
-        ]
-        parts += _section("Edits outside functions", ("Where", "Risk of the file"), outside)
-    elif not view.by_folder:
-        file_rows = [
-            (percent(unit.risk), _code(unit.path), _escaped(phrases.class_of(scan, unit)), ", ".join(unit.reasons))
-            for unit in files
-        ]
-        parts += _section("Riskiest files", ("Risk", "File", "Class", "Why"), file_rows)
-        function_rows = [
-            (
-                percent(unit.risk),
-                _code(unit.name),
-                _code(phrases.place(unit)),
-                phrases.hottest(unit),
-                ", ".join(unit.reasons),
-            )
-            for unit in functions
-        ]
-        parts += _section("Riskiest functions", ("Risk", "Function", "Where", "Hottest", "Why"), function_rows)
-    findings = [
+    rest = [summary, *_spots("Read next", more), *_findings(folded, "Notes"), *_touched(scan, view), _MEANING]
+    if view.is_short:
+        title = reviews.the_rest(scan, review, view) or "Details"
+        rest = [f"<details><summary>{title}</summary>", *rest, "</details>"]
+    return shown + rest
+
+
+def _spots(title: str, spots: Sequence[Spot]) -> list[str]:
+    items = [
+        f"{number}. {_span(reviews.place(spot))}{f' in {_span(spot.function)}' if spot.function else ''}: "
+        f"{_escaped('; '.join(spot.reasons))}<br>{_span(spot.text)}"
+        for number, spot in enumerate(spots, 1)
+    ]
+    return [f"### {title}", "\n".join(items)] if items else []
+
+
+def _touched(scan: Scan, view: View) -> list[str]:
+    earlier = ranking.units_before_change(scan)
+    functions = [
+        (_code(unit.name), _code(phrases.place(unit)), *phrases.before_and_after(earlier[key_of(unit)], unit))
+        for unit in ranking.ranked_functions(scan, view)
+    ]
+    outside = [
+        (_code(f"{file.path}:{line}"), phrases.before_and_after(before, file)[0])
+        for before, file, _, line, _ in ranking.edits_outside_functions(scan, view)
+    ]
+    return [
+        *_section("Touched functions", ("Function", "Where", "Risk", "Complexity"), functions),
+        *_section("Edits outside functions", ("Where", "Risk of the file"), outside),
+    ]
+
+
+def _folders(scan: Scan, view: View) -> list[str]:
+    rows = [
+        (percent(each.share), _code(each.path), f"{each.expected_fixes:.1f}", f"{each.files:,}", f"{each.lines:,}")
+        for each in ranking.ranked_folders(scan, view)
+    ]
+    return _section("Riskiest folders", ("Share", "Folder", "Expected fixes", "Files", "Lines"), rows)
+
+
+def _files_and_functions(scan: Scan, view: View) -> list[str]:
+    files = [
+        (percent(unit.risk), _code(unit.path), _escaped(phrases.class_of(scan, unit)), ", ".join(unit.reasons))
+        for unit in ranking.ranked_files(scan, view)
+    ]
+    functions = [
+        (
+            percent(unit.risk),
+            _code(unit.name),
+            _code(phrases.place(unit)),
+            phrases.hottest(unit),
+            ", ".join(unit.reasons),
+        )
+        for unit in ranking.ranked_functions(scan, view)
+    ]
+    return [
+        *_section("Riskiest files", ("Risk", "File", "Class", "Why"), files),
+        *_section("Riskiest functions", ("Risk", "Function", "Where", "Hottest", "Why"), functions),
+    ]
+
+
+def _findings(findings: Sequence[Finding], title: str = "Findings") -> list[str]:
+    rows = [
         (
             _code(f"{group[0].unit.path}:{group[0].start_line}"),
             "<br>".join(f"**{item.rule.level}** {_escaped(item.message)} {_code(item.rule.id)}" for item in group),
         )
-        for group in ranking.grouped_findings(scan)
+        for group in ranking.grouped_findings(findings)
     ]
-    parts += _section("Findings", ("Where", "What"), findings)
-    return "\n\n".join([*parts, "Risk is the chance that a bug fix touches the code within 12 months.\n"])
+    return _section(title, ("Where", "What"), rows)
 
 
 def _copies(scan: Scan) -> Iterator[str]:
@@ -97,12 +140,13 @@ def _escaped(text: str) -> str:
 
 
 def _code(text: str) -> str:
-    """Return the text as an inline code span that is safe in a table cell.
+    """Return the text as an inline code span that is safe in a table cell."""
+    return _span(text).replace("|", r"\|")
 
-    The delimiter is longer than any run of backticks in the text, so only the `|` needs escaping.
-    """
-    fence = _fence(text, 1)
-    inside = printable(text).replace("|", r"\|")
+
+def _span(text: str) -> str:
+    """Return the text as an inline code span, whose delimiter is longer than any run of backticks in the text."""
+    fence, inside = _fence(text, 1), printable(text)
     return f"{fence} {inside} {fence}" if "`" in text else f"`{inside}`"
 
 

@@ -71,6 +71,12 @@ def summary(scan: Scan) -> list[str]:
     return lines
 
 
+def hidden_findings(scan: Scan) -> list[str]:
+    """Return a sentence that counts the findings which are not listed, or an empty list if there are none."""
+    counts = ", ".join(f"{count:,} {cause}" for cause, count in scan.hidden.items())
+    return [f"Findings not listed: {counts}."] if counts else []
+
+
 def left_out(skipped: Sequence[Skipped]) -> list[str]:
     """Return a sentence that counts the skipped files by reason, or an empty list if there are none."""
     reasons = Counter(reason.partition(" (")[0] for _, reason in skipped)

@@ -48,10 +48,10 @@ def units_before_change(scan: Scan) -> dict[tuple[str, str, str], Unit | None]:
     return {key_of(item.after): item.before for item in scan.touched or ()}
 
 
-def grouped_findings(scan: Scan) -> list[list[Finding]]:
+def grouped_findings(findings: Iterable[Finding]) -> list[list[Finding]]:
     """Return the findings that are not on copies, in order, grouped by the function or file that they are about."""
-    findings = (finding for finding in scan.findings if not finding.rule.is_about_copies)
-    return [list(group) for _, group in groupby(findings, lambda finding: key_of(finding.unit))]
+    chosen = (finding for finding in findings if not finding.rule.is_about_copies)
+    return [list(group) for _, group in groupby(chosen, lambda finding: key_of(finding.unit))]
 
 
 def edits_outside_functions(scan: Scan, view: View) -> list[Touched]:

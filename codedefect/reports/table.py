@@ -1,12 +1,15 @@
 """Render a scan for a terminal. This is the default format of `codedefect scan`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from codedefect.base.wording import counted, percent
 from codedefect.checks.matching import key_of
+from codedefect.records.review import Review
 from codedefect.records.scan import Finding, Scan
 from codedefect.records.unit import Unit
-from codedefect.reports import View, copies, phrases, ranking
+from codedefect.reports import View, copies, phrases, printable, ranking
+from codedefect.reports import review as reviews
 from codedefect.reports.terminal import Cell, TerminalPage
 
 _BAR_WIDTH = 8
@@ -14,30 +17,81 @@ _LOOK_OF_MARKER = {copies.SAME: "faint", copies.SUSPECT: "strong", copies.REMOVE
 
 
 def render(scan: Scan, view: View) -> str:
+    if scan.review:
+        return _render_change(scan, scan.review, view)
     page = TerminalPage(view)
-    order = "by density; " if view.sort == "density" else ""
-    meaning = f"({order}chance of a bug fix within 12 months)"
-    files, functions = ranking.ranked_files(scan, view), ranking.ranked_functions(scan, view)
     _add_copies(page, scan)
     if view.by_folder:
-        rows = list(map(_folder_row, ranking.ranked_folders(scan, view)))
-        page.section("Riskiest folders", f"({order}share of the bug fixes expected within 12 months)", rows)
-    if scan.touched is not None:
-        page.section("Touched functions", "(before → after)", _touched_rows(scan, functions))
-        page.section("Edits outside functions", "(the file, before → after)", _outside_rows(scan, view))
-    elif not view.by_folder:
-        page.section("Riskiest files", meaning, _file_rows(scan, files))
-        page.section("Riskiest functions", meaning, list(map(function_row, functions)))
-    _add_findings(page, scan)
+        _add_folders(page, scan)
+    else:
+        meaning = f"({_order(view)}chance of a bug fix within 12 months)"
+        page.section("Riskiest files", meaning, _file_rows(scan, ranking.ranked_files(scan, view)))
+        page.section("Riskiest functions", meaning, list(map(function_row, ranking.ranked_functions(scan, view))))
+    _add_findings(page, scan.findings)
     return page.text(*phrases.risk_by_class(scan, view), *phrases.summary(scan))
 
 
-def render_findings(scan: Scan, view: View) -> str:
-    """Return only the findings, for the hook. The result is empty if there are none."""
-    page = TerminalPage(view)
+def render_for_hook(scan: Scan, view: View, is_gate: bool) -> str:
+    """Return the findings, and the review of a change that stands out. The result is empty if there is neither.
+
+    A gate reviews a change only along with findings.
+    """
+    page, review = TerminalPage(replace(view, is_short=True)), scan.review
+    findings = [finding for finding in scan.findings if not (review and reviews.is_folded(finding))]
+    if review and not (review.stands_out and (findings or not is_gate)):
+        review = None
+    if review:
+        _add_verdict(page, scan, review)
     _add_copies(page, scan)
-    _add_findings(page, scan)
+    _add_findings(page, findings)
+    if review:
+        _add_spots(page, review)
     return "\n".join(page.lines)
+
+
+def _render_change(scan: Scan, review: Review, view: View) -> str:
+    page = TerminalPage(view)
+    if reviews.is_one_line(scan, review, view):
+        return f"{printable(reviews.verdict(scan, review))}\n"
+    _add_verdict(page, scan, review)
+    _add_copies(page, scan)
+    _add_findings(page, [finding for finding in scan.findings if not (view.is_short and reviews.is_folded(finding))])
+    _add_spots(page, review)
+    if view.by_folder:
+        _add_folders(page, scan)
+    if view.is_short:
+        rest = reviews.the_rest(scan, review, view)
+        closing = [*phrases.hidden_findings(scan), *[f"--top 0 also lists {rest}."] * bool(rest)]
+        return page.text(*closing).rstrip() + "\n"
+    page.section("Touched functions", "(before → after)", _touched_rows(scan, ranking.ranked_functions(scan, view)))
+    page.section("Edits outside functions", "(the file, before → after)", _outside_rows(scan, view))
+    return page.text(*phrases.risk_by_class(scan, view), *phrases.summary(scan))
+
+
+def _add_verdict(page: TerminalPage, scan: Scan, review: Review) -> None:
+    page.flow([(reviews.verdict(scan, review), "prose")], 0, 0)
+    if review.spots:
+        page.flow([(reviews.why(review), "prose")], 0, 0)
+    page.lines.append("")
+
+
+def _add_spots(page: TerminalPage, review: Review) -> None:
+    if spots := reviews.shown_spots(review, page.view):
+        page.flow([(reviews.SPOTS_TITLE, "strong")], 0, 0)
+        for spot in spots:
+            page.flow([(reviews.place(spot), "place"), (spot.function, "strong")], 2, 4)
+            page.flow([("; ".join(spot.reasons), "prose")], 4, 4)
+            page.verbatim([(f"    {spot.densest_line} | {spot.text}", "faint")])
+        page.lines.append("")
+
+
+def _add_folders(page: TerminalPage, scan: Scan) -> None:
+    meaning = f"({_order(page.view)}share of the bug fixes expected within 12 months)"
+    page.section("Riskiest folders", meaning, list(map(_folder_row, ranking.ranked_folders(scan, page.view))))
+
+
+def _order(view: View) -> str:
+    return "by density; " if view.sort == "density" else ""
 
 
 def gauge(share: float, look: str) -> Cell:
@@ -105,8 +159,8 @@ def _add_copies(page: TerminalPage, scan: Scan) -> None:
         page.lines.append("")
 
 
-def _add_findings(page: TerminalPage, scan: Scan) -> None:
-    if groups := ranking.grouped_findings(scan):
+def _add_findings(page: TerminalPage, findings: Sequence[Finding]) -> None:
+    if groups := ranking.grouped_findings(findings):
         page.flow([("Findings", "strong")], 0, 0)
         for group in groups:
             _add_group(page, group)

@@ -113,3 +113,18 @@ def _in_place(hunks: list[Hunk], source: SourceFile) -> list[Hunk]:
         return hunks
     ranges = source.original_ranges([(hunk.first_line, hunk.last_line) for hunk in hunks])
     return [Hunk(first, last, hunk.removed) for (first, last), hunk in zip(ranges, hunks, strict=True)]
+
+
+class InferenceKeeper(Worker[tuple[ScoredFile, Inference]]):
+    """A worker that scores files and also returns the network's input and output, which the cache does not hold."""
+
+    def __init__(self, settings: ScorerSettings) -> None:
+        self.scorer = Scorer(settings)
+        self.root, self.reader, self.cache = self.scorer.root, self.scorer.reader, self.scorer.cache
+
+    def results(self, tasks: Sequence[Task]) -> list[tuple[ScoredFile, Inference] | Skipped]:
+        inferred = zip(tasks, self.scorer.infer(tasks, self.sources(tasks)), strict=True)
+        return [try_file(task.path, self._with_scores, task, inference) for task, inference in inferred]
+
+    def _with_scores(self, task: Task, inference: Inference) -> tuple[ScoredFile, Inference]:
+        return self.scorer.scored_file(task, inference), inference

@@ -59,6 +59,7 @@ class Config:
     include: Matcher | None = None
     include_globs: Sequence[str] = ()
     excludes: tuple[Matcher, ...] = ()
+    excluded_by_flags: Sequence[str] = ()
     include_tests: bool = False
     fix_pattern: str | None = None
     baseline: str = BASELINE_FILE  # relative to the project's root
@@ -66,6 +67,11 @@ class Config:
     settings: Mapping[str, Any] = field(default_factory=dict)  # as written, for telling whether two configs differ
     path: Path | None = None  # the config file that was read
     is_named: bool = False  # True: given with --config, so the user knows that no other config file is read
+
+    @property
+    def file_settings(self) -> str:
+        """The settings that choose files, as text for a cache key."""
+        return repr((self.include_globs, self.settings.get("exclude"), self.excluded_by_flags, self.include_tests))
 
     def baseline_in(self, root: Path) -> Path:
         """Return the path of the baseline file. Raises `RunError` if it leads outside `root`."""
@@ -103,6 +109,7 @@ class Config:
             rules=_in_full_scans(self.rules, flags.select),
             selected=_rule_ids(flags.select, self.rules, "--select") or self.selected,
             excludes=(*self.excludes, _matcher(flags.exclude, "--exclude")) if flags.exclude else self.excludes,
+            excluded_by_flags=(*self.excluded_by_flags, *flags.exclude),
             include_tests=flags.include_tests or self.include_tests,
             fail_on=flags.fail_on or self.fail_on,
         )

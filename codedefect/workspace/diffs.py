@@ -26,24 +26,25 @@ FileChanges = dict[str, list[FileChange]]  # by commit
 def diff_with_renames(
     folder: Path,
     command: Sequence[str],
-    commits: Mapping[str, int] = MappingProxyType({}),
+    commits: Mapping[str, Sequence[str]] = MappingProxyType({}),
     extra_env: Environment | None = None,
     settings: Sequence[str] = (),
 ) -> tuple[FileChanges, bool]:
     """Run a git diff command. Return the changed source files, and whether rename detection was complete.
 
-    `commits` are for a command with `--stdin`, each with its number of parents. Git needs a file's blobs to detect that
-    it was both renamed and edited. If the clone lacks some blobs, only exact renames are detected.
+    `commits` are for a command with `--stdin`, each with the parents to compare it with. Git needs a file's blobs to
+    detect that it was both renamed and edited. If the clone lacks some blobs, only exact renames are detected.
     """
 
-    def diff(renames: str, commits: Iterable[str], pathspecs: Iterable[str] = ()) -> FileChanges:
+    def diff(renames: str, chosen: Iterable[str], pathspecs: Iterable[str] = ()) -> FileChanges:
         arguments = (command[0], "-z", "--no-abbrev", renames, "-l1000", *command[1:], "--", *pathspecs)
-        found = parse_raw(git(folder, *arguments, stdin=input_lines(commits), extra_env=extra_env, settings=settings))
+        stdin = input_lines(" ".join((commit, *commits[commit])) for commit in chosen)
+        found = parse_raw(git(folder, *arguments, stdin=stdin, extra_env=extra_env, settings=settings))
         return {commit: [file for file in files if language_of(file.new[0])] for commit, files in found.items()}
 
     # Rename detection and pathspecs are most of git's work, so they are used only where a rename is possible.
     changes = diff("--no-renames", commits)
-    suspects = {commit: files for commit, files in changes.items() if _may_rename(files, commits.get(commit, 1))}
+    suspects = {name: files for name, files in changes.items() if _may_rename(files, len(commits.get(name, [""])))}
     if not suspects:
         return changes, True
     again = list(filter(None, suspects)), _pathspecs({file.new[0] for files in suspects.values() for file in files})

@@ -80,10 +80,12 @@ def _mined(
     from codedefect.base.errors import RunError
     from codedefect.workers.pool import usable_cores
 
-    from ..hag_sdp.mining import MiningSettings
-    from ..hag_sdp.mining_cache import mine_all
+    from ..hag_sdp.mining import MiningSettings, snapshot_miner
+    from ..mining_cache import mine_all
 
-    stored = mine_all(read_corpus(corpus, splits), clones, cache, MiningSettings(), jobs or usable_cores(), say)
+    stored = mine_all(
+        read_corpus(corpus, splits), clones, cache, snapshot_miner(MiningSettings()), jobs or usable_cores(), say
+    )
     if missing := set(splits) - {repository.split for repository in stored}:
         raise RunError(f"{corpus} needs `{min(missing)}` repositories")
     return stored

@@ -19,6 +19,7 @@ from codedefect.risk.inputs import Inputs
 _INDEX_TARGETS = {
     "holder": "kind",
     "token_node": "kind",
+    "line_node": "kind",
     "edge_index": "kind",
     "unit": "unit_static",
     "file_unit": "unit_static",

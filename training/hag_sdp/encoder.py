@@ -30,12 +30,12 @@ class Encoder(nn.Module):
 
     slot: Tensor  # maps a token's hash bucket to its row in `embed_token`
 
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, shape: Shape, node_features: int = len(NODE_FEATURES)) -> None:
         super().__init__()
         self.shape = shape
         width = shape.width
-        self.standardise = Standardise(len(NODE_FEATURES))
-        self.embed_numbers = nn.Linear(len(NODE_FEATURES), width)
+        self.standardise = Standardise(node_features)
+        self.embed_numbers = nn.Linear(node_features, width)
         self.embed_kind = nn.Embedding(KINDS, width)
         self.embed_token = nn.Embedding(shape.vocabulary + 1, shape.token_width)
         self.register_buffer("slot", torch.zeros(BUCKETS, dtype=torch.long))

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +18,7 @@ from codedefect.history.log import Commit, ancestry, main_line, read_commits
 from codedefect.history.reader import MIN_SHALLOW_SPAN, build_index, within_lookback
 from codedefect.records.scan import Skipped, failure_errors, sorted_skips
 from codedefect.risk.features import FeatureExtractor
+from codedefect.risk.inputs import input_versions
 from codedefect.risk.labels import Labels, label_files
 from codedefect.source.file import FileEntry, SourceFile
 from codedefect.source.languages.table import without_grammar
@@ -28,11 +29,13 @@ from codedefect.workspace.reader import FileReader
 from codedefect.workspace.revisions import Revision
 from codedefect.workspace.selection import find_files
 
+from ..mining_cache import Miner
 from .dataset import Example, Snapshot
 
 _SHALLOW_EVERY = 8
 """Every nth snapshot gets features from recent history only, to imitate a shallow clone."""
 _MAX_CACHED_VALUES = 6000
+_VALIDATION_SNAPSHOTS = 6
 _LIZARD_EVERY = 12
 """One file in n is parsed by lizard, so that the network also works for languages without a tree-sitter grammar."""
 
@@ -44,6 +47,11 @@ class MiningSettings:
     clean_files: int = 70
     """How many files without a fix are sampled from a snapshot. They are weighted up to represent all such files."""
     fix_pattern: str | None = None
+
+
+def snapshot_miner(settings: MiningSettings) -> Miner:
+    validation = replace(settings, snapshots=min(settings.snapshots, _VALIDATION_SNAPSHOTS))
+    return Miner(mine, settings, validation, input_versions())
 
 
 def mine(clone: Path, head: str, settings: MiningSettings) -> Iterator[Snapshot]:

@@ -1,31 +1,38 @@
 """Mine snapshots from many repositories in parallel. Results are cached, so an interrupted run can resume."""
 
+import gc
 import hashlib
 import json
 import multiprocessing
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from codedefect import __version__
 from codedefect.base.errors import RunError
-from codedefect.risk.inputs import input_versions
 from codedefect.workers.pool import capped_processes
 
-from ..corpus import Repository, clone_of, resolve_head
-from .dataset import save
-from .mining import MiningSettings, mine
+from .corpus import Repository, clone_of, resolve_head
+from .hag_sdp.dataset import Snapshot, save
 
-_VALIDATION_SNAPSHOTS = 6
+
+class Miner(NamedTuple):
+    """How to mine the data for one model."""
+
+    mine: Callable[[Path, str, Any], Iterable[Snapshot]]  # takes a clone, its head and the settings
+    training: Any  # the settings, a dataclass, for the repositories of the `train` split
+    validation: Any  # and for the others
+    versions: Mapping[str, Any]  # of the features; data that was mined with others is not reused
 
 
 def mine_all(
     repositories: Sequence[Repository],
     clones: Path,
     cache: Path,
-    settings: MiningSettings,
+    miner: Miner,
     jobs: int,
     report: Callable[[str], None],
 ) -> dict[Repository, Path]:
@@ -38,8 +45,8 @@ def mine_all(
             raise RunError(f"{count} repositories go by the name {title}; list each once, under a name of its own")
     cache.mkdir(parents=True, exist_ok=True)
     stored = {}
-    with ProcessPoolExecutor(capped_processes(jobs), multiprocessing.get_context("spawn")) as pool:
-        futures = {pool.submit(_mine_one, item, clones, cache, settings): item for item in repositories}
+    with ProcessPoolExecutor(capped_processes(jobs), multiprocessing.get_context("spawn"), _init_process) as pool:
+        futures = {pool.submit(_mine_one, item, clones, cache, miner): item for item in repositories}
         for done, future in enumerate(as_completed(futures), 1):
             repository = futures[future]
             try:
@@ -50,13 +57,16 @@ def mine_all(
     return {repository: stored[repository] for repository in repositories if repository in stored}
 
 
-def _mine_one(repository: Repository, clones: Path, cache: Path, settings: MiningSettings) -> Path:
+def _init_process() -> None:
+    gc.set_threshold(1_000_000)  # a history is millions of small objects, and none of them is garbage
+
+
+def _mine_one(repository: Repository, clones: Path, cache: Path, miner: Miner) -> Path:
     clone = clone_of(repository, clones)
     head = resolve_head(repository, clone)
-    if repository.split != "train":
-        settings = replace(settings, snapshots=min(settings.snapshots, _VALIDATION_SNAPSHOTS))
-    key = json.dumps([head, asdict(settings), input_versions(), __version__])
+    settings = miner.training if repository.split == "train" else miner.validation
+    key = json.dumps([head, asdict(settings), miner.versions, __version__])
     path = cache / f"{repository.slug}-{hashlib.sha256(key.encode()).hexdigest()[:16]}.npz"
     if not path.exists():
-        save(list(mine(clone, head, settings)), path)
+        save(list(miner.mine(clone, head, settings)), path)
     return path

@@ -1,0 +1,198 @@
+"""Describe each line of code that a change wrote: its text, its place in the change, its statement and its history.
+
+Reviews, backtests and training all use `added_code`. The history is always the one before the change, so a review is
+the same whether or not the change has been committed.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from rapidfuzz.distance import Indel
+from rapidfuzz.process import cdist
+
+from codedefect.base.arrays import Floats, Ints, Mask
+from codedefect.base.networks import HAG_SDP
+from codedefect.history.features import HISTORY_FEATURES
+from codedefect.history.index import CONTEXT_FEATURES
+from codedefect.review.file_diffs import FileDiff
+from codedefect.review.novelty import NOVELTY_FEATURES
+from codedefect.review.text_features import TEXT_FEATURES, text_features
+from codedefect.risk.features import FileFeatures
+from codedefect.risk.model import Prediction, load_model
+from codedefect.risk.scorer import Inference
+from codedefect.source.graph import Graph
+from codedefect.source.graph.edges import EdgeType
+from codedefect.source.graph.features import NODE_FEATURES, UNIT_FEATURES
+
+FEATURE_VERSION = 1
+"""Increase this when a feature changes its meaning but keeps its name."""
+_EDIT_FEATURES = (
+    *("replaces", "like_replaced", "like_removed", "hunk_lines", "into_hunk", "left_in_hunk", "hunk_removed"),
+    *("into_statement", "left_in_statement", "into_unit", "left_in_unit", "in_function", "unit_written"),
+    *("unit_written_share", "unit_replaced_share", "file_written", "file_written_share", "file_hunks", "file_removed"),
+    *("is_new_file", "is_side_code", "is_header", "folder_depth", "place_in_file"),
+)
+FLOW_FEATURES = (
+    *("added", "replaced", "written_share", "reads_written", "reads_old", "feeds_written", "feeds_old"),
+    *("calls_written", "calls_old", "called_by_written", "called_by_old", "parent_written", "children_written"),
+)
+"""What the change did to a statement, and to those that it exchanges data or calls with."""
+_NEARBY = ("changes_60", "changes_700", "fixes_240", "fixes_700")
+_NEARBY_LINES = 8
+LINE_FEATURES = (
+    *TEXT_FEATURES,
+    *NOVELTY_FEATURES,
+    *_EDIT_FEATURES,
+    *FLOW_FEATURES,
+    *("kind", "parent_kind", "yearly_density", "unit_yearly_density", "file_yearly_density"),
+    *(f"nearby_{name}" for name in _NEARBY),
+    *NODE_FEATURES,
+    *HISTORY_FEATURES,
+    *(f"{level}_{name}" for level in ("unit", "file") for name in (*UNIT_FEATURES, *HISTORY_FEATURES)),
+    *(f"context_{name}" for name in CONTEXT_FEATURES),
+)
+_SIDE_CODE = re.compile(
+    r"(?i)(^|/)(docs?|examples?|samples?|demos?|bench\w*|scripts?|tools?|testing|fuzz\w*)/|setup\.py$"
+)
+_HEADER = re.compile(r"(\.h|\.hpp|\.hh|\.d\.ts|\.pyi|__init__\.py)$")
+_MAX_COMPARED_LINES = 300
+
+
+class AddedCode(NamedTuple):
+    """The lines of code that a change wrote in one file."""
+
+    file: FileDiff
+    features: FileFeatures  # of the file after the change, with the history before it
+    lines: Ints  # in the parsed text, from 0
+    numbers: Ints  # the same lines as a user sees them in the file, from 1
+    table: Floats  # [lines, LINE_FEATURES]
+    flow: Floats  # [nodes, FLOW_FEATURES]
+
+    @property
+    def nodes(self) -> Ints:
+        return self.features.code.graph.line_owner[self.lines]
+
+    @property
+    def units(self) -> Ints:
+        nodes = self.nodes
+        return self.features.code.graph.unit[nodes]
+
+
+def line_versions() -> dict[str, Any]:
+    """Return what the features depend on. Weights that were trained with anything else cannot be used."""
+    return {"feature_version": FEATURE_VERSION, "features": list(LINE_FEATURES), HAG_SDP: load_model().checksum}
+
+
+def added_code(file: FileDiff, written: Ints, novelty: Floats, inference: Inference) -> AddedCode | None:
+    """Return the features of those `written` lines that are code, or None if none is. `novelty` has a row for each."""
+    features, prediction = inference
+    graph, history = features.code.graph, features.history
+    code = np.flatnonzero(graph.line_owner >= 0)
+    in_place = features.source.original_line_numbers(code + 1) - 1
+    is_written = np.isin(in_place, written)
+    lines, places = code[is_written], in_place[is_written]
+    if not len(lines):
+        return None
+    nodes = graph.line_owner[lines]
+    units, parents = graph.unit[nodes], _parents(graph)
+    flow = _flow_features(graph, parents, nodes, file.diff.older[places] >= 0)
+    of_units = np.hstack([graph.unit_features, history.unit_features])
+    text = features.source.text.split(b"\n")
+    columns = [
+        text_features([text[line] for line in lines.tolist()]),
+        novelty[written.searchsorted(places)],
+        _edit_features(file, features, lines, places),
+        flow[nodes],
+        np.column_stack([graph.kind[nodes], graph.kind[parents][nodes]]),
+        _yearly_densities(features, prediction)[nodes],
+        _nearby_history(features, code)[is_written],
+        graph.node_features[nodes],
+        history.node_features[nodes],
+        of_units[units],
+        np.tile(np.append(of_units[0], history.context), (len(lines), 1)),
+    ]
+    return AddedCode(file, features, lines, places + 1, np.hstack(columns, dtype=np.float32), flow)
+
+
+def _parents(graph: Graph) -> Ints:
+    source, target, kind = graph.edges
+    parents = np.zeros(len(graph.kind), np.intp)
+    parents[target[kind == EdgeType.SYNTAX]] = source[kind == EdgeType.SYNTAX]
+    return parents
+
+
+def _flow_features(graph: Graph, parents: Ints, nodes: Ints, is_replacement: Mask) -> Floats:
+    """Return [all nodes, FLOW_FEATURES], given the node of each written line."""
+    size = len(graph.kind)
+    written, replaced = np.bincount(nodes, minlength=size), np.bincount(nodes, is_replacement, size)
+    columns = [written - replaced, replaced, written / np.maximum(graph.lines, 1)]
+    data, calls = (graph.edges[:2, graph.edges[2] == kind] for kind in (EdgeType.DATA, EdgeType.CALL))
+    for own, other in data[::-1], data, calls, calls[::-1]:
+        columns += [np.bincount(own, written[other] > 0, size), np.bincount(own, written[other] == 0, size)]
+    columns += [written[parents] > 0, np.bincount(parents[1:], written[1:] > 0, size)]
+    return np.log1p(np.array(columns, np.float32).T)
+
+
+def _edit_features(file: FileDiff, features: FileFeatures, lines: Ints, places: Ints) -> Floats:
+    """Return [lines, _EDIT_FEATURES]. `places` are the same lines, numbered as in the diff."""
+    graph, rows, diff, path = features.code.graph, features.code.rows, file.diff, file.entry.path
+    nodes = graph.line_owner[lines]
+    units, older = graph.unit[nodes], diff.older[places]
+    first_line, last_line_of_header, _ = features.code.spans[:, nodes]
+    written_in_unit = np.bincount(units)[units]
+
+    hunks = np.cumsum(~diff.rewritten)[places]
+    into_hunk = np.arange(len(lines)) - hunks.searchsorted(hunks)
+    hunk_lines = np.bincount(hunks)[hunks]
+    # The old lines between a hunk's two unchanged neighbours are those that it removed.
+    unchanged = np.append(-1, np.flatnonzero(~diff.rewritten))
+    below = np.minimum(unchanged.searchsorted(places, "right"), len(unchanged) - 1)
+    old_lines = diff.older[unchanged]
+    hunk_removed = np.clip(old_lines[below] - old_lines[below - 1] - 1, 0, len(diff.old_touched))
+
+    counts = [
+        older >= 0,
+        *_similarities(file, places.tolist()),
+        *(hunk_lines, into_hunk, hunk_lines - into_hunk - 1, hunk_removed),
+        *(lines + 1 - first_line, last_line_of_header - lines - 1),
+        *(lines + 1 - rows["start_line"][units], rows["end_line"][units] - lines - 1, units > 0),
+        *(written_in_unit, written_in_unit / np.maximum(rows["lines"][units], 1)),
+        np.bincount(units, older >= 0)[units] / written_in_unit,
+        *(len(lines), len(lines) / rows["lines"][0], diff.hunk_count, len(diff.old_touched)),
+        *(not file.old, bool(_SIDE_CODE.search(path)), bool(_HEADER.search(path)), path.count("/")),
+        lines / len(graph.line_owner),
+    ]
+    return np.log1p(np.maximum(np.array(np.broadcast_arrays(*counts), np.float32).T, 0))
+
+
+def _similarities(file: FileDiff, places: Sequence[int]) -> tuple[Floats, Floats]:
+    """Return how like each line is to the one that it replaces, and to the likest removed one, from 0 to 1."""
+    old, new, older = file.old.split(b"\n"), file.new.split(b"\n"), file.diff.older
+    added = [new[place].strip() for place in places]
+    replaced = [old[older[place]].strip() if older[place] >= 0 else b"" for place in places]
+    removed = [b"", *(old[line].strip() for line in file.diff.old_touched[:_MAX_COMPARED_LINES])]
+    return (
+        np.array(list(map(Indel.normalized_similarity, added, replaced, strict=True))),
+        cdist(added, removed, scorer=Indel.normalized_similarity).max(1),
+    )
+
+
+def _yearly_densities(features: FileFeatures, prediction: Prediction) -> Floats:
+    """Return the log of the fixes per line that the shipped HAG-SDP expects of each node, its unit and its file."""
+    graph, lines = features.code.graph, features.code.rows["lines"]
+    expected = prediction.expected[:, 0]
+    of_units = expected / np.maximum(np.bincount(graph.unit, graph.lines), 1)
+    columns = prediction.density, of_units[graph.unit], np.full(len(graph.kind), expected.sum() / lines[0])
+    densities: Floats = np.log(np.column_stack(columns))
+    return densities
+
+
+def _nearby_history(features: FileFeatures, code: Ints) -> Floats:
+    """Return, for each line of code, the sums of some history features over the lines of code around it."""
+    nodes = features.code.graph.line_owner[code]
+    own = features.history.node_features[:, [HISTORY_FEATURES.index(name) for name in _NEARBY]][nodes]
+    sums = np.pad(own, ((_NEARBY_LINES + 1, _NEARBY_LINES), (0, 0))).cumsum(0, float)
+    nearby: Floats = np.log1p(np.maximum(sums[2 * _NEARBY_LINES + 1 :] - sums[: len(code)], 0))
+    return nearby
