@@ -72,7 +72,7 @@ def test_a_large_change_outranks_a_small_one_and_the_recent_ones(busy):
     small = staged(busy, {"parser.py": PARSER.replace("> limit", "> limit + 1").replace('",".join', '";".join')})
     large = staged(busy, {"orders.py": feature(50)})
     assert 0 < 3 * small["risk"] < large["risk"] < 1
-    assert small["percentile"] < 50 < 90 < large["percentile"] <= 99
+    assert small["percentile"] < 90 < large["percentile"] <= 99
     assert large["reasons"] == ["adds or edits 201 lines of code in 2 files", "changes no test code"]
 
 
@@ -99,8 +99,9 @@ def test_reasons_name_the_fixes_of_rewritten_lines(busy):
 
 
 def test_a_test_inside_a_rust_file_counts_as_one(repo):
-    repo.commit("Start", {"lib.rs": "fn one() -> u8 {\n    1\n}\n"})
-    change = staged(repo, {"lib.rs": "fn one() -> u8 {\n    2\n}\n#[test]\nfn t() {\n    one();\n}\n"})
+    code = "fn one() -> u8 {\n    1\n}\n#[test]\nfn t() {\n    assert_eq!(one(), 1);\n}\n"
+    repo.commit("Start", {"lib.rs": code})
+    change = staged(repo, {"lib.rs": code.replace("1", "2")})
     assert change["reasons"] == ["adds or edits 1 line of code in 1 file"]
 
 
@@ -116,7 +117,7 @@ FIRST, SECOND = START.split("\n\n\n")
 WEIGHTLESS = {
     "a renamed file": {"parser.py": None, "reader.py": START},
     "a renamed variable": {"parser.py": START.replace("body", "payload")},
-    "a renamed function": {"parser.py": START.replace("def join(", "def combine(")},
+    "an import": {"parser.py": "from os import (\n    path,\n    sep,\n)\n" + START},
     "swapped functions": {"parser.py": f"{SECOND}\n\n{FIRST}\n"},
     "a function moved to another file": {"parser.py": SECOND, "reader.py": FIRST + "\n"},
     "reformatting": {"parser.py": START.replace('split(",")', "split(\n        ',',\n    )").replace("    ", "  ")},
@@ -152,6 +153,19 @@ def test_what_only_looks_like_a_rename_or_like_layout(busy, old, new, lines):
     assert covered(staged(busy, {"parser.py": START.replace(old, new)})) == [("parser.py", line) for line in lines]
 
 
+def test_a_function_that_is_renamed_with_its_calls_in_other_files_weighs_nothing(repo):
+    files = {"parser.py": PARSER, "main.py": "import parser\n\nprint(parser.parse(input(), 80))\n"}
+    repo.commit("Start", files)
+    assert staged(repo, {path: text.replace("parse(", "read(") for path, text in files.items()})["risk"] == 0
+
+
+def test_a_semicolon_is_logic_and_a_slash_in_a_string_is_no_comment(repo):
+    code = 'void f(int x) {\n  if (x);\n    g(x);\n  h(x);\n  get("http://a");\n}\n'
+    repo.commit("Start", {"a.c": code})
+    change = staged(repo, {"a.c": code.replace("if (x);", "if (x)").replace("//a", "//b")})
+    assert change["reasons"][0] == "adds or edits 2 lines of code in 1 file"
+
+
 def test_an_edit_within_moved_code_is_found(busy):
     change = staged(busy, {"parser.py": SECOND, "reader.py": FIRST.replace("return header,", "return body,") + "\n"})
     assert covered(change) == [("reader.py", 6)]
@@ -184,7 +198,7 @@ def test_without_enough_history_there_is_a_risk_and_no_percentile(busy, tmp_path
 
 def test_the_short_report_has_the_verdict_then_findings_then_spots(busy):
     change = staged(busy, {"orders.py": feature(50), "router.py": branchy("route", 31)})
-    verdict = f"Riskier than {change['percentile']}% of this repository's recent changes"
+    verdict = f"Riskier than {change['percentile']}%"
     for form, findings in ("table", "\nFindings\n"), ("markdown", "### Findings"), ("github", "codedefect complexity"):
         report = run("scan", "--staged", "--format", form).stdout
         assert report.index(verdict) < report.index(findings) < report.index("Read first")

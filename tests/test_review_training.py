@@ -37,7 +37,8 @@ def test_a_fix_counts_against_the_change_that_wrote_the_line_through_moves_and_r
     repo.commit("Start", {"a.py": "A = 1\n"})
     wrote = repo.commit("Add totals", {"shop.py": CODE})
     repo.git("mv", "shop.py", "till.py")
-    repo.commit("Move it", {"till.py": "# The till.\n" + CODE.replace("result", "amount")})
+    repo.commit("Move it")
+    repo.commit("Rename the result", {"till.py": "# The till.\n" + CODE.replace("result", "amount")})
     repo.edit("till.py", "* 2", "* 3")
     repo.edit("a.py", "1", "2")
     fix = repo.commit("Fix a wrong total")
@@ -119,12 +120,12 @@ def test_mine_train_export_review(history, tmp_path, monkeypatch):
 
 def test_the_backtest_grades_past_reviews_beside_size(history):
     reviews = json.loads(run("backtest", history.path, "--format", "json").stdout)["reviews"]
-    assert (reviews["changes"], reviews["fixed"], reviews["reviewed"]) == (36, 12, 36)
+    assert (reviews["changes"], reviews["fixed"], reviews["reviewed"]) == (37, 12, 37)
     assert [(each["name"], each["auc"], each["met@20%"]) for each in reviews["rankings"]] == [
         ("codedefect", 1, 1),
         ("size", 1, 1),
     ]
-    assert "Of 36 changes that added code, 12 needed a fix" in run("backtest", history.path).stdout
+    assert "Of 37 changes that added code, 12 needed a fix" in run("backtest", history.path).stdout
 
 
 def test_grading_by_hand():

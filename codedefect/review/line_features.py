@@ -25,6 +25,7 @@ from codedefect.risk.scorer import Inference
 from codedefect.source.graph import Graph
 from codedefect.source.graph.edges import EdgeType
 from codedefect.source.graph.features import NODE_FEATURES, UNIT_FEATURES
+from codedefect.source.languages import Role
 
 FEATURE_VERSION = 1
 """Increase this when a feature changes its meaning but keeps its name."""
@@ -86,12 +87,16 @@ def line_versions() -> dict[str, Any]:
 
 
 def added_code(file: FileDiff, written: Ints, novelty: Floats, inference: Inference) -> AddedCode | None:
-    """Return the features of those `written` lines that are code, or None if none is. `novelty` has a row for each."""
+    """Return the features of those `written` lines that are code and no imports, or None if none is.
+
+    `novelty` has a row for each written line.
+    """
     features, prediction = inference
     graph, history = features.code.graph, features.history
     code = np.flatnonzero(graph.line_owner >= 0)
     in_place = features.source.original_line_numbers(code + 1) - 1
-    is_written = np.isin(in_place, written)
+    kinds = graph.kind[graph.line_owner]
+    is_written = np.isin(in_place, written) & (kinds[code] != Role.IMPORT.bit_length())
     lines, places = code[is_written], in_place[is_written]
     if not len(lines):
         return None

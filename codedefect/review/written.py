@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from rapidfuzz.distance import Indel
 
 from codedefect.base.arrays import Ints
+from codedefect.history.diff import MAX_PAIRS
 from codedefect.review.file_diffs import FileDiff
 from codedefect.review.renames import LinePair, only_renamed
-from codedefect.source.lexer import tokens_of
+from codedefect.source.lexer import without_comments
 
 _MOVED_LINES = 3  # so many lines in a row show a move
 _MIN_MOVED_LENGTH = 24  # bytes, without spaces; shorter runs, such as closing braces, match by chance
@@ -36,7 +38,7 @@ def written_lines(files: Sequence[FileDiff]) -> list[Ints]:
     for file, before, after in zip(files, old, new, strict=True):
         touched = np.flatnonzero(file.diff.touched).tolist()
         moved = {line for run, lines in _runs(after, touched) if run in removed for line in lines} if removed else set()
-        lines = set(touched) - moved
+        lines = set(touched) - moved - _kept_lines(file, before, after)
         replaced = [LinePair(int(file.diff.older[line]), line) for line in sorted(lines) if file.diff.older[line] >= 0]
         lines -= {pair.new for pair in replaced if _is_unchanged(file, before[pair.old], after[pair.new], pair.new)}
         written.append(lines)
@@ -71,11 +73,20 @@ def _runs(text: Sequence[bytes], lines: Sequence[int]) -> Iterator[tuple[bytes, 
             yield run, lines[start : start + _MOVED_LINES]
 
 
+def _kept_lines(file: FileDiff, before: list[bytes], after: list[bytes]) -> set[int]:
+    """Return the new lines that stand as they did, such as a closing brace between two edits of one hunk."""
+    if not file.diff.old_touched or len(before) * len(after) > MAX_PAIRS:
+        return set()
+    blocks = Indel.opcodes(list(map(bytes.strip, before)), list(map(bytes.strip, after))).as_matching_blocks()
+    is_kept = np.zeros(len(file.diff.rewritten), bool)
+    for block in blocks:
+        is_kept[block.b : block.b + block.size] = True
+    return set(np.flatnonzero(is_kept & file.diff.rewritten).tolist())
+
+
 def _is_unchanged(file: FileDiff, old: bytes, new: bytes, line: int) -> bool:
-    """Return whether a touched line has the code that it had, apart from comments, braces, commas and semicolons."""
+    """Return whether a touched line has the code that it had, apart from a comment or a comma at its end."""
     if not file.diff.rewritten[line]:  # either its spacing changed its meaning, or it only stands above a removal
         return old == new
     language = file.source.language
-    return old.split(maxsplit=1)[:1] == new.split(maxsplit=1)[:1] and tokens_of(old, language) == tokens_of(
-        new, language
-    )
+    return without_comments(old, language).strip().rstrip(b",") == without_comments(new, language).strip().rstrip(b",")

@@ -42,6 +42,15 @@ def tokens_of(text: bytes, language: Language) -> list[bytes]:
     return [token for token in _token_pattern(language).findall(text + b"\n") if kind_of(token) != LAYOUT]
 
 
+@cache
+def _string_or_comment(language: Language) -> re.Pattern[bytes]:
+    return re.compile(rb"(%s)|%s" % (_STRINGS, language.comments))
+
+
+def without_comments(text: bytes, language: Language) -> bytes:
+    return _string_or_comment(language).sub(lambda found: found[1] or b"", text)
+
+
 def operands_of(tokens: Iterable[bytes]) -> list[bytes]:
     return [token for token in tokens if kind_of(token) > SYMBOL]
 
