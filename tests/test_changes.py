@@ -92,7 +92,7 @@ def test_staged_reads_the_index_and_shows_before_and_after(old):
     (function,) = scan("--staged")["functions"]
     assert (function["before"]["metrics"]["cyclomatic"], function["metrics"]["cyclomatic"]) == (3, 4)
     assert function["risk"] == whole["risk"] != function["before"]["risk"]
-    assert "complexity 3 → 4" in run("scan", "--staged").stdout
+    assert "complexity 3 → 4" in run("scan", "--staged", "--top", 0).stdout
     assert "| 3 → 4 |" in run("scan", "--staged", "--format", "markdown").stdout
 
 
@@ -129,7 +129,9 @@ def test_risk_and_history_only_advise_unless_the_config_says_otherwise(old):
         old.commit("Fix a wrong step", {"c.py": f"def step(x):\n    return x + {number}\n"})
     old.edit("c.py", "4", "5")
     options = "scan", "--diff", "HEAD", "--fail-on", "note"
-    assert "refixed-lines" in run(*options).stdout
+    assert "--top 0 also lists 1 note" in run(*options).stdout
+    for more in ("--top", 0), ("--select", "refixed-lines"):
+        assert "[refixed-lines]" in run(*options, *more).stdout
     assert run(*options).exit_code == 0
     old.write({".codedefect.toml": "rules.refixed-lines.blocks = true"})
     assert run(*options).exit_code == 1

@@ -403,5 +403,5 @@ def test_edits_outside_functions_are_reported(repo):
     gate(repo, {"a.py": function("f", 1) + "LIMIT = 2\n", "b.c": "#define LIMIT 2\nint f() { return 1; }\n"})
     assert {file["path"]: file["edit_outside_functions"] for file in scan("--staged")["files"]} == {"a.py": 7, "b.c": 1}
     for format_name in "table", "markdown":
-        report = run("scan", "--staged", "--format", format_name).stdout
+        report = run("scan", "--staged", "--top", 0, "--format", format_name).stdout
         assert ("a.py:7" in report, "touches code outside functions in 2 files" in report) == (True, True)

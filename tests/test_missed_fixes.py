@@ -35,7 +35,7 @@ def test_a_fix_to_a_file_among_the_tests_counts_once_it_is_named(repo):
 def test_the_gate_sees_a_space_in_a_string(repo):
     repo.commit("Start", {"a.py": 'def f(t):\n    return "".join(t)\n'})
     repo.edit("a.py", '""', '" "')
-    assert "The change touches 1 function" in run("scan", "--diff", "HEAD").stdout
+    assert "The change touches 1 function" in run("scan", "--diff", "HEAD", "--top", 0).stdout
 
 
 def test_a_long_history_without_fixes_is_ranked_by_its_changes_and_says_so(repo):

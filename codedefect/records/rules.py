@@ -49,6 +49,7 @@ class Rule:
     metric: str
     blocks: bool  # False: its findings are advisory, and never fail a run
     full_scan: bool = True  # False: it reports only in a scan of a change; for rules on copies
+    is_named: bool = False  # True: the user selected it by name, so no report folds its findings away
     scope: str = "function"
     level: Level = "warning"
     above: float | None = None  # a risk rule without a limit reports the units in the model's `high` band

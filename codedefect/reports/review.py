@@ -35,7 +35,7 @@ def why(review: Review) -> str:
 
 
 def is_one_line(scan: Scan, review: Review, view: View) -> bool:
-    return view.is_short and review.is_harmless and all(map(is_folded, scan.findings)) and not view.by_folder
+    return view.is_short and review.is_harmless and not scan.findings and not view.by_folder
 
 
 def shown_spots(review: Review, view: View) -> list[Spot]:
@@ -73,7 +73,8 @@ def _joined(denser: Spot, other: Spot) -> Spot | None:
 
 def is_folded(finding: Finding) -> bool:
     """Return whether the short report leaves a finding out, since it only says that the code around is risky."""
-    return finding.rule.metric in _ABOUT_RISK and not finding.rule.blocks
+    rule = finding.rule
+    return rule.metric in _ABOUT_RISK and rule.level == "note" and not (rule.blocks or rule.is_named)
 
 
 def place(spot: Spot) -> str:

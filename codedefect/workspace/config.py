@@ -106,7 +106,7 @@ class Config:
         """Return a copy of the config with the command-line options applied."""
         return replace(
             self,
-            rules=_in_full_scans(self.rules, flags.select),
+            rules=_with_named(self.rules, flags.select),
             selected=_rule_ids(flags.select, self.rules, "--select") or self.selected,
             excludes=(*self.excludes, _matcher(flags.exclude, "--exclude")) if flags.exclude else self.excludes,
             excluded_by_flags=(*self.excluded_by_flags, *flags.exclude),
@@ -141,7 +141,7 @@ def config_from(table: Mapping[str, Any], where: str) -> Config:
             rules[rule_id] = with_settings(rules[rule_id], settings, here)
     validation.require_pattern(table.get("fix-pattern", ""), f"{where}: `fix-pattern`")
     return Config(
-        rules=_in_full_scans(rules, table.get("select", ())),
+        rules=_with_named(rules, table.get("select", ())),
         selected=_rule_ids(table.get("select", rules), rules, where) - _rule_ids(table.get("ignore", ()), rules, where),
         overrides=tuple(_override(item, rules, f"{where}, overrides") for item in table.get("overrides", ())),
         include=_matcher(table["include"], where) if table.get("include") else None,
@@ -155,9 +155,9 @@ def config_from(table: Mapping[str, Any], where: str) -> Config:
     )
 
 
-def _in_full_scans(rules: Mapping[str, Rule], named: Collection[str]) -> dict[str, Rule]:
-    """Return the rules, of which those that the user selected by name report in a full scan too."""
-    return {rule_id: replace(rule, full_scan=True) if rule_id in named else rule for rule_id, rule in rules.items()}
+def _with_named(rules: Mapping[str, Rule], named: Collection[str]) -> dict[str, Rule]:
+    """Return the rules, of which those that the user selected by name are heard in every scan and report."""
+    return {key: replace(rule, full_scan=True, is_named=True) if key in named else rule for key, rule in rules.items()}
 
 
 def _override(table: Mapping[str, Any], rules: Mapping[str, Rule], where: str) -> Override:
