@@ -42,7 +42,7 @@ def _change(scan: Scan, review: Review, view: View, summary: str, notices: list[
     ]
     rest = [summary, *_spots("Read next", more), *_findings(folded, "Notes"), *_touched(scan, view), _MEANING]
     if view.is_short:
-        title = reviews.the_rest(scan, review, view) or "Details"
+        title = ": ".join(filter(None, ["Details", reviews.the_rest(scan, review, view)]))
         rest = [f"<details><summary>{title}</summary>", *rest, "</details>"]
     return shown + rest
 

@@ -82,10 +82,9 @@ def place(spot: Spot) -> str:
 
 
 def the_rest(scan: Scan, review: Review, view: View) -> str:
-    """Return a phrase that counts what the short report leaves out, or "" if that is nothing."""
+    """Return a phrase that counts the spots and notes which the short report leaves out, or "" if there are none."""
     counts = {
         "more spot": len(unshown_spots(review, shown_spots(review, view))),
         "note": sum(map(is_folded, scan.findings)),
-        "touched function": sum(bool(item.after.name) for item in scan.touched or ()),
     }
-    return ", ".join(counted(count, noun) for noun, count in counts.items() if count)
+    return " and ".join(counted(count, noun) for noun, count in counts.items() if count)

@@ -15,6 +15,7 @@ from codedefect.source.languages import Role
 
 _MAX_HASHES, _MAX_REASONS = 3, 3
 _NEAR = 3  # lines
+_ALIKE = 0.6  # a line that is this like a removed one was edited, and is not new
 _MANY_FIXES, _MANY_CHANGES, _MANY_CALLS, _DEEP = 2, 4, 3, 4
 _COLUMN = {name: column for column, name in enumerate(LINE_FEATURES)}
 _STATEMENTS = {
@@ -71,7 +72,9 @@ def _code_reasons(code: AddedCode, part: slice, densest: int) -> Iterator[str]:
     row = code.table[densest]
     plain = next((name for name, feature in _PLAIN_STATEMENTS.items() if row[_COLUMN[feature]]), "code")
     statement = _STATEMENT_OF_KIND.get(int(row[_COLUMN["kind"]]), plain)
-    what = f"{'edited' if row[_COLUMN['replaces']] else 'new'} {statement}"
+    if statement == "signature" and not row[_COLUMN["span"]]:  # a whole function on one line, such as a callback
+        statement = plain
+    what = f"{'edited' if np.expm1(row[_COLUMN['like_removed']]) >= _ALIKE else 'new'} {statement}"
     parts = int(counts("conjunctions")[densest - part.start]) + 1
     calls = int(counts("line_calls")[densest - part.start]) if statement not in ("signature", "call") else 0
     if parts > 1 and statement in ("condition", "loop"):
