@@ -405,3 +405,19 @@ def test_edits_outside_functions_are_reported(repo):
     for format_name in "table", "markdown":
         report = run("scan", "--staged", "--top", 0, "--format", format_name).stdout
         assert ("a.py:7" in report, "touches code outside functions in 2 files" in report) == (True, True)
+
+
+def test_wrapping_a_macro_or_a_directive_touches_nothing(repo):
+    code = (
+        'int f(int a) {\n#define STEP(x) do { g(x, 1); h(x); } while (0)\n#define NAME "a b"\n'
+        "#if defined(A) && defined(B)\n  STEP(a);\n#endif\n  return a;\n}\n"
+    )
+    repo.commit("Start", {"a.c": code})
+    wrapped = code.replace("do {", "\\\n  do {  \\\n").replace("&& ", "&& \\\n  ").replace("NAME ", "NAME \\\n  ")
+    for text, touched in (
+        (wrapped, []),
+        (wrapped.replace("h(x)", "k(x)"), ["f"]),
+        (wrapped.replace("(B)", "(C)"), ["f"]),
+    ):
+        repo.write({"a.c": text})
+        assert [function["name"] for function in scan("--diff", "HEAD")["functions"]] == touched

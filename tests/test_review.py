@@ -247,3 +247,39 @@ def test_stretches_are_short_stay_in_one_unit_and_cover_each_line_once(lines):
     assert sorted(line for part in parts for line in range(part.start, part.stop)) == list(range(len(lines)))
     assert all(len(set(units[part])) == 1 and np.ptp(numbers[part]) < MAX_LINES for part in parts)
     assert density[parts[0]].max() == density.max()
+
+
+@pytest.mark.parametrize(
+    ("files", "arguments", "reason"),
+    [
+        ({"parser.py": None}, [], "removes code, which is not rated"),
+        ({"parser.py": START.replace("    fields = b", "    # fields = b")}, [], "removes code, which is not rated"),
+        (WEIGHTLESS["a function moved to another file"], [], "only moves or renames code, or edits its comments"),
+        (WEIGHTLESS["a renamed variable"], [], "only moves or renames code"),
+        ({"tests/test_parser.py": None}, [], "touches no product code"),
+        ({}, [], "has no staged source file"),
+        ({"orders.py": feature(1)}, ["rules"], "touches no product code within the scanned paths"),
+        ({"orders.py": feature(1), "rules/r.py": "X = 1"}, ["rules"], "adds or edits 1 line of code in 1 file within"),
+    ],
+)
+def test_the_verdict_says_what_it_did_not_rate(busy, files, arguments, reason):
+    for path in [path for path, text in files.items() if text is None]:
+        busy.git("rm", "-q", path)
+    assert staged(busy, {path: text for path, text in files.items() if text}, *arguments)["reasons"][0].startswith(
+        reason
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "old", "new", "reason"),
+    [
+        ("a.py", "get(\n    url,\n    retries=1,\n)\n", "=1", "=2", "edited argument or item"),
+        ("a.py", "if (\n    a\n    and b\n):\n    pass\n", "and b", "and not b", "edited part of the condition"),
+        ("a.py", "def f(a):\n    return a\n", "f(a)", "f(a, b)", "edited signature"),
+        ("a.js", "const f = (a) =>\n  a.size > 1;\n", "> 1", "> 2", "edited comparison"),
+        ("a.py", "x = 1\n", "x = 1", "print(total)", "new call"),
+    ],
+)
+def test_a_spot_says_what_its_line_is(repo, name, code, old, new, reason):
+    repo.commit("Start", {name: code})
+    assert [spot["reasons"][0] for spot in staged(repo, {name: code.replace(old, new)})["spots"]] == [reason]

@@ -32,7 +32,7 @@ from codedefect.pipelines.reviewing import (
     read_diffs,
     review_change,
     review_model,
-    review_without_code,
+    review_without_files,
     surroundings,
 )
 from codedefect.pipelines.scoring import ScoredFiles, infer_tasks, load_history, score_tasks
@@ -57,7 +57,9 @@ def scan_change(opened: OpenProject, change: ChangeSet, annotations: Annotations
     if not selection.entries:
         nothing = ScoredFiles(no_history(), [], {}, selection.skipped)
         scan = assemble_scan(opened, nothing, [], None, {}, touched=[])
-        return with_baseline_advice(opened, change, baseline, replace(scan, review=review_without_code(opened, change)))
+        return with_baseline_advice(
+            opened, change, baseline, replace(scan, review=review_without_files(opened, change))
+        )
 
     entries, old = selection.entries, old_entries(opened, change.parents[0], selection.entries, change.deleted)
     diffs = read_diffs(opened, change, entries, old)
@@ -86,7 +88,7 @@ def scan_change(opened: OpenProject, change: ChangeSet, annotations: Annotations
         review_model(opened)  # loads it while the other process may still be busy
         suspects, around = result_without_history()
     lines = {path: edit.in_edited_units(diffs.written[path], edited) for path, edit in edits.items()}
-    review, failed = review_change(opened, change, diffs, lines, inferences, around, before.history.index)
+    review, failed = review_change(opened, change, diffs, lines, touched, inferences, around, before.history.index)
     after, copies = copies_in_change(opened, change, after, suspects)
     if baseline and copies:
         accepted = {**accepted, **_accepted_copies(opened, change, baseline, after, copies)}

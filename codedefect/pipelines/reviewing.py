@@ -1,6 +1,6 @@
 """The stage of a change's scan that gives its verdict, and finds the spots to read first."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing, suppress
 from typing import NamedTuple
 
@@ -12,12 +12,12 @@ from codedefect.base.errors import Unscannable
 from codedefect.base.git import GitError
 from codedefect.base.networks import REVIEW, weights_for_scan
 from codedefect.history.index import HistoryIndex
-from codedefect.pipelines.comparing import old_entries
+from codedefect.pipelines.comparing import entries_at, old_entries
 from codedefect.pipelines.open_project import OpenProject
 from codedefect.pipelines.scoring import risk_model
 from codedefect.records.copies import IndexedFile
 from codedefect.records.review import Review
-from codedefect.records.scan import Skipped
+from codedefect.records.scan import Skipped, Touched
 from codedefect.review.file_diffs import FileDiff, read_diff
 from codedefect.review.line_features import added_code
 from codedefect.review.model import ReviewModel, load_review_model
@@ -32,7 +32,11 @@ from codedefect.source.kinds import ALL_KINDS, TESTS
 from codedefect.workers.worker import try_file
 from codedefect.workspace.changes import ChangeSet
 from codedefect.workspace.reader import FileReader
-from codedefect.workspace.revisions import file_kinds
+from codedefect.workspace.revisions import Revision, file_kinds
+from codedefect.workspace.selection import is_source
+
+_REMOVES = "removes code, which is not rated"
+_KEEPS_LOGIC = "only moves or renames code, or edits its comments, imports or layout"
 
 
 class ChangeDiffs(NamedTuple):
@@ -99,6 +103,7 @@ def review_change(
     change: ChangeSet,
     diffs: ChangeDiffs,
     edited: Mapping[str, Ints],
+    touched: Iterable[Touched],
     inferences: Mapping[str, Inference],
     around: Surroundings,
     history: HistoryIndex | None,
@@ -120,11 +125,35 @@ def review_change(
 
     outcomes = [try_file(path, add, path) for path, lines in edited.items() if len(lines)]
     failed = dict(outcome for outcome in outcomes if isinstance(outcome, Skipped))
-    return reviewer.review(around.recent) or review_without_code(opened, change), failed
+    if review := reviewer.review(around.recent):
+        return _with_scope(opened, change, review), failed
+    # Only where logic changed, and net of what was written, since moved and renamed code is removed too.
+    paths = {item.after.path for item in touched} | change.deleted.keys()
+    changed = [file.diff for path, file in diffs.files.items() if path in paths]
+    removes = sum(len(diff.old_touched) - len(diff.written_lines) for diff in changed) > 0
+    return _without_risk(opened, change, _REMOVES if removes else _KEEPS_LOGIC), failed
 
 
-def review_without_code(opened: OpenProject, change: ChangeSet) -> Review:
-    """Return the review of a change that adds no code: no risk, and so less than any recent change that did."""
+def review_without_files(opened: OpenProject, change: ChangeSet) -> Review:
+    """Return the review of a change that adds or edits no file which the scan would read."""
+    if entries_at(opened, Revision(change.deleted), filter(opened.project.covers, change.deleted)):
+        return _without_risk(opened, change, _REMOVES)
+    if change.files or change.deleted:
+        return _without_risk(opened, change, "touches no product code")
+    return _without_risk(
+        opened, change, "has no staged source file" if change.revision.is_index else "has no source file"
+    )
+
+
+def _without_risk(opened: OpenProject, change: ChangeSet, reason: str) -> Review:
+    """Return the review of a change that adds no code, and so ranks below any recent change that did."""
     base = change.parents[0].commit
     has_many = opened.use_history and base and len(first_parents(opened.project, base, MIN_CHANGES)) == MIN_CHANGES
-    return Review(0.0, 0 if has_many else None, ["adds no product code with new logic"], [])
+    return _with_scope(opened, change, Review(0.0, 0 if has_many else None, [reason], []))
+
+
+def _with_scope(opened: OpenProject, change: ChangeSet, review: Review) -> Review:
+    """Return the review, saying so if the paths to scan leave out a part of the change."""
+    if all(map(opened.project.covers, filter(is_source, change.files))):
+        return review
+    return review._replace(reasons=[f"{review.reasons[0]} within the scanned paths", *review.reasons[1:]])

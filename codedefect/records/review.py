@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-_LOW_RISK, _LOW_PERCENTILE = 0.06, 50
+_LOW_RISK, _LOW_PERCENTILE = 0.055, 50
 _NOTABLE_RISK, _HIGH_PERCENTILE = 0.1, 92
 _HIGH_RISK = 0.35  # stands in for the percentile where there is none
 

@@ -37,7 +37,7 @@ def as_table(test: Backtest, view: View) -> str:
 def _review_rows(reviews: ReviewGrades) -> list[list[Cell]]:
     if not reviews.grades:
         return []
-    heads = "Review by", "AUC of the verdict", f"fixes met in {BUDGET:.0%} of the added lines"
+    heads = "Review by", "AUC (0.5 is chance)", f"fixes met in {BUDGET:.0%} of the added lines"
     return [
         [(head, "faint") for head in heads],
         *(

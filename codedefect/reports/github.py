@@ -12,7 +12,7 @@ def render(scan: Scan, view: View) -> str:
     """GitHub shows only a step's first ten notices, so the notes that a short report folds away come last."""
     if not (review := scan.review):
         return "".join(map(_finding, scan.findings))
-    verdict = reviews.verdict(scan, review) + f" {reviews.why(review)}" * (not review.is_harmless)
+    verdict = reviews.verdict(review) + f" {reviews.why(review)}" * (not review.is_harmless)
     spots = reviews.shown_spots(review, view)
     return "".join(
         [

@@ -36,7 +36,7 @@ def render(scan: Scan, view: View) -> str:
     scored = {file.path: file for file in scan.files}
     riskiest = scan.riskiest_functions(min(view.top or MAX_QUOTED, MAX_QUOTED))
     quoted = [unit for unit in riskiest if unit.path in scan.sources]
-    verdict = [review.verdict(scan, scan.review)] if scan.review else []
+    verdict = [review.verdict(scan.review)] if scan.review else []
     return templates.get_template("report.html").render(
         version=__version__,
         summary=[*verdict, *phrases.summary(scan), *phrases.risk_by_class(scan, view), *phrases.notices(scan)],

@@ -25,12 +25,12 @@ def render(scan: Scan, view: View) -> str:
 
 
 def _change(scan: Scan, review: Review, view: View, summary: str, notices: list[str]) -> list[str]:
-    verdict = _escaped(reviews.verdict(scan, review))
+    verdict = _escaped(reviews.verdict(review))
     if reviews.is_one_line(scan, review, view):
         return [f"**codedefect:** {verdict}", *notices]
     folded = [finding for finding in scan.findings if view.is_short and reviews.is_folded(finding)]
     spots = reviews.shown_spots(review, view)
-    more = reviews.unshown_spots(review, spots)[: view.top] if view.is_short else []
+    more = reviews.unshown_spots(review, spots) if view.is_short else []
     shown = [
         "## codedefect",
         f"**{verdict}**" + f" {_escaped(reviews.why(review))}" * bool(review.spots),
@@ -40,7 +40,14 @@ def _change(scan: Scan, review: Review, view: View, summary: str, notices: list[
         *_spots(reviews.SPOTS_TITLE, spots),
         *(_folders(scan, view) if view.by_folder else ()),
     ]
-    rest = [summary, *_spots("Read next", more), *_findings(folded, "Notes"), *_touched(scan, view), _MEANING]
+    more_title = "Read next" + f" ({view.top} of {len(more):,})" * (len(more) > view.top)
+    rest = [
+        summary,
+        *_spots(more_title, more[: view.top]),
+        *_findings(folded, "Notes"),
+        *_touched(scan, view),
+        _MEANING,
+    ]
     if view.is_short:
         title = ": ".join(filter(None, ["Details", reviews.the_rest(scan, review, view)]))
         rest = [f"<details><summary>{title}</summary>", *rest, "</details>"]

@@ -73,8 +73,8 @@ def summary(scan: Scan) -> list[str]:
 
 def hidden_findings(scan: Scan) -> list[str]:
     """Return a sentence that counts the findings which are not listed, or an empty list if there are none."""
-    counts = ", ".join(f"{count:,} {cause}" for cause, count in scan.hidden.items())
-    return [f"Findings not listed: {counts}."] if counts else []
+    counts = ", ".join(f"{counted(count, 'finding')} {cause}" for cause, count in scan.hidden.items())
+    return [f"Not listed: {counts}."] if counts else []
 
 
 def left_out(skipped: Sequence[Skipped]) -> list[str]:

@@ -6,7 +6,7 @@ from codedefect.base.wording import counted, percent
 from codedefect.records.review import Review, Spot
 from codedefect.records.rules import BRANCHES_ADDED_AT_RISK, FIXES_OF_EDITED_LINES, RISK
 from codedefect.records.scan import Finding, Scan
-from codedefect.reports import View, phrases
+from codedefect.reports import View
 
 SPOTS_TITLE = "Read first"
 _FEW_SPOTS, _MANY_SPOTS = 3, 5
@@ -15,10 +15,10 @@ _MAX_JOINED_LINES = 10
 _ABOUT_RISK = RISK, BRANCHES_ADDED_AT_RISK, FIXES_OF_EDITED_LINES
 
 
-def verdict(scan: Scan, review: Review) -> str:
+def verdict(review: Review) -> str:
     """Return the sentence that opens the report. For a harmless change without findings, it is the whole report."""
     if not review.spots:
-        return f"Nothing to review. {phrases.scope_line(scan)}{', but adds no new logic' * bool(scan.touched)}."
+        return f"No new code to review: the change {review.reasons[0]}."
     chance = f"{percent(review.risk)} chance that a bug fix touches its lines within 12 months"
     if review.is_harmless:
         return f"Low risk: {chance}."
@@ -35,7 +35,7 @@ def why(review: Review) -> str:
 
 
 def is_one_line(scan: Scan, review: Review, view: View) -> bool:
-    return view.is_short and review.is_harmless and not scan.findings and not view.by_folder
+    return view.is_short and review.is_harmless and all(map(is_folded, scan.findings)) and not view.by_folder
 
 
 def shown_spots(review: Review, view: View) -> list[Spot]:
@@ -46,7 +46,7 @@ def shown_spots(review: Review, view: View) -> list[Spot]:
         return []
     count = _MANY_SPOTS if len(review.spots) >= _SPOTS_IN_LARGE_CHANGE else _FEW_SPOTS
     shown: list[Spot] = []
-    for spot in review.spots[: 3 * count]:
+    for spot in filter(_has_words, review.spots[: 3 * count]):
         if len(shown) == count:
             break
         for number, other in enumerate(shown):
@@ -62,12 +62,17 @@ def unshown_spots(review: Review, shown: Sequence[Spot]) -> list[Spot]:
     def is_shown(spot: Spot) -> bool:
         return any(x.path == spot.path and x.start_line <= spot.start_line <= x.end_line for x in shown)
 
-    return [spot for spot in review.spots if not is_shown(spot)]
+    return [spot for spot in review.spots if _has_words(spot) and not is_shown(spot)]
+
+
+def _has_words(spot: Spot) -> bool:
+    """Return whether a spot is more than a closing bracket."""
+    return any(map(str.isalnum, spot.text))
 
 
 def _joined(denser: Spot, other: Spot) -> Spot | None:
     first, last = min(denser.start_line, other.start_line), max(denser.end_line, other.end_line)
-    is_near = (denser.path, denser.function) == (other.path, other.function) and last - first < _MAX_JOINED_LINES
+    is_near = denser.path == other.path and last - first < _MAX_JOINED_LINES
     return denser._replace(start_line=first, end_line=last) if is_near else None
 
 

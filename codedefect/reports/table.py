@@ -8,7 +8,7 @@ from codedefect.checks.matching import key_of
 from codedefect.records.review import Review
 from codedefect.records.scan import Finding, Scan
 from codedefect.records.unit import Unit
-from codedefect.reports import View, copies, phrases, printable, ranking
+from codedefect.reports import View, copies, phrases, ranking
 from codedefect.reports import review as reviews
 from codedefect.reports.terminal import Cell, TerminalPage
 
@@ -41,7 +41,7 @@ def render_for_hook(scan: Scan, view: View, is_gate: bool) -> str:
     if review and not (review.stands_out and (findings or not is_gate)):
         review = None
     if review:
-        _add_verdict(page, scan, review)
+        _add_verdict(page, review)
     _add_copies(page, scan)
     _add_findings(page, findings)
     if review:
@@ -52,8 +52,9 @@ def render_for_hook(scan: Scan, view: View, is_gate: bool) -> str:
 def _render_change(scan: Scan, review: Review, view: View) -> str:
     page = TerminalPage(view)
     if reviews.is_one_line(scan, review, view):
-        return f"{printable(reviews.verdict(scan, review))}\n"
-    _add_verdict(page, scan, review)
+        notes = f" --top 0 lists {counted(len(scan.findings), 'note')}." * bool(scan.findings)
+        return f"{reviews.verdict(review)}{notes}\n"
+    _add_verdict(page, review)
     _add_copies(page, scan)
     _add_findings(page, [finding for finding in scan.findings if not (view.is_short and reviews.is_folded(finding))])
     _add_spots(page, review)
@@ -68,8 +69,8 @@ def _render_change(scan: Scan, review: Review, view: View) -> str:
     return page.text(*phrases.risk_by_class(scan, view), *phrases.summary(scan))
 
 
-def _add_verdict(page: TerminalPage, scan: Scan, review: Review) -> None:
-    page.flow([(reviews.verdict(scan, review), "prose")], 0, 0)
+def _add_verdict(page: TerminalPage, review: Review) -> None:
+    page.flow([(reviews.verdict(review), "prose")], 0, 0)
     if review.spots:
         page.flow([(reviews.why(review), "prose")], 0, 0)
     page.lines.append("")

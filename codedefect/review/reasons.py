@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from codedefect.base.arrays import Ints
+from codedefect.base.arrays import Floats, Ints
 from codedefect.base.wording import counted
 from codedefect.history.index import HistoryIndex
 from codedefect.records.metrics import HISTORY_METRICS
@@ -14,6 +14,7 @@ from codedefect.source.graph import TEST_LINE
 from codedefect.source.languages import Role
 
 _MAX_HASHES, _MAX_REASONS = 3, 3
+_BRACKETS, _MAX_BRACKETS = "closing brackets", 3
 _NEAR = 3  # lines
 _ALIKE = 0.6  # a line that is this like a removed one was edited, and is not new
 _MANY_FIXES, _MANY_CHANGES, _MANY_CALLS, _DEEP = 2, 4, 3, 4
@@ -70,13 +71,13 @@ def _code_reasons(code: AddedCode, part: slice, densest: int) -> Iterator[str]:
         return np.rint(np.expm1(code.table[part, _COLUMN[name]])).astype(np.intp)
 
     row = code.table[densest]
-    plain = next((name for name, feature in _PLAIN_STATEMENTS.items() if row[_COLUMN[feature]]), "code")
-    statement = _STATEMENT_OF_KIND.get(int(row[_COLUMN["kind"]]), plain)
-    if statement == "signature" and not row[_COLUMN["span"]]:  # a whole function on one line, such as a callback
-        statement = plain
+    statement = _kind_of_line(row)
     what = f"{'edited' if np.expm1(row[_COLUMN['like_removed']]) >= _ALIKE else 'new'} {statement}"
     parts = int(counts("conjunctions")[densest - part.start]) + 1
     calls = int(counts("line_calls")[densest - part.start]) if statement not in ("signature", "call") else 0
+    if statement == _BRACKETS:
+        yield statement
+        return
     if parts > 1 and statement in ("condition", "loop"):
         yield f"{what} with {parts} parts"
     else:
@@ -85,6 +86,24 @@ def _code_reasons(code: AddedCode, part: slice, densest: int) -> Iterator[str]:
         yield f"sets a value for {counted(users, 'unchanged statement')}"
     if (depth := int(counts("nesting")[densest - part.start])) >= _DEEP:
         yield f"nested {depth} deep"
+
+
+def _kind_of_line(row: Floats) -> str:
+    """Return what a line is, such as "condition" or "part of a loop", given its row of `LINE_FEATURES`."""
+
+    def has(name: str) -> bool:
+        return bool(row[_COLUMN[name]])
+
+    statement = _STATEMENT_OF_KIND.get(int(row[_COLUMN["kind"]]))
+    if statement == "signature" and not (has("span") and has("opens") and not has("into_statement")):
+        statement = None  # a parameter, or the body of a callback
+    if has("closes") and np.expm1(row[_COLUMN["length"]]) < _MAX_BRACKETS + 0.5:
+        return _BRACKETS
+    if not has("into_statement"):
+        return statement or next((name for name, feature in _PLAIN_STATEMENTS.items() if has(feature)), "code")
+    if has("comparisons") or not (statement or has("is_item")):
+        return "comparison" if has("comparisons") else "call" if has("line_calls") else "code"
+    return f"part of the {statement}" if statement else "argument or item"
 
 
 def _history_reasons(code: AddedCode, part: slice, index: HistoryIndex) -> Iterator[str]:

@@ -10,7 +10,7 @@ import zlib
 import numpy as np
 from numpy.typing import NDArray
 
-from codedefect.base.arrays import Ints, Mask
+from codedefect.base.arrays import Ints, Mask, ranges
 from codedefect.source.languages import Role
 from codedefect.source.languages.table import NEVER_MATCHES
 from codedefect.source.outline import Outline
@@ -118,7 +118,7 @@ def plain_string(text: bytes) -> bytes:
 
 
 def _without_layout(text: bytes) -> bytes:
-    return text.translate(_QUOTES, b" \t\n")
+    return text.replace(b"\\\n", b"").translate(_QUOTES, b" \t\n")
 
 
 def _imports(outline: Outline) -> Mask:
@@ -144,9 +144,13 @@ def _hashes_of_hidden_text(outline: Outline) -> NDArray[np.uint64]:
                 hashes[unit_of_line[line]] += np.uint64(zlib.crc32(b"".join(parts)))
     if syntax.language.prepare is not bytes:
         is_hidden = lines.is_code.copy()
-        is_hidden[outline.tokens.line] = False
+        starts, newlines = outline.tokens.line, np.flatnonzero(np.frombuffer(syntax.source, np.uint8) == ord("\n"))
+        ends = newlines.searchsorted(syntax.end[outline.tokens.at] - 1)  # a macro's body is one token
+        is_hidden[ranges(starts, ends - starts + 1)] = False
         text, is_ignored = syntax.source.splitlines(), re.compile(syntax.language.comment_or_import).match
+        hidden: dict[int, int] = {}  # a running checksum, so that it does not matter where a line is wrapped
         for line in np.flatnonzero(is_hidden).tolist():
-            if not is_ignored(bare := _without_layout(text[line])):
-                hashes[unit_of_line[line]] += np.uint64(zlib.crc32(bare))
+            if not is_ignored(bare := _without_layout(text[line] + b"\n")):
+                hidden[unit_of_line[line]] = zlib.crc32(bare, hidden.get(unit_of_line[line], 0))
+        hashes[list(hidden)] += np.array(list(hidden.values()), np.uint64)
     return hashes
