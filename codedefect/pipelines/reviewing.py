@@ -117,8 +117,8 @@ def review_change(
 
     def add(path: str) -> None:
         features, prediction = inferences[path]
-        if risk_model(opened).checksum != load_model().checksum:  # the review was trained on the shipped network
-            prediction = load_model().predict(features.inputs)
+        if risk_model(opened).checksum != load_model(None).checksum:  # the review was trained on the shipped network
+            prediction = load_model(None).predict(features.inputs)
         novelty = around.novelty[path][np.isin(diffs.written[path], edited[path])]
         if code := added_code(diffs.files[path], edited[path], novelty, Inference(features, prediction)):
             reviewer.add(code)

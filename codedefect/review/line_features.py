@@ -83,7 +83,7 @@ class AddedCode(NamedTuple):
 
 def line_versions() -> dict[str, Any]:
     """Return what the features depend on. Weights that were trained with anything else cannot be used."""
-    return {"feature_version": FEATURE_VERSION, "features": list(LINE_FEATURES), HAG_SDP: load_model().checksum}
+    return {"feature_version": FEATURE_VERSION, "features": list(LINE_FEATURES), HAG_SDP: load_model(None).checksum}
 
 
 def added_code(file: FileDiff, written: Ints, novelty: Floats, inference: Inference) -> AddedCode | None:

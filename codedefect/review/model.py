@@ -34,7 +34,7 @@ def review_versions() -> dict[str, Any]:
 
 
 @cache
-def load_review_model(weights: Path | None = None) -> ReviewModel:
-    """Load the model from `weights`, or the bundled one by default. Each is loaded once per process."""
+def load_review_model(weights: Path | None, /) -> ReviewModel:
+    """Load the model from `weights`, or the bundled one for None. Each is loaded once per process."""
     with open_weights(REVIEW, weights, review_versions()) as stored:
         return ReviewModel(Verdict(**stored.manifest["verdict"]), stored.session())

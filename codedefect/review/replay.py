@@ -100,7 +100,7 @@ class Replay:
                 diffs[file],
                 written[file],
                 novelty[file.new[0]],
-                Inference(features, load_model().predict(features.inputs)),
+                Inference(features, load_model(None).predict(features.inputs)),
             )
             for file, features in zip(written, extracted, strict=True)
             if isinstance(features, FileFeatures)

@@ -80,8 +80,8 @@ def _scales(stored: Mapping[str, Mapping[str, Any]]) -> Scales:
 
 
 @cache
-def load_model(weights: Path | None = None) -> Model:
-    """Load the model from `weights`, or the bundled one by default. Each is loaded once per process."""
+def load_model(weights: Path | None, /) -> Model:
+    """Load the model from `weights`, or the bundled one for None. Each is loaded once per process."""
     with open_weights(HAG_SDP, weights, input_versions()) as stored:
         manifest = stored.manifest
         scales = [_scales(manifest[key]) for key in ("with_history", "without_history")]
