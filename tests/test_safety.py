@@ -31,7 +31,7 @@ def project(repo):
     [
         ["-m", "codedefect", "scan"],
         ["-c", "import codedefect; codedefect.scan()"],
-        ["-c", "import codedefect_train.cli, onnxruntime; from codedefect.risk import model; model.load_model()"],
+        ["-c", "import codedefect_train.cli, onnxruntime; from codedefect.risk import model; model.load_model(None)"],
     ],
     ids=["command", "api", "training"],
 )
