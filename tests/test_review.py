@@ -283,3 +283,8 @@ def test_the_verdict_says_what_it_did_not_rate(busy, files, arguments, reason):
 def test_a_spot_says_what_its_line_is(repo, name, code, old, new, reason):
     repo.commit("Start", {name: code})
     assert [spot["reasons"][0] for spot in staged(repo, {name: code.replace(old, new)})["spots"]] == [reason]
+
+
+def test_a_file_whose_code_is_no_statement(repo):
+    repo.commit("Start", {"a.py": "A = 1\n"})
+    assert staged(repo, {"lib.rs": ")\n#[cfg(test)]\nmod tests {\n    fn t() {}\n}\n"})["spots"]

@@ -95,8 +95,8 @@ def added_code(file: FileDiff, written: Ints, novelty: Floats, inference: Infere
     graph, history = features.code.graph, features.history
     code = np.flatnonzero(graph.line_owner >= 0)
     in_place = features.source.original_line_numbers(code + 1) - 1
-    kinds = graph.kind[graph.line_owner]
-    is_written = np.isin(in_place, written) & (kinds[code] != Role.IMPORT.bit_length())
+    owners = graph.line_owner[code]
+    is_written = np.isin(in_place, written) & (graph.kind[owners] != Role.IMPORT.bit_length())
     lines, places = code[is_written], in_place[is_written]
     if not len(lines):
         return None
