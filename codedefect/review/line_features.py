@@ -96,7 +96,8 @@ def added_code(file: FileDiff, written: Ints, novelty: Floats, inference: Infere
     code = np.flatnonzero(graph.line_owner >= 0)
     in_place = features.source.original_line_numbers(code + 1) - 1
     owners = graph.line_owner[code]
-    is_written = np.isin(in_place, written) & (graph.kind[owners] != Role.IMPORT.bit_length())
+    is_import: Mask = graph.kind[owners] == Role.IMPORT.bit_length()
+    is_written: Mask = np.isin(in_place, written) & ~is_import
     lines, places = code[is_written], in_place[is_written]
     if not len(lines):
         return None
@@ -178,10 +179,8 @@ def _similarities(file: FileDiff, places: Sequence[int]) -> tuple[Floats, Floats
     added = [new[place].strip() for place in places]
     replaced = [old[older[place]].strip() if older[place] >= 0 else b"" for place in places]
     removed = [b"", *(old[line].strip() for line in file.diff.old_touched[:_MAX_COMPARED_LINES])]
-    return (
-        np.array(list(map(Indel.normalized_similarity, added, replaced, strict=True))),
-        cdist(added, removed, scorer=Indel.normalized_similarity).max(1),
-    )
+    like_replaced = [Indel.normalized_similarity(line, other) for line, other in zip(added, replaced, strict=True)]
+    return np.array(like_replaced), cdist(added, removed, scorer=Indel.normalized_similarity).max(1)
 
 
 def _yearly_densities(features: FileFeatures, prediction: Prediction) -> Floats:
@@ -197,7 +196,10 @@ def _yearly_densities(features: FileFeatures, prediction: Prediction) -> Floats:
 def _nearby_history(features: FileFeatures, code: Ints) -> Floats:
     """Return, for each line of code, the sums of some history features over the lines of code around it."""
     nodes = features.code.graph.line_owner[code]
-    own = features.history.node_features[:, [HISTORY_FEATURES.index(name) for name in _NEARBY]][nodes]
-    sums = np.pad(own, ((_NEARBY_LINES + 1, _NEARBY_LINES), (0, 0))).cumsum(0, float)
-    nearby: Floats = np.log1p(np.maximum(sums[2 * _NEARBY_LINES + 1 :] - sums[: len(code)], 0))
+    columns = [HISTORY_FEATURES.index(name) for name in _NEARBY]
+    own: Floats = features.history.node_features.take(columns, 1).take(nodes, 0)
+    sums: Floats = np.pad(own, ((_NEARBY_LINES + 1, _NEARBY_LINES), (0, 0))).cumsum(0, float)
+    width, count = 2 * _NEARBY_LINES + 1, len(code)
+    in_window: Floats = sums[width:] - sums[:count]
+    nearby: Floats = np.log1p(in_window.clip(0))
     return nearby

@@ -14,6 +14,7 @@ LINE_INPUTS = (
     *(f"{level}_mean_{name}" for level in ("unit", "file") for name in _AVERAGED),
     *("change_lines", "change_files"),
 )
+_AVERAGED_COLUMNS = [LINE_FEATURES.index(name) for name in _AVERAGED]
 _MAX_LENGTH = 120  # characters
 _USUAL_LENGTH, _COST_OF_A_LINE = 40, 100  # characters
 
@@ -21,7 +22,7 @@ _USUAL_LENGTH, _COST_OF_A_LINE = 40, 100  # characters
 def line_inputs(table: Floats, units: Ints, size: ChangeSize) -> Floats:
     """Return [lines, LINE_INPUTS]: each line's features, those of the added lines around it, and the change's size."""
     table = table.astype(np.float16).astype(np.float32)  # as training stores it
-    chosen = table[:, [LINE_FEATURES.index(name) for name in _AVERAGED]]
+    chosen = table[:, _AVERAGED_COLUMNS]
     padded = np.pad(chosen[:, : len(_OF_NEIGHBOURS)], ((1, 1), (0, 0)), mode="edge")
     unit_means = np.column_stack([np.bincount(units, column)[units] for column in chosen.T])
     unit_means /= np.bincount(units)[units, None]

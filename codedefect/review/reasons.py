@@ -1,11 +1,12 @@
 """Word the reasons for a verdict and for a spot. Each is a fact that can be checked in the diff or with `git log`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from math import expm1
 from typing import NamedTuple
 
 import numpy as np
 
-from codedefect.base.arrays import Floats, Ints
+from codedefect.base.arrays import Ints
 from codedefect.base.wording import counted
 from codedefect.history.index import HistoryIndex
 from codedefect.records.metrics import HISTORY_METRICS
@@ -18,7 +19,14 @@ _BRACKETS, _MAX_BRACKETS = "closing brackets", 3
 _NEAR = 3  # lines
 _ALIKE = 0.6  # a line that is this like a removed one was edited, and is not new
 _MANY_FIXES, _MANY_CHANGES, _MANY_CALLS, _DEEP = 2, 4, 3, 4
-_COLUMN = {name: column for column, name in enumerate(LINE_FEATURES)}
+_KIND, _FEEDS_OLD = LINE_FEATURES.index("kind"), LINE_FEATURES.index("feeds_old")
+_DESCRIBING = {
+    name: LINE_FEATURES.index(name)
+    for name in (
+        *("like_removed", "conjunctions", "line_calls", "comparisons", "assignments", "nesting", "span", "length"),
+        *("opens", "closes", "is_item", "into_statement"),
+    )
+}
 _STATEMENTS = {
     Role.IF: "condition",
     Role.ELSE: "branch",
@@ -67,43 +75,37 @@ def spot_reasons(code: AddedCode, part: slice, densest: int, index: HistoryIndex
 
 
 def _code_reasons(code: AddedCode, part: slice, densest: int) -> Iterator[str]:
-    def counts(name: str) -> Ints:
-        return np.rint(np.expm1(code.table[part, _COLUMN[name]])).astype(np.intp)
-
-    row = code.table[densest]
-    statement = _kind_of_line(row)
-    what = f"{'edited' if np.expm1(row[_COLUMN['like_removed']]) >= _ALIKE else 'new'} {statement}"
-    parts = int(counts("conjunctions")[densest - part.start]) + 1
-    calls = int(counts("line_calls")[densest - part.start]) if statement not in ("signature", "call") else 0
-    if statement == _BRACKETS:
-        yield statement
+    row: list[float] = code.table[densest].tolist()
+    line = {name: expm1(row[column]) for name, column in _DESCRIBING.items()}
+    kind = _kind_of_line(line, _STATEMENT_OF_KIND.get(int(row[_KIND])))
+    if kind == _BRACKETS:
+        yield kind
         return
-    if parts > 1 and statement in ("condition", "loop"):
+    what = f"{'edited' if line['like_removed'] >= _ALIKE else 'new'} {kind}"
+    parts, calls, depth = round(line["conjunctions"]) + 1, round(line["line_calls"]), round(line["nesting"])
+    if parts > 1 and kind in ("condition", "loop"):
         yield f"{what} with {parts} parts"
     else:
-        yield f"{what}, with {calls} calls" if calls >= _MANY_CALLS else what
-    if users := int(counts("feeds_old").max()) if statement != "signature" else 0:
+        yield f"{what}, with {calls} calls" if calls >= _MANY_CALLS and kind not in ("signature", "call") else what
+    if kind != "signature" and (users := round(expm1(code.table[part, _FEEDS_OLD].max()))):
         yield f"sets a value for {counted(users, 'unchanged statement')}"
-    if (depth := int(counts("nesting")[densest - part.start])) >= _DEEP:
+    if depth >= _DEEP:
         yield f"nested {depth} deep"
 
 
-def _kind_of_line(row: Floats) -> str:
-    """Return what a line is, such as "condition" or "part of a loop", given its row of `LINE_FEATURES`."""
-
-    def has(name: str) -> bool:
-        return bool(row[_COLUMN[name]])
-
-    statement = _STATEMENT_OF_KIND.get(int(row[_COLUMN["kind"]]))
-    if statement == "signature" and not (has("span") and has("opens") and not has("into_statement")):
+def _kind_of_line(line: Mapping[str, float], statement: str | None) -> str:
+    """Return what a line is, such as "condition" or "part of the loop", given its features and its statement's kind."""
+    if statement == "signature" and not (line["span"] and line["opens"] and not line["into_statement"]):
         statement = None  # a parameter, or the body of a callback
-    if has("closes") and np.expm1(row[_COLUMN["length"]]) < _MAX_BRACKETS + 0.5:
+    if line["closes"] and round(line["length"]) <= _MAX_BRACKETS:
         return _BRACKETS
-    if not has("into_statement"):
-        return statement or next((name for name, feature in _PLAIN_STATEMENTS.items() if has(feature)), "code")
-    if has("comparisons") or not (statement or has("is_item")):
-        return "comparison" if has("comparisons") else "call" if has("line_calls") else "code"
-    return f"part of the {statement}" if statement else "argument or item"
+    if not line["into_statement"]:
+        return statement or next((name for name, feature in _PLAIN_STATEMENTS.items() if line[feature]), "code")
+    if line["comparisons"]:
+        return "comparison"
+    if statement:
+        return f"part of the {statement}"
+    return "argument or item" if line["is_item"] else "call" if line["line_calls"] else "code"
 
 
 def _history_reasons(code: AddedCode, part: slice, index: HistoryIndex) -> Iterator[str]:

@@ -20,7 +20,7 @@ from sklearn.model_selection import RepeatedStratifiedKFold
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC
 from sklearn.utils.class_weight import compute_sample_weight
-from xgboost import XGBClassifier
+from xgboost.sklearn import XGBClassifier
 
 from codedefect.base.arrays import Floats, Mask
 from codedefect.base.errors import RunError
