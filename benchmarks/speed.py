@@ -19,6 +19,7 @@ from codedefect.history.log import main_line_times
 from codedefect.reports import FORMATS
 from codedefect.reports.markdown import table
 
+LIBRARIES = "numpy, onnxruntime, rich.table, click"
 SCAN = ["codedefect", "scan", "--jobs", "2"]
 METRICS = ["codedefect", "metrics", "--jobs", "2"]
 LIZARD = ["lizard", "-t", "2", "-f", ".git/files.txt"]
@@ -100,6 +101,7 @@ def all_timers(subject: Subject) -> dict[str, Timer]:
         **{f"`scan` as {name}": subject.warm(*SCAN, "--format", name) for name in FORMATS},
         "`baseline`": subject.warm("codedefect", "baseline", "--baseline", ".git/baseline.json"),
         "`explain`": subject.warm("codedefect", "explain", subject.riskiest),
+        "Importing the libraries alone": subject.warm(sys.executable, "-c", f"import {LIBRARIES}"),
         "`hook` on five files": subject.hook,
         "`scan --diff`": subject.warm(*SCAN, "--diff", "HEAD"),
     }

@@ -287,4 +287,4 @@ def test_a_spot_says_what_its_line_is(repo, name, code, old, new, reason):
 
 def test_a_file_whose_code_is_no_statement(repo):
     repo.commit("Start", {"a.py": "A = 1\n"})
-    assert staged(repo, {"lib.rs": ")\n#[cfg(test)]\nmod tests {\n    fn t() {}\n}\n"})["spots"]
+    assert staged(repo, {"lib.rs": "#![no_std]\n#[cfg(test)]\nmod tests {\n    fn t() {}\n}\n"})["spots"]

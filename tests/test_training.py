@@ -119,6 +119,8 @@ def test_mine_train_export_scan(history, trained):
     assert (first["name"], first["hottest_lines"]) == ("f1", [6, 6])
     assert first["risk"] > 0.5 > second["risk"]
     assert report["weights"] != scan(history.path)["weights"]
+    own, shipped = (scan(history.path, "--diff", "HEAD^", *more) for more in (["--weights", trained[0]], []))
+    assert own["change"] == shipped["change"]  # the review model keeps the network that it was trained with
     recurrence = json.loads((trained[0] / "hag-sdp/manifest.json").read_text())["recurrence"]
     assert recurrence > 0
     assert f"at least {recurrence} more" in (trained[0] / "hag-sdp/README.md").read_text()
