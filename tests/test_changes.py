@@ -93,7 +93,7 @@ def test_staged_reads_the_index_and_shows_before_and_after(old):
     assert (function["before"]["metrics"]["cyclomatic"], function["metrics"]["cyclomatic"]) == (3, 4)
     assert function["risk"] == whole["risk"] != function["before"]["risk"]
     assert "complexity 3 → 4" in run("scan", "--staged", "--top", 0).stdout
-    assert "| 3 → 4 |" in run("scan", "--staged", "--format", "markdown").stdout
+    assert "| 3 → 4 |" in run("scan", "--staged", "--top", 0, "--format", "markdown").stdout
 
 
 def test_diff_compares_with_the_merge_base_and_marks_a_changed_line(old):

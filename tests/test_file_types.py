@@ -151,7 +151,7 @@ def test_every_command_takes_a_file_of_plain_lines(repo):
     scans = [("scan", *change, "--format", name) for name in FORMATS for change in ((), ("--staged",))]
     others = [("explain", "a.sh"), ("classify",), ("hook",), ("baseline",), ("metrics", "--format", "csv")]
     assert {command: run(*command).exit_code for command in scans + others} == dict.fromkeys(scans + others, 0)
-    assert "code outside functions" in run("scan", "--staged").stdout
+    assert "code outside functions" in run("scan", "--staged", "--top", 0).stdout
 
 
 def test_comments_in_plain_lines():

@@ -97,10 +97,10 @@ def test_a_linked_worktree_has_the_same_paths_and_history(repo, hooked):
         place.edit("lib/a.py", "3", "4")
         passed, said = commit(place, "-a")
         assert passed
-        advice.append(said.partition("Findings")[2])
+        advice.append(said.partition("Risk:")[2])
     assert advice[0] == advice[1]
     assert "lib/a.py:2" in advice[0]
-    assert "3 bug fixes have touched" in advice[0]
+    assert "3 fixes touched" in advice[0]
 
 
 def test_the_advisory_hook_is_silent_or_advises_and_never_blocks(repo, hooked):

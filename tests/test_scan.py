@@ -135,7 +135,7 @@ def test_shell_completion():
 
 def test_weights_still_load_after_a_grammar_is_added(project, tmp_path):
     weights = shutil.copytree(str(files("codedefect.weights")), tmp_path / "older")
-    for path in weights.glob("*/manifest.json"):
+    for path in weights / "hag-sdp/manifest.json", weights / "hdhgn/manifest.json":
         manifest = json.loads(path.read_text())
         del manifest["grammars"]["Go"]
         path.write_text(json.dumps(manifest))
