@@ -288,3 +288,17 @@ def test_a_spot_says_what_its_line_is(repo, name, code, old, new, reason):
 def test_a_file_whose_code_is_no_statement(repo):
     repo.commit("Start", {"a.py": "A = 1\n"})
     assert staged(repo, {"lib.rs": "#![no_std]\n#[cfg(test)]\nmod tests {\n    fn t() {}\n}\n"})["spots"]
+
+
+@pytest.mark.parametrize(
+    ("config", "is_shown"),
+    [
+        ("", False),
+        ('select = ["refixed-lines"]', True),
+        ('rules.refixed-lines.level = "warning"', True),
+        ('[[overrides]]\npaths = ["parser.py"]\nrules.refixed-lines.level = "warning"', True),
+    ],
+)
+def test_a_hook_prints_a_note_on_past_fixes_only_on_request(busy, config, is_shown):
+    staged(busy, {"parser.py": START.replace("limit + 1", "limit + 2"), ".codedefect.toml": config})
+    assert ("that 2 bug fixes have touched" in run("hook").stdout) == is_shown

@@ -40,7 +40,7 @@ def _check(options: Options, gate: bool) -> bool:
     """Scan, print any findings, and return whether they block the commit or push."""
     # The paths come from a hook's framework and not from the user, and a file may be missing from the work tree.
     whole = replace(options, paths=()).project()
-    from codedefect.pipelines.change import scan_change
+    from codedefect.pipelines.change import scan_change_for_hook
     from codedefect.pipelines.scan import scan_project
     from codedefect.workspace.hook_runs import changes_to_judge, files_to_report
 
@@ -53,7 +53,7 @@ def _check(options: Options, gate: bool) -> bool:
             opened = opened.with_targets(files_to_report(passed, change))
             if gate:
                 opened = replace(opened, config=replace(opened.config, fail_on=opened.config.fail_on or "warning"))
-            result = scan_change(opened, change) if change else scan_project(opened)
+            result = scan_change_for_hook(opened, change) if change else scan_project(opened)
         verdicts.append(_report(opened, result, gate))
     return any(verdicts)
 

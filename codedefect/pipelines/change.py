@@ -50,7 +50,16 @@ from codedefect.workspace.selection import select_files
 _FEW_FILES = 10  # once these are parsed, scoring them takes less time than a process pool would save
 
 
-def scan_change(opened: OpenProject, change: ChangeSet, annotations: Annotations = NO_ANNOTATIONS) -> Scan:
+def scan_change_for_hook(opened: OpenProject, change: ChangeSet) -> Scan:
+    """Scan a change without the work for what a hook never prints: folded notes, and the risks before the change."""
+    config = opened.config.without_folded_rules()
+    is_needed = any(config.rules[rule_id].needs_earlier_scores for rule_id in config.selected)
+    return scan_change(replace(opened, config=config), change, with_earlier_scores=is_needed)
+
+
+def scan_change(
+    opened: OpenProject, change: ChangeSet, annotations: Annotations = NO_ANNOTATIONS, with_earlier_scores: bool = True
+) -> Scan:
     """Return a scan of the units that the change touched, with only the findings that it added or made worse."""
     project, baseline = opened.project, opened.baseline(change.revision)
     selection = select_files(project, filter(project.covers, change.files), opened.config, change.revision)
@@ -63,17 +72,18 @@ def scan_change(opened: OpenProject, change: ChangeSet, annotations: Annotations
 
     entries, old = selection.entries, old_entries(opened, change.parents[0], selection.entries, change.deleted)
     diffs = read_diffs(opened, change, entries, old)
+    old_to_score = old if with_earlier_scores else []
 
     def work_without_history() -> tuple[ChangeSuspects, Surroundings]:
-        parse_into_cache(opened, [*entries, *old])
+        parse_into_cache(opened, [*entries, *old], [*entries, *old_to_score])
         index = index_project(opened, change, diffs.files.values())
         return suspects_of_change(opened, diffs.files.values(), index), surroundings(opened, change, diffs, index.files)
 
     # Reading the history keeps only one core busy. Any files that are left by then are parsed from both ends.
     with in_background(work_without_history, opened.jobs) as result_without_history:
         histories = _histories(opened, change)
-        parse_into_cache(opened, [*entries, *old][::-1])
-        before, after, inferences = _score_both_sides(opened, change, old, entries, *histories)
+        parse_into_cache(opened, [*entries, *old][::-1], [*entries, *old_to_score])
+        before, after, inferences = _score_both_sides(opened, change, old_to_score, entries, *histories)
         in_files = check_files(after.files, opened.config)
         now, parents = _compare_with_parents(opened, change, before, after, in_files)
         edited = edited_units(now, [compared.comparison for compared in parents])

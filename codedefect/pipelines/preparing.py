@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 
 from codedefect.checks.versions import FileContents, file_contents
 from codedefect.pipelines.open_project import OpenProject
@@ -13,13 +14,24 @@ from codedefect.workers.pool import run_tasks
 from codedefect.workers.worker import Task, Worker
 
 
-def parse_into_cache(opened: OpenProject, entries: Sequence[FileEntry]) -> None:
-    """Parse each file once for both uses. Files that cannot be parsed are left for the later stages to report."""
+def parse_into_cache(opened: OpenProject, entries: Sequence[FileEntry], to_score: Sequence[FileEntry]) -> None:
+    """Parse each file once for matching, and also for scoring if it is among `to_score`.
+
+    Files that cannot be parsed are left for the later stages to report.
+    """
     if opened.cache:
-        run_tasks(list(map(Task, entries)), partial(_Parser, opened.root, opened.cache), opened.jobs)
+        versions = {(entry.path, entry.blob) for entry in to_score}
+        run_tasks(list(map(Task, entries)), partial(_Parser, opened.root, opened.cache, versions), opened.jobs)
 
 
 class _Parser(Worker[None]):
+    def __init__(self, root: Path, cache: Path, to_score: set[tuple[str, str | None]]) -> None:
+        super().__init__(root, cache)
+        self.to_score = to_score
+
     def results(self, tasks: Sequence[Task]) -> list[Skipped | None]:
-        fill_cache(self.sources(tasks), {CodeFeatures: code_features, FileContents: file_contents}, self.cache)
+        scored = [task for task in tasks if (task.path, task.entry.blob) in self.to_score]
+        others = [task for task in tasks if (task.path, task.entry.blob) not in self.to_score]
+        fill_cache(self.sources(scored), {CodeFeatures: code_features, FileContents: file_contents}, self.cache)
+        fill_cache(self.sources(others), {FileContents: file_contents}, self.cache)
         return [None] * len(tasks)

@@ -73,6 +73,17 @@ class Rule:
     def is_about_copies(self) -> bool:
         return self.metric in COPY_METRICS
 
+    @property
+    def is_folded(self) -> bool:
+        """Whether the short report of a change leaves its findings out, as they only say that the place is risky."""
+        is_about_risk = self.metric in (RISK, BRANCHES_ADDED_AT_RISK, FIXES_OF_EDITED_LINES)
+        return is_about_risk and self.level == "note" and not (self.blocks or self.is_named)
+
+    @property
+    def needs_earlier_scores(self) -> bool:
+        """Whether checking a change takes the risk or the history of its files' old versions."""
+        return not (self.is_about_code or self.is_about_copies or self.metric == CO_CHANGE_SHARE)
+
     def tuned(self, settings: Mapping[str, Any]) -> Rule:
         """Return a copy with the settings of a config applied, which must be valid."""
         return replace(self, **{key.replace("-", "_"): value for key, value in settings.items()})

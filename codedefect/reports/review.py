@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from codedefect.base.wording import counted, percent
 from codedefect.records.review import Review, Spot
-from codedefect.records.rules import BRANCHES_ADDED_AT_RISK, FIXES_OF_EDITED_LINES, RISK
 from codedefect.records.scan import Finding, Scan
 from codedefect.reports import View
 
@@ -12,7 +11,6 @@ SPOTS_TITLE = "Read first"
 _FEW_SPOTS, _MANY_SPOTS = 3, 5
 _SPOTS_IN_LARGE_CHANGE = 40
 _MAX_JOINED_LINES = 10
-_ABOUT_RISK = RISK, BRANCHES_ADDED_AT_RISK, FIXES_OF_EDITED_LINES
 
 
 def verdict(review: Review) -> str:
@@ -77,9 +75,7 @@ def _joined(denser: Spot, other: Spot) -> Spot | None:
 
 
 def is_folded(finding: Finding) -> bool:
-    """Return whether the short report leaves a finding out, since it only says that the code around is risky."""
-    rule = finding.rule
-    return rule.metric in _ABOUT_RISK and rule.level == "note" and not (rule.blocks or rule.is_named)
+    return finding.rule.is_folded
 
 
 def place(spot: Spot) -> str:

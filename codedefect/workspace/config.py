@@ -102,6 +102,12 @@ class Config:
         rules = (rule for rule in self.rules.values() if rule.is_about_copies and rule.id in self.selected)
         return frozenset(rule.metric for rule in rules if is_change or rule.full_scan)
 
+    def without_folded_rules(self) -> Config:
+        """Return a copy without the rules whose findings a hook would not print for any path."""
+        tuned = {rule_id for override in self.overrides for rule_id in override.tuning}
+        folded = {rule.id for rule in self.rules.values() if rule.is_folded}
+        return replace(self, selected=self.selected - (folded - tuned))
+
     def with_flags(self, flags: ConfigFlags) -> Config:
         """Return a copy of the config with the command-line options applied."""
         return replace(
