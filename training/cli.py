@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -13,6 +13,7 @@ from codedefect.base.networks import HAG_SDP, HDHGN, REVIEW
 from codedefect.cli.console import Program, say
 from codedefect.cli.output import write
 
+from .corpus import Repository, read_corpus
 from .evidence.cli import evidence
 from .options import (
     COUNT,
@@ -25,6 +26,9 @@ from .options import (
     require_extra,
     runs_option,
 )
+
+if TYPE_CHECKING:
+    from .mining_cache import Miner
 
 _output = click.option("--output", type=FOLDER, required=True, help="Where to write; then give it to --weights.")
 _epochs = click.option("--epochs", type=COUNT, help="At most so many.")
@@ -65,11 +69,8 @@ def hag_sdp(
     Each of REPOSITORIES is a clone, or a file that lists repositories.
     """
     from codedefect.base.validation import require_pattern
-    from codedefect.workers.pool import usable_cores
 
-    from .corpus import read_corpus
     from .hag_sdp.mining import MiningSettings, snapshot_miner
-    from .mining_cache import mine_all
 
     keep_scratch_files_in(output)
     with require_extra():
@@ -81,9 +82,7 @@ def hag_sdp(
     mining = MiningSettings(**{name: value for name, value in given.items() if hasattr(MiningSettings, name)})
     settings = Settings(**{name: value for name, value in given.items() if hasattr(Settings, name)})
     torch_device = choose_device(device)
-    listed = [repository for path in repositories for repository in read_corpus(path, ("train", "dev"))]
-    (output / HAG_SDP).mkdir(parents=True, exist_ok=True)
-    stored = mine_all(listed, clones, cache, snapshot_miner(mining), jobs or usable_cores(), say)
+    stored = _mine(repositories, output / HAG_SDP, clones, cache, snapshot_miner(mining), jobs)
     command = _retrain_command(HAG_SDP, repositories, output, given)
     train_and_export(stored, mining, settings, torch_device, output / HAG_SDP, command, say)
     say(f"wrote {output / HAG_SDP}; scan with --weights {output}")
@@ -111,10 +110,7 @@ def review(
     Each of REPOSITORIES is a clone, or a file that lists repositories.
     """
     from codedefect.base.validation import require_pattern
-    from codedefect.workers.pool import usable_cores
 
-    from .corpus import read_corpus
-    from .mining_cache import mine_all
     from .review.mining import MiningSettings, change_miner
 
     keep_scratch_files_in(output)
@@ -123,9 +119,7 @@ def review(
         from .steps import choose_device
     require_pattern(fix_pattern or "", "--fix-pattern")
     mining, torch_device = MiningSettings(fix_pattern=fix_pattern), choose_device(device)
-    listed = [repository for path in repositories for repository in read_corpus(path, ("train", "dev"))]
-    (output / REVIEW).mkdir(parents=True, exist_ok=True)
-    stored = mine_all(listed, clones, cache, change_miner(mining), jobs or usable_cores(), say)
+    stored = _mine(repositories, output / REVIEW, clones, cache, change_miner(mining), jobs)
     command = _retrain_command(REVIEW, repositories, output, {"fix_pattern": fix_pattern} if fix_pattern else {})
     train_and_export(stored, mining, torch_device, output / REVIEW, command, say)
     say(f"wrote {output / REVIEW}; scan a change with --weights {output}")
@@ -177,6 +171,19 @@ def hdhgn_paper(only: str, clones: Path, cache: Path, device: str | None) -> Non
         from .hdhgn.reproduce import reproduce
         from .steps import choose_device
     write(reproduce(only, clones, cache, choose_device(device), say))
+
+
+def _mine(
+    sources: Sequence[Path], folder: Path, clones: Path, cache: Path, miner: Miner, jobs: int | None
+) -> dict[Repository, Path]:
+    """Mine the listed repositories. The weights' `folder` is made first, so that a wrong path fails at once."""
+    from codedefect.workers.pool import usable_cores
+
+    from .mining_cache import mine_all
+
+    listed = [repository for path in sources for repository in read_corpus(path, ("train", "dev"))]
+    folder.mkdir(parents=True, exist_ok=True)
+    return mine_all(listed, clones, cache, miner, jobs or usable_cores(), say)
 
 
 def _retrain_command(network: str, sources: Sequence[Path], output: Path, given: Mapping[str, Any]) -> str:

@@ -13,7 +13,7 @@ import numpy as np
 
 from codedefect.base.arrays import Ints, Records, distinct
 from codedefect.base.errors import Unscannable
-from codedefect.records.copies import LINE, OPERAND, IndexedFile, Quote
+from codedefect.records.copies import IndexedFile, Quote, join_indexed
 from codedefect.source.file import SourceFile
 from codedefect.source.lexer import NAME, STRING_BIT, Words, kind_of, operands_of, tokens_of, word_sum, words_of
 
@@ -49,8 +49,7 @@ class CodeIndex:
     """The indexed lines of many files, as parallel arrays by position."""
 
     def __init__(self, files: Sequence[IndexedFile]) -> None:
-        lines = np.frombuffer(b"".join([file.lines.tobytes() for file in files]), LINE)
-        operands = np.frombuffer(b"".join([file.operands.tobytes() for file in files]), OPERAND)
+        lines, operands = join_indexed(files)
         sizes = np.array([len(file.lines) for file in files], np.intp)
         self.file_starts = np.append(0, sizes.cumsum())
         self.file = np.arange(len(files), dtype=np.int32).repeat(sizes)

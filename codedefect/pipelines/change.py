@@ -139,12 +139,12 @@ def _score_both_sides(
         opened = replace(opened, jobs=1)
     parent = change.parents[0]
     old_side, new_side = ([Task(x, base_history.of(parent.old_path(x.path))) for x in side] for side in (old, entries))
-    (before,) = score_tasks(opened, base_history, old_side)
+    before = score_tasks(opened, base_history, old_side)
     after, inferences = infer_tasks(opened, base_history, new_side)
     if history is not base_history:
         in_head = history.index.tree if history.index else {}
         tasks = [Task(x, history.of(x.path if x.path in in_head else parent.old_path(x.path))) for x in entries]
-        (after,) = score_tasks(opened, history, tasks)
+        after = score_tasks(opened, history, tasks)
     return before, after, inferences
 
 

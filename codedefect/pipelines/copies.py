@@ -103,7 +103,7 @@ def copies_in_change(
     """Return the findings for a change's suspects, and `scored` with the other files that those are in."""
     if elsewhere := [entry for entry in found.entries if entry.path not in scored.files]:
         tasks = tasks_with_history(opened, elsewhere, scored.history, change.revision)
-        (more,) = score_tasks(opened, scored.history, tasks)
+        more = score_tasks(opened, scored.history, tasks)
         files = dict(sorted((scored.files | more.files).items()))
         scored = scored._replace(tasks=scored.tasks + more.tasks, files=files)
     return scored, list(copy_findings(found.suspects, scored.files, opened.config))

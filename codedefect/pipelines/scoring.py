@@ -35,7 +35,7 @@ def score_revision(opened: OpenProject, revision: Revision) -> ScoredFiles:
         history = load_history(opened, revision.commit or opened.head())
     selection = listing.result()
     tasks = tasks_with_history(opened, selection.entries, history, revision)
-    (scored,) = score_tasks(opened, history, tasks, copy_metrics=opened.config.copy_metrics(is_change=False))
+    scored = score_tasks(opened, history, tasks, copy_metrics=opened.config.copy_metrics(is_change=False))
     return scored._replace(skipped=selection.skipped | scored.skipped)
 
 
@@ -56,15 +56,12 @@ def tasks_with_history(
 
 
 def score_tasks(
-    opened: OpenProject, history: History, *groups: list[Task], copy_metrics: frozenset[str] = frozenset()
-) -> list[ScoredFiles]:
-    """Score several groups of tasks in one set of processes. Within a group, no path may occur twice."""
-    tasks = [task for group in groups for task in group]
+    opened: OpenProject, history: History, tasks: list[Task], copy_metrics: frozenset[str] = frozenset()
+) -> ScoredFiles:
+    """Score the tasks, among which no path may occur twice."""
     start = scorer_factory(opened, history, copy_metrics)
-    outcomes = iter(run_tasks_with_cache(tasks, start, opened.jobs, opened.progress))
-    return [
-        ScoredFiles(history, group, *partition_outcomes(group, [next(outcomes) for _ in group])) for group in groups
-    ]
+    outcomes = run_tasks_with_cache(tasks, start, opened.jobs, opened.progress)
+    return ScoredFiles(history, tasks, *partition_outcomes(tasks, outcomes))
 
 
 def infer_tasks(opened: OpenProject, history: History, tasks: list[Task]) -> tuple[ScoredFiles, dict[str, Inference]]:

@@ -1,5 +1,6 @@
 """The records behind the rules on copied code: a file's entry in the code index, edits, and a finding's evidence."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,14 @@ class IndexedFile(NamedTuple):
 
 
 NOT_INDEXED = IndexedFile(np.zeros(0, LINE), np.zeros(0, OPERAND))
+
+
+def join_indexed(files: Collection[IndexedFile]) -> IndexedFile:
+    """Return the lines and operands of several files, one after the other."""
+    return IndexedFile(
+        np.frombuffer(b"".join([file.lines.tobytes() for file in files]), LINE),
+        np.frombuffer(b"".join([file.operands.tobytes() for file in files]), OPERAND),
+    )
 
 
 class Hunk(NamedTuple):

@@ -9,7 +9,7 @@ import numpy as np
 
 from codedefect.base.arrays import Floats
 from codedefect.base.networks import REVIEW, open_weights
-from codedefect.review.line_features import line_versions
+from codedefect.review.line_features import LINE_FEATURES, line_versions
 from codedefect.review.line_inputs import LINE_INPUTS
 from codedefect.review.verdict import VERDICT_INPUTS, Verdict
 
@@ -29,7 +29,7 @@ class ReviewModel:
 
 def review_versions() -> dict[str, Any]:
     """Return the features and inputs that a set of weights must have been trained with to be usable."""
-    added_inputs = LINE_INPUTS[len(line_versions()["features"]) :]
+    added_inputs = LINE_INPUTS[len(LINE_FEATURES) :]
     return {**line_versions(), "line_inputs": list(added_inputs), "verdict_inputs": list(VERDICT_INPUTS)}
 
 

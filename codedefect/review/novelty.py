@@ -1,11 +1,11 @@
 """Count how often each line that a change wrote, and each name in it, occurs in the rest of the project."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
 from codedefect.base.arrays import Floats, Ints, ranges
-from codedefect.records.copies import LINE, OPERAND, IndexedFile
+from codedefect.records.copies import IndexedFile, join_indexed
 
 NOVELTY_FEATURES = (
     *("copies_elsewhere", "copies_in_change", "copies_in_file", "shapes_elsewhere", "shapes_in_change"),
@@ -23,10 +23,10 @@ def novelty_features(indexed: Mapping[str, IndexedFile], written: Mapping[str, I
     width = len(NOVELTY_FEATURES)
     found: dict[str, Floats] = {path: np.zeros((len(lines), width), np.float32) for path, lines in written.items()}
     chosen = {path: _select(indexed[path], lines) for path, lines in written.items() if path in indexed}
-    new = _joined(list(chosen.values()))
+    new = join_indexed(chosen.values())
     if not len(new.lines):
         return found
-    in_change, everywhere = _counts(new, new), _counts(_joined(list(indexed.values())), new)
+    in_change, everywhere = _counts(new, new), _counts(join_indexed(indexed.values()), new)
     line_start = operand_start = 0
     for path, own in chosen.items():
         lines = slice(line_start, line_start := line_start + len(own.lines))
@@ -59,13 +59,6 @@ def _select(file: IndexedFile, lines: Ints) -> IndexedFile:
     sizes = file.lines["operands"].astype(np.intp)
     kept = np.isin(file.lines["number"], lines + 1)
     return IndexedFile(file.lines[kept], file.operands[ranges((sizes.cumsum() - sizes)[kept], sizes[kept])])
-
-
-def _joined(files: Sequence[IndexedFile]) -> IndexedFile:
-    return IndexedFile(
-        np.frombuffer(b"".join([file.lines.tobytes() for file in files]), LINE),
-        np.frombuffer(b"".join([file.operands.tobytes() for file in files]), OPERAND),
-    )
 
 
 def _counts(among: IndexedFile, wanted: IndexedFile) -> tuple[Ints, Ints, Ints]:

@@ -1,6 +1,7 @@
 """Word the reasons for a verdict and for a spot. Each is a fact that can be checked in the diff or with `git log`."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from math import expm1
 from typing import NamedTuple
 
@@ -70,7 +71,7 @@ def verdict_reasons(files: Sequence[FileFacts], has_tests: bool, index: HistoryI
 
 def spot_reasons(code: AddedCode, part: slice, densest: int, index: HistoryIndex | None) -> list[str]:
     """Return what is known against some of a file's added lines, of which the one at `densest` matters most."""
-    history = list(_history_reasons(code, part, index))[:1] if index else []
+    history = list(islice(_history_reasons(code, part, index), 1)) if index else []
     return [*_code_reasons(code, part, densest)][: _MAX_REASONS - len(history)] + history
 
 
