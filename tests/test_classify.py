@@ -75,26 +75,18 @@ def test_only_the_start_of_a_huge_file_is_read(project):
 def test_a_scan_shows_classes_in_each_format(project):
     project.write({"one.py": NETWORK.replace("request):", "request, a, b, c, d, e, f, g, h, i, j, k, l):")})
     assert labels(by("path", scan()["files"])) == labels(classified())
-    fixes = {file["path"]: file["expected_fixes"] for file in scan()["files"]}
-    top = max("one.py", "two.go", key=fixes.get)
-    summary = (
-        f"{fixes[top] / sum(fixes.values()):.0%} of the expected fixes listed are in {labels(classified())[top]} code"
-    )
     for report in "table", "markdown":
-        text = run("scan", "--format", report).stdout
-        assert summary in text and re.search(r"one\.py\W+network", text)
+        assert re.search(r"one\.py\W+network", run("scan", "--format", report).stdout)
     sarif = json.loads(run("scan", "--format", "sarif").stdout)["runs"][0]
     shown = {each["location"]["uri"]: each["properties"]["classification"]["label"] for each in sarif["artifacts"]}
     assert shown == {"one.py": "network", "two.go": "storage"}
     assert by("ruleId", sarif["results"])["many-parameters"]["properties"]["classification"]["label"] == "network"
     assert set(labels(by("path", scan("--no-classify")["files"])).values()) == {None}
-    assert "expected fixes" not in run("scan", "--no-classify").stdout
 
 
 def test_a_scan_classifies_its_twenty_riskiest_files(repo):
     repo.commit("Start", {f"{number}.py": NETWORK * 3 + branchy("f", number % 3) for number in range(23)})
     assert [file["classification"] is not None for file in scan()["files"]] == [True] * 20 + [False] * 3
-    assert "100% of the expected fixes in the 20 riskiest files are in network code." in run("scan", "--top", 0).stdout
 
 
 def test_a_staged_file_is_classified_as_it_is_staged(project):

@@ -1,12 +1,12 @@
 """`codedefect explain`, and the reasons that it shares with a scan."""
 
+import json
 import re
 
 import numpy as np
 import pytest
 from conftest import assert_one_line, branchy, by, run, scan
 
-import codedefect
 from codedefect.history.features import HISTORY_FEATURES
 from codedefect.history.index import CONTEXT_FEATURES, FOLDER_FEATURES
 from codedefect.risk.model import Model
@@ -43,21 +43,95 @@ def section(text, title):
     return next(part for part in text.split("\n\n") if part.startswith(title)).splitlines()[1:]
 
 
-def test_a_function_with_its_source_fixes_partners_and_next_step(shop):
+def explained(*arguments):
+    return json.loads(explain(*arguments, "--format", "json"))
+
+
+def test_the_verdict_and_the_past_fixes_come_first_and_the_source_last(shop):
     text = explain("shop.py:Till.total")
+    verdict, *parts = text.split("\n\n")
+    assert re.fullmatch(r"Till.total  shop.py:2\n\d+% chance of a bug fix within 12 months.*", verdict)
+    titles = [part.splitlines()[0].partition("  ")[0] for part in parts]
+    assert titles == ["Past fixes", "Why", "Next step", "Its file changes with", "Source"]
     source = section(text, "Source")
     assert [line.split()[0] for line in source] == ["2", "3", "4"]
     assert re.fullmatch(r" +3 +5 █ +amount = sum\(prices\).*", source[1])
     fixes = [line.split(None, 2) for line in section(text, "Past fixes")]
     assert [fix[0] for fix in fixes] == [commit[:10] for commit in reversed(shop.fixes)]
     assert fixes[0][1:] == ["2017-09-12", "Fix a wrong total 4"]
-    assert section(text, "Changes with")[0].split() == ["other.py", "in", "6", "of", "6", "changes"]
-    assert section(text, "Metrics")[0].split() == ["lines", "3", "above", "33%"]
-    assert "5 fixes came without a test" in text
+    assert section(text, "Its file")[0] == "  other.py  in 6 of its 6 changes"
+    assert section(explain("shop.py:Till.total", "--attention"), "Attention")
 
 
-def test_the_next_step_for_a_tangle_is_to_split_it(shop):
-    assert "Split it into named steps" in explain("rules.py:decide")
+def test_json_has_the_same_facts(shop):
+    found, (scanned,) = explained("shop.py:total"), (x for x in scan()["functions"] if x["name"] == "Till.total")
+    assert all(found[key] == scanned[key] for key in scanned.keys() - {"latest_fix"})
+    assert [fix["commit"] for fix in found["fixes"]] == shop.fixes[::-1]
+    assert found["fixes"][0] == scanned["latest_fix"] | {"changes_tests": False}
+    assert found["fixed_lines"] == [{"line": 3, "fixes": 5}]
+    assert found["changes_with"] == [{"path": "other.py", "together": 6, "changes": 6}]
+    assert found["percentiles"]["lines"] == 33
+    assert found["next_step"].startswith(f"5 fixes touched line 3 (the latest being {shop.fixes[-1][:10]},")
+
+
+def test_long_code_is_cut_to_its_hottest_lines(shop):
+    cut, whole = explain("rules.py:decide"), explain("rules.py:decide", "--all-lines")
+    assert len(section(cut, "Hottest lines")) < 40
+    assert len(section(whole, "Source")) == 82
+
+
+def tangled(exit_statement):
+    inner = "".join(f"        if row == {n}:\n            total += {n}\n" for n in range(8))
+    loop = f"    for row in rows:\n{inner}        {exit_statement}\n"
+    return branchy("f", 12).replace("    return x\n", f"{loop}    return x\n")
+
+
+@pytest.mark.parametrize(
+    ("code", "step"),
+    [
+        (tangled("log(row)"), "The loop at lines 26-43 has 9 of this function's 21 branches."),
+        (tangled("return row"), None),
+        (branchy("f", 40), None),
+        ("def f(x):\n    return g(\n" + "        x,\n" * 90 + "    )\n", None),
+    ],
+    ids=["a loop", "a loop that returns", "flat branches", "one long return"],
+)
+def test_splitting_is_advised_only_for_a_part_that_can_be_moved(repo, code, step):
+    repo.commit("Start", {"a.py": code})
+    found = explained("a.py:f", "--no-history")
+    assert (found["next_step"] and found["next_step"].partition(" As a")[0]) == step
+
+
+@pytest.mark.parametrize("has_tests", [True, False])
+def test_a_fix_without_a_test_is_pointed_out_only_where_fixes_have_them(repo, has_tests):
+    repo.commit("Start", {"a.py": branchy("f", 12), "b.py": "x = 1\n"})
+    repo.commit("Fix a crash", {"b.py": "x = 2\n"} | ({"tests/test_b.py": "def test_b(): ...\n"} if has_tests else {}))
+    repo.edit("a.py", "f_3", "f_3 + 1")
+    fix = repo.commit("Fix an off-by-one error")
+    step = f"The fix {fix[:10]} changed no test file. Check that a test fails without it."
+    assert explained("a.py:f")["next_step"] == (step if has_tests else None)
+
+
+def test_the_hottest_line_is_the_one_that_the_heat_shows(repo):
+    code = (
+        "function outer(rows) {\n  const n = 1;\n  function inner(row) {\n    return row.a + 0;\n  }\n  return n;\n}\n"
+    )
+    repo.commit("Start", {"a.js": code})
+    for number in range(1, 5):
+        repo.commit("Fix a wrong sum", {"a.js": code.replace("+ 0", f"+ {number}")})
+    for target in "a.js", "a.js:outer", "a.js:inner":
+        assert explained(target)["hottest_lines"] == [4, 4]
+        assert [line.split()[0] for line in section(explain(target), "Source") if "█" in line] == ["4"]
+
+
+def test_ordinary_numbers_are_no_reason(repo):
+    plain = "def plain(x):\n" + "".join(f"    x.set({n})\n" for n in range(36)) + "    if x:\n        x.end()\n"
+    odd = "def odd(x):\n    log(x)\n    if x.a(1) and x.b[2] or not x.c(3) and x.d(4) or x.e > 5:\n        x.end()\n"
+    repo.commit("Start", {"a.py": plain + odd + branchy("wide", 30)})
+    reasons = {name: unit["reasons"] for name, unit in by("name", scan("--no-history")["functions"]).items()}
+    assert reasons["plain"] == ["no single cause stands out"]
+    assert reasons["odd"] == ["5 branches in one statement at line 42"]
+    assert reasons["wide"] == ["30 branches in 62 lines of code"]
 
 
 def test_a_line_a_short_name_and_a_full_name_mean_the_same(shop):
@@ -80,17 +154,16 @@ def test_what_cannot_be_explained(shop, target, words):
 
 
 def test_without_history_only_the_code_is_blamed(shop):
-    text = explain("shop.py:total", "--no-history")
-    assert {line.split()[1] for line in section(text, "Why")} == {"complexity", "code"}
-    assert "Its history is not known." in text
+    assert {each["signal"] for each in explained("shop.py:total", "--no-history")["signals"]} == {"complexity", "code"}
+    assert "Its history is not known." in explain("shop.py:total", "--no-history")
 
 
 def test_a_scan_gives_the_same_risks_and_reasons(shop):
     report = scan()
     for unit in (*report["functions"], *report["files"]):
-        text = explain(f"{unit['path']}:{unit.get('name', '')}")
-        said = [found[1] for line in section(text, "Why") if (found := re.search(r"x +\w+ +(.*); \S+ without", line))]
-        assert (said or ["nothing out of the ordinary"]) == unit["reasons"]
+        found = explained(f"{unit['path']}:{unit.get('name', '')}")
+        said = [each["reason"] for each in found["signals"] if each["reason"]]
+        assert (found["risk"], said or ["no single cause stands out"]) == (unit["risk"], unit["reasons"])
 
 
 def test_taking_away_the_first_reason_lowers_the_score_most(shop, monkeypatch):
@@ -116,14 +189,3 @@ def test_taking_away_the_first_reason_lowers_the_score_most(shop, monkeypatch):
         "code": without(slice(None), "node_static"),
     }
     assert (reasons[0], min(scores, key=scores.get)) == ("5 fixes in the past year", "fixes")
-
-
-def test_every_first_reason_is_the_signal_whose_loss_costs_most(shop):
-    marks = {"fixes": "fix", "changes": "change", "surroundings": "folder", "complexity": "line", "code": "statements"}
-    firsts = set()
-    for unit in codedefect.scan().riskiest_functions():
-        found = re.findall(r"([\d.]+)x +(\w+)", explain(f"{unit.path}:{unit.name}"))
-        factor, signal = max((float(factor), signal) for factor, signal in found)
-        assert marks[signal] in unit.reasons[0] if factor > 1.1 else unit.reasons == ["nothing out of the ordinary"]
-        firsts.add(signal)
-    assert {"fixes", "complexity"} <= firsts

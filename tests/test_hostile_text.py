@@ -26,6 +26,7 @@ def commands(name):
     yield from (["scan", "--format", report] for report in FORMATS)
     yield from (["metrics", "--format", report] for report in ("table", "csv", "json"))
     yield from (["explain", name], ["explain", f"{name}:3"], ["explain", f"{name}:k"], ["classify"], ["hook", name])
+    yield from (["explain", f"{name}:3", "--format", "json"], ["scan", "--diff", "HEAD^", "--format", "concise"])
 
 
 def test_no_escape_reaches_a_terminal(hostile):

@@ -1,11 +1,12 @@
 import csv
 import json
 import math
+import re
 from pathlib import Path
 from textwrap import dedent
 
 import pytest
-from conftest import assert_one_line, by, measured, of_functions, run
+from conftest import assert_one_line, branchy, by, measured, of_functions, run
 from radon.complexity import cc_visit
 from radon.metrics import mi_compute
 
@@ -223,13 +224,33 @@ def test_metrics_as_csv_keep_text_as_text_and_leave_the_unknown_empty(folder):
 
 def test_metrics_as_a_table(folder):
     assert run("metrics", "--columns", "cyclomatic,nesting").stdout.splitlines() == [
-        "cyclomatic  nesting  grade  file or function",
+        "cyclomatic  nesting  grade  file",
         "        12        1    C    =sum.js",
-        "        12        1    C      f  =sum.js:1",
         "         2        -    A    shop.lua  (by lizard)",
-        "         2        -    A      open  shop.lua:1",
+        "",
+        "cyclomatic  nesting  grade  function",
+        "        12        1    C    f  =sum.js:1",
+        "         2        -    A    open  shop.lua:1  (by lizard)",
         "",
         "Measured 2 files and 2 functions.",
         "Left out 1 file: 1 not text.",
     ]
     assert_one_line(run("metrics", "--columns", "cyclomatik"), "cyclomatic")
+
+
+def test_the_worst_come_first(repo):
+    repo.write({"a.py": branchy("mild", 2) + branchy("worst", 9), "b.py": branchy("bad", 5), "c.sql": "SELECT 1;\n"})
+
+    def names(*options):
+        report = json.loads(run("metrics", "--format", "json", *options).stdout)
+        return [item.get("name", item["path"]) for item in (*report["files"], *report["functions"])]
+
+    assert names() == ["a.py", "b.py", "c.sql", "mild", "worst", "bad"]
+    assert names("--top", 1) == ["a.py", "worst"]
+    assert names("--sort", "maintainability") == ["a.py", "b.py", "c.sql", "worst", "bad", "mild"]
+    rows = csv.DictReader(run("metrics", "--format", "csv", "--sort", "lines", "--top", 2).stdout.splitlines())
+    assert [row["name"] or row["path"] for row in rows] == ["a.py", "b.py", "worst", "bad"]
+    table = run("metrics", "--top", 2, "--sort", "essential", "--columns", "lines").stdout
+    assert table.split()[:2] == ["lines", "essential"] and "worst by essential; --top 0 lists all" in table
+    assert re.findall(r"(\w+)  \w.py:", run("metrics").stdout) == ["worst", "bad", "mild"]
+    assert_one_line(run("metrics", "--sort", "cyclomatik"), "cyclomatic")

@@ -138,3 +138,42 @@ def test_sarif_keeps_the_most_severe_results_that_github_takes(repo, monkeypatch
     assert [each["ruleId"] for each in report["results"]] == ["complexity"] * 2
     assert "leaves out the 3 least severe" in result.stderr
     assert "leaves out the 3 least severe" in str(report["invocations"])
+
+
+def test_concise_has_one_line_for_each_finding_and_function(project):
+    lines = report("concise", "--top", 1).splitlines()
+    assert "my lib/é.py:65:1: warning: last has a cyclomatic complexity of 32 (limit 30). [complexity]" in lines
+    assert len(lines) == 6
+    assert re.fullmatch(r"my lib/é.py:\d+:1: note: \w+ has a \d+% chance of a bug fix .*branches.*", lines[-1])
+
+
+def test_help_cuts_no_sentence_off(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    commands = run("--help").stdout.partition("Commands:")[2]
+    assert "..." not in commands and all(line.endswith(".") for line in commands.strip().splitlines())
+
+
+@pytest.fixture
+def uneven(repo):
+    """One function of `core/net` gets every fix."""
+    calm = {f"lib/m{n}.py": "".join(branchy(f"f{n}_{k}", 1) for k in range(25)) for n in range(4)}
+    repo.commit("Start", calm | {"core/net/wire.py": branchy("send", 20), ".codedefect.toml": CONFIG})
+    for number in range(20):
+        repo.edit("core/net/wire.py", f"send_{number}:", f"send_{number} + 1:")
+        repo.last_fix = repo.commit(f"Fix a lost packet {number}")
+    return repo
+
+
+@pytest.mark.parametrize("name", ["table", "markdown", "html"])
+def test_a_report_opens_with_where_the_fixes_are(uneven, name):
+    files = json.loads(report("json"))["files"]
+    share = files[0]["expected_fixes"] / sum(file["expected_fixes"] for file in files)
+    assert f"1 folder holds {share:.0%} of the expected fixes in 10% of the code: core/net/." in report(name)
+
+
+def test_a_saturated_chance_has_its_expected_fixes_beside_it_and_the_last_fix_below(uneven):
+    top = json.loads(report("json"))["files"][0]
+    assert top["risk"] > 0.9 and top["latest_fix"]["commit"] == uneven.last_fix
+    assert re.search(rf"% +{top['expected_fixes']:.1f}  core/net/wire.py", report("table"))
+    assert f"last fix: {uneven.last_fix[:10]} 2018-02-09 Fix a lost packet 19" in report("table")
+    assert f"% | {top['expected_fixes']:.1f} | `core/net/wire.py`" in report("markdown")

@@ -1,6 +1,7 @@
 """The verdict on a change, its spots, and its short report."""
 
 import json
+import os
 import shutil
 
 import numpy as np
@@ -233,6 +234,11 @@ def test_quoted_source_stays_text(busy):
     assert "\\x1b[2J" in run("scan", "--staged", "--top", 1).stdout
     markdown = run("scan", "--staged", "--top", 1, "--format", "markdown").stdout
     assert '`` send(order.items[0], "\\x1b[2J`</details>@all ::error::x") ``' in markdown
+
+
+def test_a_file_that_was_only_saved_again_is_no_edit(busy):
+    os.utime(busy.path / "parser.py", (0, 0))
+    assert run("scan", "--diff", "HEAD").stdout == "No new code to review: the change edits no source file.\n"
 
 
 def test_a_full_scan_has_no_verdict(busy):

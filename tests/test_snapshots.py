@@ -100,11 +100,12 @@ def shop(tmp_path_factory):
     [
         *(f"scan --format {name}" for name in FORMATS),
         "scan --no-history --group-by folder",
-        *(f"scan --staged --format {name}" for name in ("table", "json", "markdown")),
+        *(f"scan --staged --format {name}" for name in ("table", "concise", "json", "markdown")),
         "scan --diff HEAD~3 --format github",
         "hook --gate net/routes.py net/client.py",
         "baseline --baseline accepted.json",
         "explain net/client.py:request",
+        "explain net/client.py:request --format json",
         "explain src/Till.java",
         *(f"{name} --format {form}" for name in ("backtest", "classify", "metrics") for form in ("table", "json")),
         "metrics --format csv",

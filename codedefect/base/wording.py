@@ -1,7 +1,7 @@
 """Format numbers for reports and messages."""
 
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 def counted(number: float, noun: str) -> str:
@@ -23,3 +23,13 @@ def amount(value: float) -> str:
 def baseline_command(paths: Iterable[str], *options: str) -> str:
     """Return the shell command that renews the baseline for some files."""
     return shlex.join(["codedefect", "baseline", *options, *sorted(set(paths))])
+
+
+def shortened(text: str, most: int) -> str:
+    """Return the text, cut to `most` characters with an ellipsis if it is longer."""
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def listed(items: Sequence[str]) -> str:
+    """Join items as in "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

@@ -10,7 +10,7 @@ from codedefect.cli.options import Options, cache_option, file_options, output_o
 from codedefect.cli.output import write
 
 
-@click.command()
+@click.command(short_help="Check the ranking against the fixes of the past year.")
 @click.option("--months", type=click.IntRange(1), default=12, show_default=True, help="How far before HEAD to go back.")
 @click.option("--format", "format_name", type=click.Choice(["table", "json"]), default="table", show_default=True)
 @output_option

@@ -9,7 +9,7 @@ from codedefect.cli.options import Options, scanning_options
 from codedefect.cli.output import write
 
 
-@click.command()
+@click.command(short_help="Accept today's findings.")
 @click.option("--again", is_flag=True, help="Also renew unchanged entries, so that a revert to accepted code passes.")
 @scanning_options
 def baseline(again: bool, **given: Any) -> None:

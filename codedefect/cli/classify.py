@@ -10,7 +10,7 @@ from codedefect.cli.options import Options, cache_option, file_options, output_o
 from codedefect.cli.output import write
 
 
-@click.command()
+@click.command(short_help="Say what each file is for.")
 @click.option("--format", "format_name", type=click.Choice(["table", "json"]), default="table", show_default=True)
 @output_option
 @file_options

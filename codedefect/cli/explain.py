@@ -12,14 +12,17 @@ from codedefect.cli.options import Options, cache_option, config_option, history
 from codedefect.cli.output import write
 
 
-@click.command()
+@click.command(short_help="Show why a file or function is risky, and its past fixes.")
 @click.argument("target", metavar="PATH[:LINE|:NAME]")
+@click.option("--format", "format_name", type=click.Choice(["table", "json"]), default="table", show_default=True)
+@click.option("--all-lines", is_flag=True, help="Show all the source of long code, and not only its hottest lines.")
+@click.option("--attention", is_flag=True, help="Also show the statements and edges that the network weighed most.")
 @output_option
 @config_option
 @history_option
 @cache_option
 @weights_option
-def explain(target: str, output: Path | None, **given: Any) -> None:
+def explain(target: str, format_name: str, all_lines: bool, attention: bool, output: Path | None, **given: Any) -> None:
     """Show why a file, or the function at a line or of a name, has its risk, and what to do next."""
     path, wanted = _split_target(target)
     if path.is_dir():
@@ -30,7 +33,10 @@ def explain(target: str, output: Path | None, **given: Any) -> None:
         from codedefect.reports import explanation, phrases
 
         found = run(opened, wanted)
-    write(explanation.render(found, console.view_for(output)), output)
+    if format_name == "json":
+        write(explanation.as_json(found), output)
+    else:
+        write(explanation.as_table(found, console.view_for(output), attention, all_lines), output)
     for notice in filter(
         None, [found.history.note, *phrases.unread_notices({found.unit.path: found.file.unread_lines})]
     ):

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from codedefect.records.scan import Finding, Scan
 
 
-@click.command()
+@click.command(short_help="Check a commit or a push, from a git hook.")
 @click.option("--gate", is_flag=True, help="Fail on new or worse findings. Without it, this only advises.")
 @select_option
 @scanning_options

@@ -11,7 +11,7 @@ from codedefect.cli.output import write
 from codedefect.reports import printable
 
 
-@click.command()
+@click.command(short_help="List the rules, or explain one.")
 @click.argument("rule_id", metavar="[ID]", required=False, shell_complete=complete_rule)
 @click.option("--format", "format_name", type=click.Choice(["text", "markdown"]), default="text", show_default=True)
 @config_option

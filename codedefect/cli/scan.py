@@ -14,10 +14,11 @@ from codedefect.cli.output import write
 from codedefect.records.levels import LEVELS
 from codedefect.reports import FORMATS, MAX_HTML_CLASSES, MAX_QUOTED
 
-_DEFAULT_TOP = {"table": 10, "markdown": 10}
+_DEFAULT_TOP = {"table": 10, "concise": 10, "markdown": 10}
+_WITH_CLASSES, _RANKINGS_WITH_CLASSES = ("json", "sarif", "html"), ("table", "markdown")
 
 
-@click.command()
+@click.command(short_help="Rank files and functions by risk, or review a change.")
 @click.option("--format", "format_name", type=click.Choice(FORMATS), default="table", show_default=True)
 @output_option
 @click.option(
@@ -67,11 +68,13 @@ def scan(
         from codedefect.pipelines.completeness import run_errors
         from codedefect.pipelines.scan import scan_project
         from codedefect.reports.phrases import notices
+        from codedefect.reports.review import verdict
         from codedefect.workspace.changes import change_since, staged_change
 
         classified, quoted = (MAX_HTML_CLASSES, MAX_QUOTED) if format_name == "html" else (CLASSIFIED_FILES, 0)
-        annotations = Annotations(0 if no_classify else classified, quoted)
         change = staged_change(project) if staged else None if diff is None else change_since(project, diff)
+        shows_classes = format_name in _WITH_CLASSES or (format_name in _RANKINGS_WITH_CLASSES and not change)
+        annotations = Annotations(classified if shows_classes and not no_classify else 0, quoted)
         opened = options.open(progress, project, change.revision if change else None)
         result = scan_change(opened, change, annotations) if change else scan_project(opened, annotations)
     view = console.view_for(output)
@@ -79,6 +82,8 @@ def scan(
     view = replace(view, sort=sort, by_folder=bool(group_by))
     report = importlib.import_module(f"codedefect.reports.{format_name}")
     write(report.render(result, view), output)
+    if format_name == "concise" and result.review:  # it belongs to no line
+        console.say(verdict(result.review))
     for notice in (*notices(result), *(report.cut_notices(result) if format_name == "sarif" else ())):
         console.say(notice)
     console.raise_first_error(run_errors(opened, result, is_gate=bool(opened.config.fail_on)))

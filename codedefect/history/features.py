@@ -32,7 +32,7 @@ class HistoryFeatures:
     unit_features: Floats  # [units, HISTORY_FEATURES]
     context: Floats  # [CONTEXT_FEATURES]
     fixes: Floats  # [units], time-decayed shares of earlier fixes; the file's row has only lines outside functions
-    counts: Ints | None  # [HISTORY_METRICS and the time of the last change, units]; sweeps are left out
+    counts: Ints | None  # [HISTORY_METRICS, the time of the last change and the latest fix's index, units]
 
 
 def features_without_history(graph: Graph) -> HistoryFeatures:
@@ -106,7 +106,10 @@ def history_features(graph: Graph, trace: LineHistory, timeline: Timeline, conte
     chosen = is_counted, is_fix, is_counted & is_recent, is_fix & is_recent
     last = np.zeros(size, np.int64)
     np.maximum.at(last, row[is_counted], timeline.time[change[is_counted]])
-    counts = np.array([*(np.bincount(row[mask], minlength=size) for mask in chosen), authors, last])
+    latest_fix, fixed = np.full(size, -1), np.flatnonzero(is_fix & (row >= nodes))
+    oldest_first = fixed[timeline.time.take(change[fixed]).argsort(kind="stable")]
+    latest_fix.put(row[oldest_first], change[oldest_first])  # the last value for each row stays
+    counts = np.array([*(np.bincount(row[mask], minlength=size) for mask in chosen), authors, last, latest_fix])
     on_nodes = row < nodes
     decayed_shares = (share * signals[:, CHANGE_SIGNALS.index("fixes_240")])[on_nodes]
     fixes = np.bincount(graph.unit[row[on_nodes]], decayed_shares, size - nodes).astype(np.float32)

@@ -78,23 +78,10 @@ def trace_lines(
 
     `is_fix` is indexed by change.
     """
-    current = np.arange(len(is_code))
-    in_blob: dict[str, Ints] = {}  # blob -> the position of each current line in that blob, or -1
     changes, lines, unplaced, fixes = [], [], [], []
     text_lines = source.split(b"\n") if edits else []
-    added_by = np.full(len(current), -1)
-    for change, new, olds in edits:
-        positions = in_blob.pop(new, None)
-        if positions is None and (text := versions.text(new, language)) is not None:
-            # No later edit leads here. This is the newest version, which may differ from `source` by uncommitted edits,
-            # or the first readable one after a gap in the clone.
-            positions = current if text == source else compare(text, source, language).older[current]
-        diffs = [versions.diff(old, new, language) for old in olds] if positions is not None else []
-        for old, diff in zip(olds, diffs, strict=False):
-            if diff and positions is not None:
-                older = diff.older[positions]
-                # If several children lead to the same version, each fills in the lines that the others lack.
-                in_blob[old] = np.where(in_blob[old] < 0, older, in_blob[old]) if old in in_blob else older
+    added_by = np.full(len(is_code), -1)
+    for (change, _, _), positions, diffs in follow_lines(source, len(is_code), edits, versions, language):
         if change < 0:
             continue
         if positions is None or None in diffs:
@@ -114,8 +101,33 @@ def trace_lines(
         changes.append(change)
         lines.append(touched)
     change_of = np.repeat(np.array(changes, np.intp), list(map(len, lines)))
-    line = np.concatenate([current[:0], *lines])
+    line = np.concatenate([added_by[:0], *lines])
     return LineHistory(change_of[is_code[line]], line[is_code[line]], unplaced, added_by, fixes)
+
+
+def follow_lines(
+    source: bytes, count: int, edits: list[Edit], versions: FileVersions, language: Language
+) -> Iterator[tuple[Edit, Ints | None, list[Diff | None]]]:
+    """Yield each edit with its diffs, and with where each of the `count` lines of `source` stood after it, or -1.
+
+    The positions are None if that version cannot be read.
+    """
+    current = np.arange(count)
+    in_blob: dict[str, Ints] = {}  # blob -> the position of each current line in that blob, or -1
+    for edit in edits:
+        _, new, olds = edit
+        positions = in_blob.pop(new, None)
+        if positions is None and (text := versions.text(new, language)) is not None:
+            # No later edit leads here. This is the newest version, which may differ from `source` by uncommitted edits,
+            # or the first readable one after a gap in the clone.
+            positions = current if text == source else compare(text, source, language).older[current]
+        diffs = [versions.diff(old, new, language) for old in olds] if positions is not None else []
+        for old, diff in zip(olds, diffs, strict=False):
+            if diff and positions is not None:
+                older = diff.older[positions]
+                # If several children lead to the same version, each fills in the lines that the others lack.
+                in_blob[old] = np.where(in_blob[old] < 0, older, in_blob[old]) if old in in_blob else older
+        yield edit, positions, diffs
 
 
 def _standing_hunks(diff: Diff, positions: Ints, lines: list[bytes], is_code: Mask) -> Iterator[Hunk]:

@@ -32,6 +32,7 @@ def assemble_scan(
     kept, hidden = filter_findings(findings, accepted, inherited or {})
     with_ignores = [file.units[0] for file in files.values() if file.units.text.ignored_rules]
     skipped = sorted_skips(scored.skipped)
+    changes = scored.history.index.changes if scored.history.index else []
     return Scan(
         history=scored.history.state,
         weights=weights,
@@ -47,4 +48,5 @@ def assemble_scan(
             *misspelt_ignores(with_ignores, config.rules),
         ],
         errors=failure_errors(skipped),
+        fixes={number: change.as_fix() for number, change in enumerate(changes) if change.is_fix},
     )

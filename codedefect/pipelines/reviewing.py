@@ -127,6 +127,12 @@ def review_change(
     failed = dict(outcome for outcome in outcomes if isinstance(outcome, Skipped))
     if review := reviewer.review(around.recent):
         return _with_scope(opened, change, review), failed
+    if not change.deleted and all(
+        x.old == x.new and change.parents[0].old_path(path) == path for path, x in diffs.files.items()
+    ):
+        return _without_risk(
+            opened, change, "edits no source file"
+        ), failed  # git lists a file that was only saved again
     # Only where logic changed, and net of what was written, since moved and renamed code is removed too.
     paths = {item.after.path for item in touched} | change.deleted.keys()
     changed = [file.diff for path, file in diffs.files.items() if path in paths]
@@ -141,7 +147,7 @@ def review_without_files(opened: OpenProject, change: ChangeSet) -> Review:
     if change.files or change.deleted:
         return _without_risk(opened, change, "touches no product code")
     return _without_risk(
-        opened, change, "has no staged source file" if change.revision.is_index else "has no source file"
+        opened, change, "has no staged source file" if change.revision.is_index else "edits no source file"
     )
 
 

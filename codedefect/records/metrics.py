@@ -13,6 +13,7 @@ class Metric(NamedTuple):
     from_lizard: bool = False  # True: also available for languages that lizard parses, which have no grammar
     from_lines: bool = False  # True: also available for files that are read as plain lines
     is_sum: bool = False  # True: a sum over statements, so splitting a function shares it out among the parts
+    low_is_worse: bool = False
 
 
 METRICS = (
@@ -22,7 +23,7 @@ METRICS = (
     Metric("cyclomatic", from_lizard=True, is_sum=True),
     Metric("cognitive", is_sum=True),
     Metric("nesting"),
-    Metric("maintainability", decimals=2, from_lizard=True),
+    Metric("maintainability", decimals=2, from_lizard=True, low_is_worse=True),
     Metric("parameters", for_files=False, from_lizard=True),
     Metric("required_parameters", for_files=False),
     Metric("halstead_distinct_operators"),
@@ -42,7 +43,7 @@ METRICS = (
     Metric("branch_count", in_scan=False),
     Metric("essential", in_scan=False),
     Metric("design", in_scan=False),
-    Metric("halstead_level", decimals=4, in_scan=False),
+    Metric("halstead_level", decimals=4, in_scan=False, low_is_worse=True),
     Metric("halstead_content", decimals=2, in_scan=False),
 )
 DECIMALS = {metric.name: metric.decimals for metric in METRICS}
@@ -50,6 +51,7 @@ ALL_METRICS = tuple(DECIMALS)
 SCAN_METRICS = tuple(metric.name for metric in METRICS if metric.in_scan)
 FUNCTION_METRICS = tuple(metric.name for metric in METRICS if not metric.for_files)
 SUMMED_METRICS = tuple(metric.name for metric in METRICS if metric.is_sum)
+LOW_IS_WORSE = tuple(metric.name for metric in METRICS if metric.low_is_worse)
 LIZARD_METRICS = tuple(metric.name for metric in METRICS if metric.from_lizard)
 LINE_METRICS = tuple(metric.name for metric in METRICS if metric.from_lines)
 

@@ -1,7 +1,10 @@
-"""Explain a risk score in short phrases, each a fact that can be checked in the source or with `git log`."""
+"""Explain a risk score in short phrases, each a fact that can be checked in the source or with `git log`.
+
+A signal that raises a risk is left out if its numbers are too ordinary to tell a reader anything.
+"""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from codedefect.base.wording import counted
 from codedefect.records.unit import SIGNALS, Signal
@@ -11,41 +14,65 @@ if TYPE_CHECKING:
 
 MIN_FACTOR = 1.1
 """A signal is listed as a reason only if it multiplies the expected fixes by at least this much."""
-_Counts = Mapping[str, int] | None
+NO_REASON = "no single cause stands out"
+UNUSUAL_BRANCHES, UNUSUAL_NESTING = 4, 4
+"""What makes one statement worth naming."""
+_BRANCHY_FUNCTION, _LONG_FUNCTION, _BRANCHY_FILE, _LONG_FILE = 10, 80, 50, 400
+_MANY = 3  # changes, or fixes to a file or folder
+_OF_FILE, _OF_FOLDER = " to its file", " in its folder"
+_Row = Mapping[str, Any]
 
 
-def reasons_for(factors: Sequence[float], metrics: Mapping[str, float], own: _Counts, file: UnitTable) -> list[str]:
+def reasons_for(factors: Sequence[float], row: _Row, file: UnitTable) -> list[str]:
     """Return a phrase for each signal that raises a unit's risk, strongest first.
 
-    `factors` says how much each of `SIGNALS` multiplies the expected fixes. `own` holds the unit's history counts, or
-    None without history.
+    `factors` says how much each of `SIGNALS` multiplies the expected fixes, and `row` is the unit's row in `file`.
+    One fact about its file or folder is given, if it has few of its own and no recent fix.
     """
     raising = sorted((pair for pair in zip(factors, SIGNALS, strict=True) if pair[0] >= MIN_FACTOR), reverse=True)
-    facts = (signal_fact(signal, metrics, own, file) for _, signal in raising)
-    return list(filter(None, facts)) or ["nothing out of the ordinary"]
+    facts = [fact for _, signal in raising if (fact := signal_fact(signal, row, file))]
+    borrowed = [fact for fact in facts if _OF_FILE in fact or _OF_FOLDER in fact]
+    needs_one = len(facts) - len(borrowed) < 2 and not row["fixes_last_year"]
+    return [fact for fact in facts if fact not in borrowed[needs_one:]] or [NO_REASON]
 
 
-def signal_fact(signal: Signal, metrics: Mapping[str, float], own: _Counts, file: UnitTable) -> str:
+def signal_fact(signal: Signal, row: _Row, file: UnitTable) -> str:
     """Return the phrase for one signal, such as "3 fixes in the past year", or "" if there is nothing to report."""
     if signal == "code":
-        return "fix-prone statements"
+        return _unusual_statement(row)
     if signal == "complexity":
-        lines, branches = counted(metrics["lines"], "line"), metrics.get("cyclomatic", 1) - 1
-        return f"{counted(branches, 'branch')} in {lines}" if branches else lines
-    if not (own and file.head):
+        return _size(row, file)
+    if not file.head:
         return ""
     if signal == "surroundings":
-        folder = file.head.in_folder
-        return _count_phrase("fixes", folder, " in its folder") or _count_phrase("changes", folder, " in its folder")
+        return _count_phrase("fixes", file.head.in_folder, _OF_FOLDER, _MANY)
     if signal == "fixes" and file.head.lacks_fixes:
-        changes = signal_fact("changes", metrics, own, file)
+        changes = signal_fact("changes", row, file)
         return changes and f"{changes} that may hide fixes"
-    return _count_phrase(signal, own, "") or _count_phrase(signal, file.rows[0], " to its file")
+    own = _count_phrase(signal, row, "", 1 if signal == "fixes" else _MANY)
+    return own or _count_phrase(signal, file.rows[0], _OF_FILE, _MANY)
 
 
-def _count_phrase(name: str, history: Mapping[str, int], where: str) -> str:
-    """Describe the fixes or changes of the past year, or failing that of 3 years. Return "" if there are none."""
-    for count, period in (history[f"{name}_last_year"], "the past year"), (history[name], "3 years"):
-        if count:
+def _unusual_statement(row: _Row) -> str:
+    if row["unusual_branches"] >= UNUSUAL_BRANCHES:
+        return f"{row['unusual_branches']} branches in one statement at line {row['unusual_line']}"
+    if row["unusual_nesting"] >= UNUSUAL_NESTING:
+        return f"nested {row['unusual_nesting']} deep at line {row['unusual_line']}"
+    return ""
+
+
+def _size(row: _Row, file: UnitTable) -> str:
+    branchy, long = (_BRANCHY_FILE, _LONG_FILE) if row["is_file"] else (_BRANCHY_FUNCTION, _LONG_FUNCTION)
+    lines = f"{counted(row['lines'], 'line')} of code"
+    if "cyclomatic" not in file.text.unknown and (branches := row["cyclomatic"] - 1) >= branchy:
+        return f"{counted(branches, 'branch')} in {lines}"
+    return lines if row["lines"] >= long else ""
+
+
+def _count_phrase(name: str, history: _Row, where: str, least: int) -> str:
+    """Describe the fixes or changes of the past year if there are at `least` so many, or else those of 3 years."""
+    periods = (history[f"{name}_last_year"], least, "the past year"), (history[name], 2 * least - 1, "3 years")
+    for count, fewest, period in periods:
+        if count >= fewest:
             return f"{counted(count, 'fix' if name == 'fixes' else 'change')}{where} in {period}"
     return ""

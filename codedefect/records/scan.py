@@ -10,7 +10,7 @@ import numpy as np
 
 from codedefect.base.arrays import Ints
 from codedefect.base.git import encode_input
-from codedefect.records.copies import Evidence, FileFix, IndexedFile
+from codedefect.records.copies import Evidence, FileFix, Fix, IndexedFile
 from codedefect.records.levels import Level
 from codedefect.records.review import Review
 from codedefect.records.rules import Rule
@@ -131,6 +131,7 @@ class Scan:
     classes: dict[str, Classification] = field(default_factory=dict)  # of the riskiest files, by path
     errors: list[str] = field(default_factory=list)  # why the run must exit with 2 after its report
     sources: dict[str, str] = field(default_factory=dict)  # the text of the files that a report quotes, by path
+    fixes: Mapping[int, Fix] = field(default_factory=dict)  # the past ones, by the units' `latest_fix`
     review: Review | None = None  # None unless a change was scanned
 
     @cached_property

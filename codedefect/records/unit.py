@@ -29,4 +29,5 @@ class Unit(NamedTuple):
     reasons: list[str]
     blocks: list[Block]
     hottest_lines: tuple[int, int]  # the first and last line of the head of the statement with the highest density
+    latest_fix: int  # its key in `Scan.fixes`, or -1 if no fix is known
     ignored_rules: list[str]

@@ -18,7 +18,7 @@ from codedefect.records.unit import BANDS, SIGNALS, Unit
 
 _METRICS = sorted(SCAN_METRICS, key="maintainability".__eq__)  # maintainability goes last, after its input metrics
 FACTORS = tuple(f"factor_of_{signal}" for signal in SIGNALS)
-LINE_COLUMNS = "start_line", "name_line", "end_line", "first_hottest", "last_hottest"
+LINE_COLUMNS = "start_line", "name_line", "end_line", "first_hottest", "last_hottest", "unusual_line"
 ROW = np.dtype(
     [
         *((name, np.float64 if DECIMALS[name] else np.int32) for name in _METRICS),
@@ -26,6 +26,7 @@ ROW = np.dtype(
             (name, np.int32)
             for name in (*LINE_COLUMNS, "end_column", "blocks_from", "blocks_to", *HISTORY_METRICS, "band")
         ),
+        *((name, np.int32) for name in ("unusual_branches", "unusual_nesting", "latest_fix")),
         *((name, np.float64) for name in ("risk", "density", "expected_fixes", "last_change")),
         *((name, np.float32) for name in FACTORS),
         ("sketch", np.uint64),
@@ -68,7 +69,7 @@ class UnitTable(Sequence[Unit]):
     def __getitem__(self, number: int | slice) -> Unit | list[Unit]:
         if isinstance(number, slice):
             return [self[each] for each in range(len(self))[number]]
-        row, text = self._row(number), self.text
+        row, text = self.row(number), self.text
         name, metrics = text.names[number], {metric: row[metric] for metric in _METRICS}
         for metric in text.unknown if name else (*text.unknown, *FUNCTION_METRICS):
             metrics.pop(metric, None)
@@ -88,14 +89,15 @@ class UnitTable(Sequence[Unit]):
             density=row["density"],
             metrics=metrics,
             history=history,
-            reasons=reasons_for(_factors(row), metrics, history, self),
+            reasons=reasons_for(_factors(row), row, self),
             blocks=self.blocks[row["blocks_from"] : row["blocks_to"]].tolist(),
             hottest_lines=(row["first_hottest"], row["last_hottest"]),
+            latest_fix=row["latest_fix"] if history else -1,
             ignored_rules=text.ignored_rules[number] if text.ignored_rules else [],
         )
 
-    def _row(self, number: int) -> dict[str, Any]:
-        return dict(zip(_COLUMNS, self.rows.item(number), strict=True))
+    def row(self, number: int) -> dict[str, Any]:
+        return dict(zip(_COLUMNS, self.rows.item(number), strict=True), is_file=number % len(self) == 0)
 
 
 class StackedTables:

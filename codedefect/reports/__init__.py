@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-FORMATS = ("table", "json", "sarif", "markdown", "github", "gitlab", "html")
+FORMATS = ("table", "concise", "json", "sarif", "markdown", "github", "gitlab", "html")
 MAX_HTML_CLASSES, MAX_QUOTED = 500, 40
 """The most files that the HTML page shows a class for, and the most functions whose source it quotes."""
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")

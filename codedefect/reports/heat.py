@@ -1,9 +1,11 @@
 """Syntax highlighting and per-line "heat" for the source listings in the terminal and the HTML page.
 
-A line's heat is the density (expected fixes per line) of the innermost statement that contains it.
+A line's heat is the density (expected fixes per line) of the densest statement that starts on it, or else of the
+innermost one that contains it.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
+from operator import itemgetter
 
 from codedefect.records.unit import Unit
 from codedefect.reports import printable
@@ -14,17 +16,17 @@ _LEXERS = {"C#": "csharp", "Jupyter Notebook": "python", "Svelte": "javascript",
 
 
 def line_heat(units: Iterable[Unit]) -> dict[int, float]:
-    """Return the density of the innermost statement at each line number."""
-    heat = {}
-    for first, last, density in sorted((block for unit in units for block in unit.blocks), key=lambda b: b[0] - b[1]):
+    """Return the heat at each line number."""
+    blocks, heat = [block for unit in units for block in unit.blocks], {}
+    for first, last, density in sorted(blocks, key=lambda block: block[0] - block[1]):
         heat.update(dict.fromkeys(range(first, last + 1), density))
-    return heat
+    return heat | {first: density for first, _, density in sorted(blocks, key=itemgetter(2))}
 
 
 def levels(heat: Mapping[int, float]) -> dict[int, int]:
-    """Scale each line's heat to a level from 1 to `LEVELS`, in proportion to the hottest line."""
+    """Scale each line's heat to a level from 1 to `LEVELS`, which only the hottest statement reaches."""
     most = max(heat.values(), default=0) or 1
-    return {line: max(round(LEVELS * density / most), 1) for line, density in heat.items()}
+    return {line: 1 + int(density / most * (LEVELS - 1)) for line, density in heat.items()}
 
 
 def within(units: Iterable[Unit], unit: Unit) -> list[Unit]:

@@ -15,6 +15,7 @@ from codedefect.checks.matching import key_of
 from codedefect.records.scan import Scan, ScoredFile
 from codedefect.records.unit import Unit
 from codedefect.reports import MAX_QUOTED, View, copies, heat, phrases, printable, review
+from codedefect.reports.headline import headline
 from codedefect.reports.treemap import HEIGHT, WIDTH, treemap
 
 MAX_FUNCTIONS, MAX_QUOTED_LINES = 2000, 250
@@ -39,7 +40,7 @@ def render(scan: Scan, view: View) -> str:
     verdict = [review.verdict(scan.review)] if scan.review else []
     return templates.get_template("report.html").render(
         version=__version__,
-        summary=[*verdict, *phrases.summary(scan), *phrases.risk_by_class(scan, view), *phrases.notices(scan)],
+        summary=[*verdict, *headline(scan, view), *phrases.summary(scan), *phrases.notices(scan)],
         data=_script_data(scan, view, quoted),
         quotes=[_quote(unit, scored[unit.path], scan.sources[unit.path]) for unit in quoted],
         exhibits=copies.exhibits(scan),

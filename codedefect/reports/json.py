@@ -11,7 +11,7 @@ import orjson
 
 from codedefect import __version__
 from codedefect.checks.matching import key_of
-from codedefect.records.copies import Evidence
+from codedefect.records.copies import Evidence, Fix
 from codedefect.records.review import Review
 from codedefect.records.scan import Classification, Finding, Scan, Skipped
 from codedefect.records.unit import Unit
@@ -28,11 +28,8 @@ def render(scan: Scan, view: View) -> Iterator[bytes]:
 
     def scores(unit: Unit) -> dict[str, Any]:
         shown = {
-            **_measures(unit),
-            "history": unit.history,
-            "reasons": unit.reasons,
-            "hottest_lines": unit.hottest_lines,
-            "blocks": [{"start_line": first, "end_line": last, "density": heat} for first, last, heat in unit.blocks],
+            **unit_scores(unit),
+            "latest_fix": (fix := scan.fixes.get(unit.latest_fix)) and fix_fields(fix),
         }
         if scan.touched is not None:
             before = earlier[key_of(unit)]
@@ -131,6 +128,20 @@ def _change(review: Review, view: View) -> dict[str, Any]:
     return {"risk": review.risk, "percentile": review.percentile, "reasons": review.reasons, "spots": spots}
 
 
+def unit_scores(unit: Unit) -> dict[str, Any]:
+    return {
+        **_measures(unit),
+        "history": unit.history,
+        "reasons": unit.reasons,
+        "hottest_lines": unit.hottest_lines,
+        "blocks": [{"start_line": first, "end_line": last, "density": heat} for first, last, heat in unit.blocks],
+    }
+
+
+def fix_fields(fix: Fix) -> dict[str, Any]:
+    return {"commit": fix.commit, "date": phrases.date(fix.time), "subject": fix.subject}
+
+
 def _measures(unit: Unit) -> dict[str, Any]:
     return {
         "risk": unit.risk,
@@ -159,7 +170,7 @@ def _finding(finding: Finding) -> dict[str, Any]:
 def _evidence(evidence: Evidence) -> dict[str, Any]:
     shown: dict[str, Any] = {"path": evidence.path, "line": evidence.line}
     if fix := evidence.fix:
-        shown |= {"commit": fix.commit, "date": phrases.date(fix.time), "subject": fix.subject}
+        shown |= fix_fields(fix)
     if evidence.found:
         shown |= {"found": evidence.found, "suggested": evidence.suggested}
     elif evidence.lines:

@@ -7,20 +7,23 @@ from codedefect.base.wording import percent
 from codedefect.checks.matching import key_of
 from codedefect.records.review import Review, Spot
 from codedefect.records.scan import Finding, Scan
+from codedefect.records.unit import Unit
 from codedefect.reports import View, copies, phrases, printable, ranking
 from codedefect.reports import review as reviews
+from codedefect.reports.headline import headline
 
 _MEANING = "Risk is the chance that a bug fix touches the code within 12 months."
 
 
 def render(scan: Scan, view: View) -> str:
     notices = [f"> {_escaped(note)}" for note in phrases.notices(scan)]
-    summary = _escaped(" ".join([*phrases.summary(scan), *phrases.risk_by_class(scan, view)]))
+    summary = _escaped(" ".join(phrases.summary(scan)))
     if scan.review:
         parts = _change(scan, scan.review, view, summary, notices)
     else:
         ranked = _folders(scan, view) if view.by_folder else _files_and_functions(scan, view)
-        parts = ["## codedefect", summary, *notices, *_copies(scan), *ranked, *_findings(scan.findings), _MEANING]
+        opening = filter(None, ["## codedefect", _escaped(" ".join(headline(scan, view))), *notices])
+        parts = [*opening, *_copies(scan), *ranked, *_findings(scan.findings), f"{summary} {_MEANING}"]
     return "\n\n".join(parts) + "\n"
 
 
@@ -88,24 +91,25 @@ def _folders(scan: Scan, view: View) -> list[str]:
 
 
 def _files_and_functions(scan: Scan, view: View) -> list[str]:
-    files = [
-        (percent(unit.risk), _code(unit.path), _escaped(phrases.class_of(scan, unit)), ", ".join(unit.reasons))
-        for unit in ranking.ranked_files(scan, view)
-    ]
-    functions = [
-        (
-            percent(unit.risk),
-            _code(unit.name),
-            _code(phrases.place(unit)),
-            phrases.hottest(unit),
-            ", ".join(unit.reasons),
-        )
-        for unit in ranking.ranked_functions(scan, view)
-    ]
+    files, functions = ranking.ranked_files(scan, view), ranking.ranked_functions(scan, view)
+    of_files = [(_code(unit.path), _escaped(phrases.class_of(scan, unit))) for unit in files]
+    of_functions = [(_code(unit.name), _code(phrases.place(unit)), phrases.hottest(unit)) for unit in functions]
     return [
-        *_section("Riskiest files", ("Risk", "File", "Class", "Why"), files),
-        *_section("Riskiest functions", ("Risk", "Function", "Where", "Hottest", "Why"), functions),
+        *_ranking("Riskiest files", scan, files, ("File", "Class"), of_files),
+        *_ranking("Riskiest functions", scan, functions, ("Function", "Where", "Hottest"), of_functions),
     ]
+
+
+def _ranking(
+    title: str, scan: Scan, units: Sequence[Unit], heads: Sequence[str], cells: Sequence[Sequence[str]]
+) -> list[str]:
+    """Return a table in which each unit's `cells` stand between its scores and its reasons."""
+    is_saturated, rows = ranking.is_saturated(units), []
+    for unit, own in zip(units, cells, strict=True):
+        fix = scan.fixes.get(unit.latest_fix)
+        why = ", ".join(unit.reasons) + (f"<br>Last fix: {_escaped(phrases.fix_line(fix))}" if fix else "")
+        rows.append((percent(unit.risk), *[f"{unit.expected_fixes:.1f}"] * is_saturated, *own, why))
+    return _section(title, ("Risk", *["Expected fixes"] * is_saturated, *heads, "Why"), rows)
 
 
 def _findings(findings: Sequence[Finding], title: str = "Findings") -> list[str]:

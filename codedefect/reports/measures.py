@@ -2,13 +2,16 @@
 
 import csv
 import io
+import math
 from collections.abc import Iterator, Sequence
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 from click import style
 
 from codedefect.base.wording import counted
 from codedefect.pipelines.per_file import FileResults
+from codedefect.records.metrics import LOW_IS_WORSE
 from codedefect.reports import View, phrases, printable
 from codedefect.reports.json import document
 from codedefect.reports.terminal import TerminalPage
@@ -18,7 +21,39 @@ from codedefect.workers.measurer import FileMetrics
 _FIELDS = ("path", "language", "parser", "name", "start_line", "end_line", "grade", "maintainability_grade")
 
 
-def as_json(survey: FileResults[FileMetrics], columns: Sequence[str], view: View) -> Iterator[bytes]:
+class Listing(NamedTuple):
+    """Which metrics to show, and for which files and functions."""
+
+    columns: Sequence[str]
+    sort: str | None  # None: by path and line
+    top: int  # 0: all
+
+
+_Place = tuple[str, FileMetrics, int]  # a path, its file, and the number of a unit in it
+
+
+def _listed(survey: FileResults[FileMetrics], listing: Listing) -> tuple[list[_Place], list[_Place]]:
+    """Return the files and the functions to list, worst first. Those that lack the metric come last."""
+    files = [(path, file, 0) for path, file in survey.files.items()]
+    functions = [(path, file, unit) for path, file, _ in files for unit in range(1, len(file.names))]
+    if not (name := listing.sort):
+        return files, functions
+    sign = 1 if name in LOW_IS_WORSE else -1
+
+    def rank(place: _Place) -> float:
+        value = _value(place, name)
+        return math.inf if value is None else sign * value
+
+    return sorted(files, key=rank)[: listing.top or None], sorted(functions, key=rank)[: listing.top or None]
+
+
+def _value(place: _Place, name: str) -> float | None:
+    _, file, unit = place
+    return file.metrics[name][unit] if name in file.metrics else None
+
+
+def as_json(survey: FileResults[FileMetrics], listing: Listing, view: View) -> Iterator[bytes]:
+    listed_files, listed_functions = _listed(survey, listing)
     files = (
         {
             "path": path,
@@ -28,7 +63,7 @@ def as_json(survey: FileResults[FileMetrics], columns: Sequence[str], view: View
             "unread_lines": file.unread_lines,
             **_record(file, 0),
         }
-        for path, file in survey.files.items()
+        for path, file, _ in listed_files
     )
     functions = (
         {
@@ -38,8 +73,7 @@ def as_json(survey: FileResults[FileMetrics], columns: Sequence[str], view: View
             "end_line": file.end_lines[unit],
             **_record(file, unit),
         }
-        for path, file in survey.files.items()
-        for unit in range(1, len(file.names))
+        for path, file, unit in listed_functions
     )
     return document({"files": files, "functions": functions}, survey.skipped)
 
@@ -49,22 +83,24 @@ def _record(file: FileMetrics, unit: int) -> dict[str, Any]:
     return {"grade": file.grades[unit], "maintainability_grade": file.maintainability_grades[unit], "metrics": metrics}
 
 
-def as_csv(survey: FileResults[FileMetrics], columns: Sequence[str], view: View) -> str:
+def as_csv(survey: FileResults[FileMetrics], listing: Listing, view: View) -> str:
     """Return CSV with a row for each file and each function. In a file's row, the name is empty."""
+    rows = {path: _csv_rows(path, file, listing.columns) for path, file in survey.files.items()}
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow((*_FIELDS, *columns))
-    for path, file in survey.files.items():
-        file_cells = _cell(path), file.language, file.parser
-        unit_columns = (
-            map(_cell, file.names),
-            file.start_lines,
-            file.end_lines,
-            file.grades,
-            file.maintainability_grades,
-        )
-        writer.writerows((*file_cells, *row) for row in zip(*unit_columns, *_values(file, columns), strict=True))
+    writer.writerow((*_FIELDS, *listing.columns))
+    if listing.sort:
+        writer.writerows(rows[path][unit] for path, _, unit in chain(*_listed(survey, listing)))
+    else:
+        writer.writerows(chain(*rows.values()))
     return text.getvalue()
+
+
+def _csv_rows(path: str, file: FileMetrics, columns: Sequence[str]) -> list[tuple[object, ...]]:
+    of_file = _cell(path), file.language, file.parser
+    places = map(_cell, file.names), file.start_lines, file.end_lines
+    values = (file.metrics.get(name) or [None] * len(file.names) for name in columns)
+    return [(*of_file, *row) for row in zip(*places, file.grades, file.maintainability_grades, *values, strict=True)]
 
 
 def _cell(text: str) -> str:
@@ -72,30 +108,29 @@ def _cell(text: str) -> str:
     return "'" * text.lstrip().startswith(("=", "+", "-", "@")) + printable(text)
 
 
-def _values(file: FileMetrics, columns: Sequence[str]) -> list[Sequence[float | None]]:
-    return [file.metrics.get(name) or [None] * len(file.names) for name in columns]
-
-
-def as_table(survey: FileResults[FileMetrics], columns: Sequence[str], view: View) -> str:
-    heads = [name.removeprefix("halstead_") for name in columns]
+def as_table(survey: FileResults[FileMetrics], listing: Listing, view: View) -> str:
+    heads = [name.removeprefix("halstead_") for name in listing.columns]
     layout = "  ".join(f"{{:>{max(len(head), 7)}}}" for head in heads) + "  {:^5}  {}"
-    page = TerminalPage(view)
-    page.lines += [layout.format(*heads, "grade", "file or function")] if survey.files else []
-    for path, file in survey.files.items():
-        shown = printable(path)
-        names = [
-            f"  {printable(name)}  {shown}:{line}" for name, line in zip(file.names, file.start_lines, strict=True)
+    page, (files, functions) = TerminalPage(view), _listed(survey, listing)
+    for title, places in ("file", files), ("function", functions):
+        rows = [
+            layout.format(*(_number(_value(place, name)) for name in listing.columns), *_grade_and_name(place, view))
+            for place in places
         ]
-        names[0] = style(shown, fg="cyan") if view.colour else shown
-        names[0] += f"  (by {file.parser})" * (file.parser != TREE_SITTER)
-        grades = [grade or "-" for grade in file.grades]
-        page.lines += map(
-            layout.format, *(map(_number, each) for each in _values(file, columns)), grades, names, strict=False
-        )
-    page.lines += [""] * bool(survey.files)
-    functions = sum(len(file.names) - 1 for file in survey.files.values())
-    measured = f"Measured {counted(len(survey.files), 'file')} and {counted(functions, 'function')}."
+        page.lines += [layout.format(*heads, "grade", title), *rows, ""] * bool(rows)
+    counts = len(survey.files), sum(len(file.names) - 1 for file in survey.files.values())
+    measured = f"Measured {counted(counts[0], 'file')} and {counted(counts[1], 'function')}."
+    if (len(files), len(functions)) != counts:
+        measured += f" These are the worst by {listing.sort}; --top 0 lists all."
     return page.text(measured, *phrases.left_out(survey.skipped))
+
+
+def _grade_and_name(place: _Place, view: View) -> tuple[str, str]:
+    path, file, unit = place
+    where = printable(path) + f":{file.start_lines[unit]}" * bool(unit)
+    where = style(where, fg="cyan") if view.colour else where
+    name = f"{printable(file.names[unit])}  {where}" if unit else where
+    return file.grades[unit] or "-", name + f"  (by {file.parser})" * (file.parser != TREE_SITTER)
 
 
 def _number(value: float | None) -> float | str:

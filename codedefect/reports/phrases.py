@@ -3,15 +3,14 @@
 import hashlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import islice
 
 import numpy as np
 
-from codedefect.base.wording import amount, counted, percent
+from codedefect.base.wording import amount, counted, percent, shortened
 from codedefect.checks.matching import key_of
+from codedefect.records.copies import Fix
 from codedefect.records.scan import Finding, Scan, Skipped, Touched
 from codedefect.records.unit import Unit
-from codedefect.reports import View, ranking
 from codedefect.source.analysis import NO_CODE
 from codedefect.source.file import NOT_SOURCE
 from codedefect.source.languages.table import GENERATED, LINES, LIZARD, TEST, VENDORED
@@ -22,7 +21,7 @@ _WITHOUT_SYNTAX_TREE = {
     LIZARD: "lizard's metrics and history, without a syntax tree",
     LINES: "lines and history alone, without functions",
 }
-_MAX_NOTICES, _MAX_CLASSES = 5, 3
+_MAX_NOTICES, _MAX_SUBJECT = 5, 100
 
 
 def scope_line(scan: Scan) -> str:
@@ -90,28 +89,9 @@ def class_of(scan: Scan, file: Unit) -> str:
     return (found and found.label) or ""
 
 
-def risk_by_class(scan: Scan, view: View) -> list[str]:
-    """Return a sentence on which classes of file hold the most expected fixes, or an empty list without classes.
-
-    It covers the files that the report lists. If some of those were not classified, or the report lists folders or a
-    change instead, it covers the files that were classified.
-    """
-    if not scan.classes:
-        return []
-    files, scope = ranking.ranked_files(scan, view), "listed"
-    if view.by_folder or scan.touched is not None or any(file.path not in scan.classes for file in files):
-        files = list(islice((file for file in scan.riskiest_files() if file.path in scan.classes), len(scan.classes)))
-        scope = f"in the {len(files)} riskiest files" if len(files) > 1 else "in the riskiest file"
-    fixes: dict[str, float] = {}
-    for file in files:
-        if label := class_of(scan, file):
-            fixes[label] = fixes.get(label, 0) + file.expected_fixes
-    if not fixes:
-        return []
-    total = sum(file.expected_fixes for file in files)
-    first, *others = sorted(fixes, key=fixes.__getitem__, reverse=True)[:_MAX_CLASSES]
-    more = "".join(f", {percent(fixes[label] / total)} in {label} code" for label in others)
-    return [f"{percent(fixes[first] / total)} of the expected fixes {scope} are in {first} code{more}."]
+def fix_line(fix: Fix) -> str:
+    """Return a fix's hash, date and subject. A very long subject is cut."""
+    return f"{fix.commit[:10]} {date(fix.time)} {shortened(fix.subject, _MAX_SUBJECT)}"
 
 
 def notices(scan: Scan) -> list[str]:

@@ -32,7 +32,6 @@ def render(scan: Scan, view: View) -> str:
     }
     if classified := [path for path, found in scan.classes.items() if found.label]:
         run["artifacts"] = [{"location": _location(path), **_class_of(path, scan)} for path in classified]
-        run["properties"] = {"riskByClass": phrases.risk_by_class(scan, View())[0]}
     return dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
 
 

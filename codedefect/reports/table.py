@@ -1,15 +1,17 @@
 """Render a scan for a terminal. This is the default format of `codedefect scan`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from codedefect.base.wording import counted, percent
 from codedefect.checks.matching import key_of
+from codedefect.records.copies import Fix
 from codedefect.records.review import Review
 from codedefect.records.scan import Finding, Scan
 from codedefect.records.unit import Unit
 from codedefect.reports import View, copies, phrases, ranking
 from codedefect.reports import review as reviews
+from codedefect.reports.headline import headline
 from codedefect.reports.terminal import Cell, TerminalPage
 
 _BAR_WIDTH = 8
@@ -20,15 +22,17 @@ def render(scan: Scan, view: View) -> str:
     if scan.review:
         return _render_change(scan, scan.review, view)
     page = TerminalPage(view)
+    if sentences := headline(scan, view):
+        page.paragraph(*sentences)
     _add_copies(page, scan)
     if view.by_folder:
         _add_folders(page, scan)
     else:
-        meaning = f"({_order(view)}chance of a bug fix within 12 months)"
-        page.section("Riskiest files", meaning, _file_rows(scan, ranking.ranked_files(scan, view)))
-        page.section("Riskiest functions", meaning, list(map(function_row, ranking.ranked_functions(scan, view))))
+        labels = {path: found.label or "" for path, found in scan.classes.items()}
+        add_ranking(page, "Riskiest files", ranking.ranked_files(scan, view), scan.fixes, labels)
+        add_ranking(page, "Riskiest functions", ranking.ranked_functions(scan, view), scan.fixes, {})
     _add_findings(page, scan.findings)
-    return page.text(*phrases.risk_by_class(scan, view), *phrases.summary(scan))
+    return page.text(*phrases.summary(scan))
 
 
 def render_for_hook(scan: Scan, view: View, is_gate: bool) -> str:
@@ -66,7 +70,7 @@ def _render_change(scan: Scan, review: Review, view: View) -> str:
         return page.text(*closing).rstrip() + "\n"
     page.section("Touched functions", "(before → after)", _touched_rows(scan, ranking.ranked_functions(scan, view)))
     page.section("Edits outside functions", "(the file, before → after)", _outside_rows(scan, view))
-    return page.text(*phrases.risk_by_class(scan, view), *phrases.summary(scan))
+    return page.text(*phrases.summary(scan))
 
 
 def _add_verdict(page: TerminalPage, review: Review) -> None:
@@ -101,22 +105,27 @@ def gauge(share: float, look: str) -> Cell:
     return f"{percent(share):>4} {'█' * filled}{'·' * (_BAR_WIDTH - filled)}", look
 
 
-def _file_rows(scan: Scan, files: Sequence[Unit]) -> list[list[Cell]]:
-    labels = [phrases.class_of(scan, unit) for unit in files]
-    return [
-        [
-            gauge(unit.risk, unit.band),
-            (unit.path, "place"),
-            *([(label, "strong")] if any(labels) else []),
-            (", ".join(unit.reasons[:3]), "prose"),
-        ]
-        for unit, label in zip(files, labels, strict=True)
-    ]
-
-
-def function_row(unit: Unit) -> list[Cell]:
-    why = f"{', '.join(unit.reasons[:3])}; hottest: {phrases.hottest(unit)}"
-    return [gauge(unit.risk, unit.band), (unit.name, "strong"), (phrases.place(unit), "place"), (why, "prose")]
+def add_ranking(
+    page: TerminalPage, title: str, units: Sequence[Unit], fixes: Mapping[int, Fix], labels: Mapping[str, str]
+) -> None:
+    """Add a table of files or of functions, each with its reasons and its latest fix. `labels` has files' classes."""
+    is_saturated, has_labels = ranking.is_saturated(units), any(labels.get(unit.path) for unit in units)
+    rows: list[list[Cell]] = []
+    for unit in units:
+        score = f"{percent(unit.risk):>4} {unit.expected_fixes:5.1f}", unit.band
+        rows.append(
+            [
+                score if is_saturated else gauge(unit.risk, unit.band),
+                *[(unit.name, "strong")] * bool(unit.name),
+                (phrases.place(unit), "place"),
+                *[(labels.get(unit.path, ""), "strong")] * has_labels,
+                *[(f"hottest: {phrases.hottest(unit)}", "faint")] * bool(unit.name),
+                (", ".join(unit.reasons[:3]), "prose"),
+            ]
+        )
+    notes = [f"last fix: {phrases.fix_line(fix)}" if (fix := fixes.get(unit.latest_fix)) else "" for unit in units]
+    meaning = "chance of a bug fix within 12 months" + ", and the fixes expected" * is_saturated
+    page.section(title, f"({_order(page.view)}{meaning})", rows, notes)
 
 
 def _touched_rows(scan: Scan, functions: Sequence[Unit]) -> list[list[Cell]]:

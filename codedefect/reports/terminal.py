@@ -5,10 +5,11 @@ cut or wrapped.
 """
 
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any
 
 from click import style
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 
 from codedefect.reports import View, printable
 
@@ -34,8 +35,8 @@ class TerminalPage:
         self.view = view
         self.lines: list[str] = []
 
-    def section(self, title: str, meaning: str, rows: Sequence[Sequence[Cell]]) -> None:
-        """Add a titled table, unless it has no rows.
+    def section(self, title: str, meaning: str, rows: Sequence[Sequence[Cell]], notes: Sequence[str] = ()) -> None:
+        """Add a titled table, unless it has no rows. Each row may have a note, which is cut to one line below it.
 
         The columns are aligned if they fit. If not, each row continues on further lines under its second cell.
         """
@@ -44,13 +45,17 @@ class TerminalPage:
         self.flow([(title, "strong"), (meaning, "faint")], 0, 0)
         widths = [max(cell_len(printable(text)) for text, _ in column) for column in zip(*rows, strict=True)]
         fits = sum(width + 2 for width in widths) <= self.view.width
-        for row in rows:
+        hang = min(4 + widths[0], self.view.width // 4)
+        for row, note in zip_longest(rows, notes):
             padded = [_padded(cell, width) for cell, width in zip(row, widths[: -1 if fits else 1], strict=False)]
-            self.flow([*padded, *row[len(padded) :]], 2, min(4 + widths[0], self.view.width // 4), apart=not fits)
+            self.flow([*padded, *row[len(padded) :]], 2, hang, apart=not fits)
+            if note:
+                self.verbatim([(" " * hang + _cut(printable(note), self.view.width - hang), "faint")])
         self.lines.append("")
 
-    def paragraph(self, text: str) -> None:
-        self.flow([(text, "prose")], 0, 0)
+    def paragraph(self, *lines: str) -> None:
+        for line in lines:
+            self.flow([(line, "prose")], 0, 0)
         self.lines.append("")
 
     def verbatim(self, cells: Sequence[Cell]) -> None:
@@ -88,3 +93,7 @@ class TerminalPage:
 
 def _padded(cell: Cell, width: int) -> Cell:
     return cell[0] + " " * (width - cell_len(printable(cell[0]))), cell[1]
+
+
+def _cut(text: str, width: int) -> str:
+    return text if cell_len(text) <= width else set_cell_size(text, max(width - 1, 0)) + "…"

@@ -4,6 +4,7 @@ Scans, backtests and training all use `FeatureExtractor`, so features are comput
 """
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 from codedefect.base.cache import Cache
@@ -63,13 +64,17 @@ class FeatureExtractor:
         """Return the features that depend only on each file's text. They are cached by content."""
         return analyse_with_cache(sources, code_features, CodeFeatures, self.cache)
 
+    def cached_diffs(self, path: str) -> AbstractContextManager[None]:
+        """Return a context in which `versions` loads and saves the diffs of one file."""
+        return self.versions.cached_in(self.cache, f"diffs {self.reader.root} {self._replace_refs} {path}")
+
     def _with_history(
         self, task: Task, source: SourceFile, code: CodeFeatures, timeline: Timeline | None
     ) -> FileFeatures:
         graph = code.graph
         if not (task.history and timeline):
             return FileFeatures(source, code, None, features_without_history(graph))
-        with self.versions.cached_in(self.cache, f"diffs {self.reader.root} {self._replace_refs} {task.path}"):
+        with self.cached_diffs(task.path):
             is_code, edits = graph.line_owner >= 0, task.history.edits
             lines = trace_lines(source.text, is_code, edits, timeline.is_fix, self.versions, source.language)
         return FileFeatures(source, code, lines, history_features(graph, lines, timeline, task.history.context))

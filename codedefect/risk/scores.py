@@ -13,12 +13,15 @@ import numpy as np
 from codedefect.base.arrays import Floats, Ints, Records
 from codedefect.history.features import HistoryFeatures
 from codedefect.records.metrics import HISTORY_METRICS
+from codedefect.records.reasons import UNUSUAL_BRANCHES, UNUSUAL_NESTING
 from codedefect.records.unit import SIGNALS
 from codedefect.records.unit_table import BLOCK, FACTORS
 from codedefect.risk.code_features import CodeFeatures
 from codedefect.risk.model import Prediction, Scales
+from codedefect.source.graph.features import NODE_FEATURES
 
 _SIGNIFICANT_DIGITS = 6
+_STATEMENT_FACTS = [NODE_FEATURES.index(name) for name in ("decisions", "nesting")]
 
 
 def score_units(
@@ -37,11 +40,20 @@ def score_units(
     for name, column in zip(FACTORS, (counts[:, :1] / counts[:, 1:]).T, strict=True):
         rows[name] = column
     if history.counts is not None:
-        for name, column in zip((*HISTORY_METRICS, "last_change"), history.counts, strict=True):
+        for name, column in zip((*HISTORY_METRICS, "last_change", "latest_fix"), history.counts, strict=True):
             rows[name] = column
     first_line, last_line_of_header, last_line = code.spans
-    densest = _densest(graph.unit, density * (graph.lines > 0))
+    heat = density * (graph.lines > 0)
+    heat[0] = 0  # the file's node is no statement
+    densest = _densest(graph.unit, heat, rows)
     rows["first_hottest"], rows["last_hottest"] = first_line[densest], last_line_of_header[densest]
+    branches, nesting = np.expm1(graph.node_features[:, _STATEMENT_FACTS].T).round()
+    is_unusual = (branches >= UNUSUAL_BRANCHES) | (nesting >= UNUSUAL_NESTING)
+    # Of the unusual statements, only one that is hotter than its unit as a whole can be a reason.
+    unusual = _densest(graph.unit, heat * is_unusual, rows)
+    is_reason = is_unusual[unusual] & (heat[unusual] > rows["density"])
+    rows["unusual_line"] = first_line[unusual]
+    rows["unusual_branches"], rows["unusual_nesting"] = branches[unusual] * is_reason, nesting[unusual] * is_reason
 
     # Each statement with lines outside its children becomes a block. Blocks are grouped by function.
     block_nodes = graph.lines[1:].nonzero()[0] + 1
@@ -90,9 +102,12 @@ def _rounded(values: Floats) -> Floats:
     return rounded
 
 
-def _densest(unit: Ints, density: Floats) -> Ints:
-    """Return the node with the highest density in each unit. For the file, all nodes are considered."""
+def _densest(unit: Ints, density: Floats, rows: Records) -> Ints:
+    """Return the node with the highest density in each unit, including the functions that lie within it."""
     order = np.lexsort((-density, unit))
-    densest = order[unit[order].searchsorted(np.arange(unit.max() + 1))]
-    densest[0] = density.argmax()
+    densest = order[unit[order].searchsorted(np.arange(len(rows)))]
+    highest, starts, ends = density[densest], rows["start_line"], rows["end_line"]
+    for outer in np.flatnonzero(starts[1:] <= ends[:-1]).tolist():
+        inner = slice(outer, max(int(starts.searchsorted(ends[outer], "right")), outer + 1))
+        densest[outer] = densest[outer + (highest[inner] * (ends[inner] <= ends[outer])).argmax()]
     return densest

@@ -1,24 +1,31 @@
 """Build an `Explanation`: score one file as a scan does, but keep the network's intermediate results."""
 
+from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 
 from codedefect.base.errors import RunError
 from codedefect.history.changes import Change
-from codedefect.history.index import HistoryIndex
 from codedefect.history.partners import partners_of
+from codedefect.history.reader import History
 from codedefect.pipelines.explain.attention import attended_links, attended_statements
+from codedefect.pipelines.explain.fix_diffs import fix_diffs
+from codedefect.pipelines.explain.leads import leads
 from codedefect.pipelines.explain.peers import percentiles
 from codedefect.pipelines.explain.record import Effect, Explanation
 from codedefect.pipelines.explain.target import find_unit
 from codedefect.pipelines.open_project import OpenProject
 from codedefect.pipelines.scoring import load_history, scorer_factory, tasks_with_history
+from codedefect.records.reasons import signal_fact
 from codedefect.records.scan import Skipped
 from codedefect.records.unit import SIGNALS
+from codedefect.records.unit_table import UnitTable
 from codedefect.risk.model import Model
 from codedefect.risk.scorer import Inference
 from codedefect.risk.scores import ablated_fix_counts, risks_from_counts
+from codedefect.workers.worker import Task
 from codedefect.workspace.revisions import WORK_TREE
 from codedefect.workspace.selection import find_files
 
@@ -37,29 +44,42 @@ def explain(opened: OpenProject, wanted: str) -> Explanation:
         raise RunError(f"cannot explain {path}: {selection.skipped[path]}")
     history = load_history(opened, opened.head())
     (task,) = tasks_with_history(opened, selection.entries, history, WORK_TREE)
+    found = explain_task(opened, history, task, wanted)
+    return replace(found, percentiles=percentiles(found.unit, opened.with_targets(opened.project.whole())))
+
+
+def explain_task(opened: OpenProject, history: History, task: Task, wanted: str, diffed_fixes: int = 0) -> Explanation:
+    """Explain one file that is already selected, or a function in it, without comparing it with others.
+
+    The newest `diffed_fixes` of its fixes get a diff.
+    """
+    path, changes = task.path, history.index.changes if history.index else []
     with closing(scorer_factory(opened, history)()) as scorer:
         (inference,) = scorer.infer([task], scorer.sources([task]))
-    if isinstance(inference, Skipped):
-        raise RunError(f"cannot explain {path}: {inference.reason}")
-    file = scorer.scored_file(task, inference)
-    number = find_unit(list(file.units), wanted)
+        if isinstance(inference, Skipped):
+            raise RunError(f"cannot explain {path}: {inference.reason}")
+        file = scorer.scored_file(task, inference)
+        number = find_unit(list(file.units), wanted)
+        fix_numbers = _fixes(inference, number, changes) if history.index else []
+        diffs = fix_diffs(scorer.extractor, task, inference.features, number, fix_numbers[:diffed_fixes])
+    fixes = [changes[fix] for fix in fix_numbers]
     partners = partners_of([path], history.index, _MIN_SHARED_CHANGES)[path] if history.index else {}
-    whole = opened.with_targets(opened.project.whole())
     return Explanation(
         unit=file.units[number],
         file=file,
         source=inference.features.source.text_in_place.decode(),
         history=history.state,
-        effects=_effects(inference, number, scorer.model),
-        fixes=_fixes(inference, number, history.index) if history.index else [],
-        percentiles=percentiles(file.units[number], whole),
+        effects=_effects(inference, file.units, number, scorer.model),
+        fixes=fixes,
+        diffs=diffs,
+        leads=leads(inference.features, number, fixes, history.index),
         statements=attended_statements(inference, number),
         links=attended_links(inference, number),
         partners=dict(sorted(partners.items(), key=lambda item: -item[1].together)[:_MAX_PARTNERS]),
     )
 
 
-def _effects(inference: Inference, unit: int, model: Model) -> list[Effect]:
+def _effects(inference: Inference, file: UnitTable, unit: int, model: Model) -> list[Effect]:
     """Return each signal's effect on the unit's expected fixes, strongest first.
 
     Without history, only the signals that need none are included.
@@ -67,15 +87,16 @@ def _effects(inference: Inference, unit: int, model: Model) -> list[Effect]:
     scales = model.scales(inference.features.line_history is not None)
     counts = ablated_fix_counts(inference.features.code, inference.prediction, scales)
     factors, risks = counts[unit, 0] / counts[unit, 1:], risks_from_counts(counts, scales)[unit, 1:]
-    effects = map(Effect, SIGNALS, factors.tolist(), risks.tolist(), strict=True)
+    facts, reasons = (signal_fact(signal, file.row(unit), file) for signal in SIGNALS), file[unit].reasons
+    effects = map(Effect, SIGNALS, factors.tolist(), risks.tolist(), (x * (x in reasons) for x in facts), strict=True)
     known = (
         effect for effect in effects if inference.features.line_history or effect.signal in _SIGNALS_WITHOUT_HISTORY
     )
     return sorted(known, key=lambda effect: -effect.factor)
 
 
-def _fixes(inference: Inference, unit: int, index: HistoryIndex) -> list[Change]:
-    """Return the past fixes that touched the unit, newest first.
+def _fixes(inference: Inference, unit: int, changes: Sequence[Change]) -> list[int]:
+    """Return the indices of the past fixes that touched the unit, newest first.
 
     For a whole file, that includes the fixes that cannot be traced to any of its current lines.
     """
@@ -86,5 +107,5 @@ def _fixes(inference: Inference, unit: int, index: HistoryIndex) -> list[Change]
         numbers = trace.change[is_in_unit]
     else:
         numbers = np.append(trace.change, np.array(trace.unplaced, np.intp))
-    changes = (index.changes[number] for number in sorted(set(numbers.tolist())))
-    return sorted((change for change in changes if change.is_fix), key=lambda change: -change.time)
+    fixes = (number for number in set(numbers.tolist()) if changes[number].is_fix)
+    return sorted(fixes, key=lambda number: (changes[number].time, number), reverse=True)

@@ -15,6 +15,7 @@ class Effect(NamedTuple):
     signal: Signal
     factor: float  # the unit's expected fixes, divided by those expected if the signal had an ordinary value
     risk_without: float  # the risk if the signal had an ordinary value
+    fact: str  # the reason that reports give for it, or "" if it is none
 
 
 class Percentiles(NamedTuple):
@@ -34,6 +35,31 @@ class Link(NamedTuple):
     share: float  # of the target's attention
 
 
+class Refixed(NamedTuple):
+    """Some lines that several fixes touched, each of them all the lines."""
+
+    first_line: int
+    last_line: int
+    fixes: list[Change]  # newest first
+
+
+class Tangle(NamedTuple):
+    """A statement with many of its function's branches, which no jump leaves."""
+
+    kind: str  # such as "loop"
+    first_line: int
+    last_line: int
+    branches: int
+
+
+class Leads(NamedTuple):
+    """What a next step could start from."""
+
+    refixed: Refixed | None
+    untested_fix: Change | None  # a recent small fix that changed no test, in a project whose fixes often do
+    tangle: Tangle | None
+
+
 @dataclass(frozen=True)
 class Explanation:
     """The evidence behind one unit's risk."""
@@ -44,7 +70,9 @@ class Explanation:
     history: HistoryState
     effects: list[Effect]  # the strongest first; without history, only those that need none
     fixes: list[Change]  # the fixes that touched the unit's lines, newest first
-    percentiles: Percentiles
+    diffs: list[str]  # of the first few of those, if they were asked for
+    leads: Leads
     statements: list[tuple[int, float]]  # a line, and its share of the attention in its function, class or file
     links: list[Link]
     partners: dict[str, Partner]  # by path, the files that change together with this one, most often first
+    percentiles: Percentiles | None = None
