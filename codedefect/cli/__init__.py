@@ -9,12 +9,13 @@ from codedefect.cli.classify import classify
 from codedefect.cli.console import Program
 from codedefect.cli.explain import explain
 from codedefect.cli.hook import hook
+from codedefect.cli.mcp import mcp
 from codedefect.cli.metrics import metrics
 from codedefect.cli.rules import rules
 from codedefect.cli.scan import scan
 
 
-@click.group(cls=Program, commands=[scan, explain, backtest, metrics, classify, baseline, rules, hook])
+@click.group(cls=Program, commands=[scan, explain, backtest, metrics, classify, baseline, rules, hook, mcp])
 @click.version_option(__version__, prog_name="codedefect", message="%(prog)s %(version)s")
 def main() -> None:
     """Find where a repository's next bugs will be."""

@@ -1,0 +1,31 @@
+"""The `codedefect mcp` command, which serves read-only tools to a coding agent on stdin and stdout."""
+
+import multiprocessing
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import click
+
+from codedefect.base.errors import RunError
+from codedefect.cli.options import Options, cache_option, config_option, tests_option, weights_option
+
+
+@click.command(short_help="Answer a coding agent's questions, as an MCP server.")
+@click.argument("folder", default=".", type=click.Path(path_type=Path, file_okay=False))
+@config_option
+@tests_option
+@cache_option
+@weights_option
+def mcp(folder: Path, **given: Any) -> None:
+    """Answer a coding agent's questions about the code in FOLDER, on stdin and stdout. It changes no file."""
+    if not find_spec("mcp"):
+        raise RunError("this needs the extra `mcp`: install codedefect with `pip install '.[mcp]'`")
+    options = Options(paths=[folder], **given)
+    project = options.project()
+    from codedefect.cli.mcp_tools import server
+    from codedefect.pipelines.live import LiveProject
+
+    multiprocessing.set_start_method("spawn", force=True)  # the server has threads, which a fork would not copy
+    server(LiveProject(partial(options.open, lambda done, total: None, project))).run()
