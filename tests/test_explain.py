@@ -71,7 +71,7 @@ def test_json_has_the_same_facts(shop):
     assert found["fixed_lines"] == [{"line": 3, "fixes": 5}]
     assert found["changes_with"] == [{"path": "other.py", "together": 6, "changes": 6}]
     assert found["percentiles"]["lines"] == 33
-    assert found["next_step"].startswith(f"5 fixes touched line 3 (the latest being {shop.fixes[-1][:10]},")
+    assert found["next_step"].startswith(f"5 fixes rewrote line 3 (the latest being {shop.fixes[-1][:10]},")
 
 
 def test_long_code_is_cut_to_its_hottest_lines(shop):
@@ -112,6 +112,34 @@ def test_a_fix_without_a_test_is_pointed_out_only_where_fixes_have_them(repo, ha
     assert explained("a.py:f")["next_step"] == (step if has_tests else None)
 
 
+def test_one_series_of_commits_calls_for_no_step(repo):
+    repo.commit("Start", {"a.py": branchy("f", 12), "b.py": "x = 1\n"})
+    repo.commit("Fix a crash", {"b.py": "x = 2\n", "tests/test_b.py": "def test_b(): ...\n"})
+    for days, new in (10, "f_3 + 1"), (0, "f_3 + 2"):
+        repo.commit("Fix an off-by-one error", {"a.py": branchy("f", 12).replace("f_3", new)}, days=days)
+    repo.commit("Test it", {"tests/test_a.py": "def test_a(): ...\n"}, days=1)
+    assert explained("a.py:f")["next_step"] is None
+
+
+def test_a_removal_below_a_line_does_not_rewrite_it(repo):
+    code = "def f(x):\n    y = read(x)\n    close(x)\n    return y\n"
+    repo.commit("Start", {"a.py": code})
+    repo.commit("Fix a double close", {"a.py": code.replace("    close(x)\n", "")})
+    repo.edit("a.py", "read(x)", "read(x, 1)")
+    repo.commit("Fix a short read")
+    found = explained("a.py:f")
+    assert (len(found["fixes"]), found["next_step"]) == (2, None)
+
+
+def test_the_latest_fix_is_named_only_where_it_was_aimed(repo):
+    repo.commit("Start", {"a.py": branchy("f", 9) + branchy("g", 9)})
+    edited = branchy("f", 9).replace("f_", "F_", 8) + branchy("g", 9).replace("g_4", "G")
+    repo.write({"a.py": f"{edited}\n\ndef new(rows):\n    rows.sort()\n    rows.pop()\n    return rows\n"})
+    fix = repo.commit("Merge commit from fork\n\nfix: a crash")
+    latest = {name: unit["latest_fix"] for name, unit in by("name", scan()["functions"]).items()}
+    assert latest == {"f": {"commit": fix, "date": "2017-08-03", "subject": "fix: a crash"}, "g": None, "new": None}
+
+
 def test_the_hottest_line_is_the_one_that_the_heat_shows(repo):
     code = (
         "function outer(rows) {\n  const n = 1;\n  function inner(row) {\n    return row.a + 0;\n  }\n  return n;\n}\n"
@@ -126,11 +154,12 @@ def test_the_hottest_line_is_the_one_that_the_heat_shows(repo):
 
 def test_ordinary_numbers_are_no_reason(repo):
     plain = "def plain(x):\n" + "".join(f"    x.set({n})\n" for n in range(36)) + "    if x:\n        x.end()\n"
-    odd = "def odd(x):\n    log(x)\n    if x.a(1) and x.b[2] or not x.c(3) and x.d(4) or x.e > 5:\n        x.end()\n"
+    condition = "x.a(1) and x.b[2] or not x.c(3) and x.d(4) or x.e > 5 or x.f"
+    odd = f"def odd(x):\n    log(x)\n    if {condition}:\n        x.end()\n"
     repo.commit("Start", {"a.py": plain + odd + branchy("wide", 30)})
     reasons = {name: unit["reasons"] for name, unit in by("name", scan("--no-history")["functions"]).items()}
     assert reasons["plain"] == ["no single cause stands out"]
-    assert reasons["odd"] == ["5 branches in one statement at line 42"]
+    assert reasons["odd"] == ["6 branches in one statement at line 42"]
     assert reasons["wide"] == ["30 branches in 62 lines of code"]
 
 

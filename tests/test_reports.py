@@ -175,5 +175,5 @@ def test_a_saturated_chance_has_its_expected_fixes_beside_it_and_the_last_fix_be
     top = json.loads(report("json"))["files"][0]
     assert top["risk"] > 0.9 and top["latest_fix"]["commit"] == uneven.last_fix
     assert re.search(rf"% +{top['expected_fixes']:.1f}  core/net/wire.py", report("table"))
-    assert f"last fix: {uneven.last_fix[:10]} 2018-02-09 Fix a lost packet 19" in report("table")
+    assert f"last known fix: {uneven.last_fix[:10]} 2018-02-09 Fix a lost packet 19" in report("table")
     assert f"% | {top['expected_fixes']:.1f} | `core/net/wire.py`" in report("markdown")

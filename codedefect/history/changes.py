@@ -28,6 +28,7 @@ _PULL_REQUEST = re.compile(
     r"|Merged PR \d+: (?P<azure>[\s\S]+)"
     r"|(?!Merge )(?P<titled>.+\(#\d+\)\s[\s\S]*)"
 )
+_FROM_FORK = "Merge commit from fork"  # GitHub's subject for a security fix, whose own subject follows it
 _SQUASHED = re.compile(r".*\(#\d+\)\s")
 
 
@@ -74,6 +75,8 @@ def group_changes(
                 fix = len(written) <= MAX_FIX_FILES
                 own = written if fix else own
             count, has_tests = len(own), any(product.kinds.of(path) & TESTS for path in paths)
+            if subject == _FROM_FORK:
+                subject = next(filter(None, (line.strip("* ") for line in message.strip().splitlines()[1:])), subject)
             changes.append(Change(landing.hash, subject, landing.time, members[-1].author, fix, count, has_tests))
     return changes, index
 

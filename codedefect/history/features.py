@@ -21,6 +21,8 @@ HISTORY_FEATURES = (
     *(f"cover_of_{CHANGE_SIGNALS[column]}" for column in _SHARE_COLUMNS),
     *("authors", "recency", "fix_recency", "youth"),
 )
+_AIMED_SHARE, _REWRITTEN_COVER = 0.2, 0.9
+"""A unit's latest fix is named only if so much of the fix lay there, and it did not write nearly all of the unit."""
 _WINDOW_DAYS = WINDOW / DAY
 
 
@@ -108,7 +110,8 @@ def history_features(graph: Graph, trace: LineHistory, timeline: Timeline, conte
     np.maximum.at(last, row[is_counted], timeline.time[change[is_counted]])
     latest_fix, fixed = np.full(size, -1), np.flatnonzero(is_fix & (row >= nodes))
     oldest_first = fixed[timeline.time.take(change[fixed]).argsort(kind="stable")]
-    latest_fix.put(row[oldest_first], change[oldest_first])  # the last value for each row stays
+    is_aimed = (share >= _AIMED_SHARE) & (cover < _REWRITTEN_COVER)
+    latest_fix.put(row[oldest_first], np.where(is_aimed, change, -1)[oldest_first])  # a row keeps its last value
     counts = np.array([*(np.bincount(row[mask], minlength=size) for mask in chosen), authors, last, latest_fix])
     on_nodes = row < nodes
     decayed_shares = (share * signals[:, CHANGE_SIGNALS.index("fixes_240")])[on_nodes]

@@ -15,10 +15,10 @@ if TYPE_CHECKING:
 MIN_FACTOR = 1.1
 """A signal is listed as a reason only if it multiplies the expected fixes by at least this much."""
 NO_REASON = "no single cause stands out"
-UNUSUAL_BRANCHES, UNUSUAL_NESTING = 4, 4
-"""What makes one statement worth naming."""
+UNUSUAL_BRANCHES = 6
+"""So many make one statement worth naming."""
 _BRANCHY_FUNCTION, _LONG_FUNCTION, _BRANCHY_FILE, _LONG_FILE = 10, 80, 50, 400
-_MANY = 3  # changes, or fixes to a file or folder
+_MANY_CHANGES, _MANY_FIXES = 4, 3  # the latter to its file or folder
 _OF_FILE, _OF_FOLDER = " to its file", " in its folder"
 _Row = Mapping[str, Any]
 
@@ -39,26 +39,20 @@ def reasons_for(factors: Sequence[float], row: _Row, file: UnitTable) -> list[st
 def signal_fact(signal: Signal, row: _Row, file: UnitTable) -> str:
     """Return the phrase for one signal, such as "3 fixes in the past year", or "" if there is nothing to report."""
     if signal == "code":
-        return _unusual_statement(row)
+        branches = row["unusual_branches"]
+        return f"{branches} branches in one statement at line {row['unusual_line']}" if branches else ""
     if signal == "complexity":
         return _size(row, file)
     if not file.head:
         return ""
     if signal == "surroundings":
-        return _count_phrase("fixes", file.head.in_folder, _OF_FOLDER, _MANY)
+        return _count_phrase("fixes", file.head.in_folder, _OF_FOLDER, _MANY_FIXES)
     if signal == "fixes" and file.head.lacks_fixes:
         changes = signal_fact("changes", row, file)
         return changes and f"{changes} that may hide fixes"
-    own = _count_phrase(signal, row, "", 1 if signal == "fixes" else _MANY)
-    return own or _count_phrase(signal, file.rows[0], _OF_FILE, _MANY)
-
-
-def _unusual_statement(row: _Row) -> str:
-    if row["unusual_branches"] >= UNUSUAL_BRANCHES:
-        return f"{row['unusual_branches']} branches in one statement at line {row['unusual_line']}"
-    if row["unusual_nesting"] >= UNUSUAL_NESTING:
-        return f"nested {row['unusual_nesting']} deep at line {row['unusual_line']}"
-    return ""
+    if signal == "changes":
+        return _count_phrase(signal, row, "", _MANY_CHANGES)
+    return _count_phrase(signal, row, "", 1) or _count_phrase(signal, file.rows[0], _OF_FILE, _MANY_FIXES)
 
 
 def _size(row: _Row, file: UnitTable) -> str:

@@ -26,7 +26,7 @@ ROW = np.dtype(
             (name, np.int32)
             for name in (*LINE_COLUMNS, "end_column", "blocks_from", "blocks_to", *HISTORY_METRICS, "band")
         ),
-        *((name, np.int32) for name in ("unusual_branches", "unusual_nesting", "latest_fix")),
+        *((name, np.int32) for name in ("unusual_branches", "latest_fix")),
         *((name, np.float64) for name in ("risk", "density", "expected_fixes", "last_change")),
         *((name, np.float32) for name in FACTORS),
         ("sketch", np.uint64),

@@ -17,8 +17,8 @@ def next_step(found: Explanation) -> str:
         hashes = listed([fix.commit[:10] for fix in refixed.fixes[:_MAX_HASHES]])
         which = f"the latest being {hashes}" if len(refixed.fixes) > _MAX_HASHES else hashes
         return (
-            f"{len(refixed.fixes)} fixes touched {span(refixed.first_line, refixed.last_line)} ({which}). "
-            "Read them side by side, and look for the case that they still miss."
+            f"{len(refixed.fixes)} fixes rewrote {span(refixed.first_line, refixed.last_line)} ({which}). "
+            "Check whether they share a cause."
         )
     if untested:
         return f"The fix {untested.commit[:10]} changed no test file. Check that a test fails without it."

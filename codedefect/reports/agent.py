@@ -11,7 +11,7 @@ from typing import Any
 import orjson
 
 from codedefect.base.wording import shortened
-from codedefect.pipelines.explain.fix_diffs import HUNK
+from codedefect.pipelines.explain.fix_edits import HUNK
 from codedefect.pipelines.live import Story
 from codedefect.records.copies import Fix
 from codedefect.records.scan import Scan

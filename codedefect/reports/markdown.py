@@ -107,7 +107,7 @@ def _ranking(
     is_saturated, rows = ranking.is_saturated(units), []
     for unit, own in zip(units, cells, strict=True):
         fix = scan.fixes.get(unit.latest_fix)
-        why = ", ".join(unit.reasons) + (f"<br>Last fix: {_escaped(phrases.fix_line(fix))}" if fix else "")
+        why = ", ".join(unit.reasons) + (f"<br>Last known fix: {_escaped(phrases.fix_line(fix))}" if fix else "")
         rows.append((percent(unit.risk), *[f"{unit.expected_fixes:.1f}"] * is_saturated, *own, why))
     return _section(title, ("Risk", *["Expected fixes"] * is_saturated, *heads, "Why"), rows)
 

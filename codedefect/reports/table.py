@@ -123,7 +123,9 @@ def add_ranking(
                 (", ".join(unit.reasons[:3]), "prose"),
             ]
         )
-    notes = [f"last fix: {phrases.fix_line(fix)}" if (fix := fixes.get(unit.latest_fix)) else "" for unit in units]
+    notes = [
+        f"last known fix: {phrases.fix_line(fix)}" if (fix := fixes.get(unit.latest_fix)) else "" for unit in units
+    ]
     meaning = "chance of a bug fix within 12 months" + ", and the fixes expected" * is_saturated
     page.section(title, f"({_order(page.view)}{meaning})", rows, notes)
 

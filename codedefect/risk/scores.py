@@ -13,7 +13,7 @@ import numpy as np
 from codedefect.base.arrays import Floats, Ints, Records
 from codedefect.history.features import HistoryFeatures
 from codedefect.records.metrics import HISTORY_METRICS
-from codedefect.records.reasons import UNUSUAL_BRANCHES, UNUSUAL_NESTING
+from codedefect.records.reasons import UNUSUAL_BRANCHES
 from codedefect.records.unit import SIGNALS
 from codedefect.records.unit_table import BLOCK, FACTORS
 from codedefect.risk.code_features import CodeFeatures
@@ -21,7 +21,7 @@ from codedefect.risk.model import Prediction, Scales
 from codedefect.source.graph.features import NODE_FEATURES
 
 _SIGNIFICANT_DIGITS = 6
-_STATEMENT_FACTS = [NODE_FEATURES.index(name) for name in ("decisions", "nesting")]
+_DECISIONS = NODE_FEATURES.index("decisions")
 
 
 def score_units(
@@ -47,13 +47,12 @@ def score_units(
     heat[0] = 0  # the file's node is no statement
     densest = _densest(graph.unit, heat, rows)
     rows["first_hottest"], rows["last_hottest"] = first_line[densest], last_line_of_header[densest]
-    branches, nesting = np.expm1(graph.node_features[:, _STATEMENT_FACTS].T).round()
-    is_unusual = (branches >= UNUSUAL_BRANCHES) | (nesting >= UNUSUAL_NESTING)
-    # Of the unusual statements, only one that is hotter than its unit as a whole can be a reason.
-    unusual = _densest(graph.unit, heat * is_unusual, rows)
-    is_reason = is_unusual[unusual] & (heat[unusual] > rows["density"])
-    rows["unusual_line"] = first_line[unusual]
-    rows["unusual_branches"], rows["unusual_nesting"] = branches[unusual] * is_reason, nesting[unusual] * is_reason
+    # A statement with unusually many branches can be a reason if it is hotter than its unit as a whole.
+    branches = np.expm1(graph.node_features[:, _DECISIONS]).round()
+    if (is_unusual := branches >= UNUSUAL_BRANCHES).any():
+        unusual = _densest(graph.unit, heat * is_unusual, rows)
+        rows["unusual_line"] = first_line[unusual]
+        rows["unusual_branches"] = (branches * is_unusual)[unusual] * (heat[unusual] > rows["density"])
 
     # Each statement with lines outside its children becomes a block. Blocks are grouped by function.
     block_nodes = graph.lines[1:].nonzero()[0] + 1

@@ -11,7 +11,7 @@ from codedefect.history.changes import Change
 from codedefect.history.partners import partners_of
 from codedefect.history.reader import History
 from codedefect.pipelines.explain.attention import attended_links, attended_statements
-from codedefect.pipelines.explain.fix_diffs import fix_diffs
+from codedefect.pipelines.explain.fix_edits import fix_edits
 from codedefect.pipelines.explain.leads import leads
 from codedefect.pipelines.explain.peers import percentiles
 from codedefect.pipelines.explain.record import Effect, Explanation
@@ -61,8 +61,9 @@ def explain_task(opened: OpenProject, history: History, task: Task, wanted: str,
         file = scorer.scored_file(task, inference)
         number = find_unit(list(file.units), wanted)
         fix_numbers = _fixes(inference, number, changes) if history.index else []
-        diffs = fix_diffs(scorer.extractor, task, inference.features, number, fix_numbers[:diffed_fixes])
+        edits = fix_edits(scorer.extractor, task, inference.features, number, fix_numbers, diffed_fixes)
     fixes = [changes[fix] for fix in fix_numbers]
+    rewritten = {fix: edit.lines for fix, edit in zip(fixes, edits, strict=True)}
     partners = partners_of([path], history.index, _MIN_SHARED_CHANGES)[path] if history.index else {}
     return Explanation(
         unit=file.units[number],
@@ -71,8 +72,8 @@ def explain_task(opened: OpenProject, history: History, task: Task, wanted: str,
         history=history.state,
         effects=_effects(inference, file.units, number, scorer.model),
         fixes=fixes,
-        diffs=diffs,
-        leads=leads(inference.features, number, fixes, history.index),
+        diffs=["\n".join(edit.hunks) for edit in edits[:diffed_fixes]],
+        leads=leads(inference.features, number, rewritten, history.index),
         statements=attended_statements(inference, number),
         links=attended_links(inference, number),
         partners=dict(sorted(partners.items(), key=lambda item: -item[1].together)[:_MAX_PARTNERS]),

@@ -36,7 +36,7 @@ class Link(NamedTuple):
 
 
 class Refixed(NamedTuple):
-    """Some lines that several fixes touched, each of them all the lines."""
+    """Some lines that several fixes wrote, one after the other."""
 
     first_line: int
     last_line: int
@@ -56,7 +56,7 @@ class Leads(NamedTuple):
     """What a next step could start from."""
 
     refixed: Refixed | None
-    untested_fix: Change | None  # a recent small fix that changed no test, in a project whose fixes often do
+    untested_fix: Change | None  # a recent small fix with no test in or beside it, in a project whose fixes often do
     tangle: Tangle | None
 
 
