@@ -198,7 +198,10 @@ runs:
         SUMMARY: ${{ steps.scan.outputs.summary }}
         TOKEN: ${{ inputs.token }}
         PULL_NUMBER: ${{ github.event.pull_request.number }}
-        CATEGORY: ${{ inputs.category }} ${{ inputs.path }}
+        PULL_HEAD: ${{ github.event.pull_request.head.sha }}
+        JOB_TOKEN: ${{ github.token }}
+        CATEGORY: ${{ inputs.category }}
+        SCAN_PATH: ${{ inputs.path }}
       run: '"$PYTHON" -I -m codedefect.cli.comment "$SUMMARY"'
 
     - id: judge

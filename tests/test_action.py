@@ -212,7 +212,8 @@ class MockGitHub(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["body"]
         if not self.author or len(body) > 65_536:
-            return self.reply(422 if self.author else 403, {})
+            is_limited = self.headers["Authorization"] == "Bearer busy"
+            return self.reply(422 if self.author else 403, {"message": "API rate limit exceeded" * is_limited})
         comments, prefix = self.server.comments, "/repos/team/app/issues/comments/"
         if (self.command, self.path) == ("POST", "/repos/team/app/issues/7/comments"):
             comments.append({"id": len(comments), "user": self.author, "body": body})
@@ -241,7 +242,7 @@ def commenting(job):
     with ThreadingHTTPServer(("127.0.0.1", 0), MockGitHub) as github:
         github.comments, github.writes = [], []
         threading.Thread(target=github.serve_forever, args=[0.01], daemon=True).start()
-        run.values |= {"github.event.pull_request.number": "7", "inputs.token": "job"}
+        run.values |= {"github.event.pull_request.number": "7", "inputs.token": "job", "github.token": "job"}
         run.environment |= {
             "GITHUB_API_URL": f"http://127.0.0.1:{github.server_port}",
             "GITHUB_REPOSITORY": "team/app",
@@ -272,29 +273,36 @@ def test_one_comment_is_kept_up_to_date(commenting, token):
     assert comment(run) == comment(run) == ""
     assert "new.py" in github.comments[150]["body"] and github.writes == ["POST"]
     comment(run, "All mended")
-    assert github.comments[150]["body"].endswith("-->\nAll mended") and github.writes == ["POST", "PATCH"]
+    assert github.writes == ["POST", "PATCH"]
+    head = run.values["github.event.pull_request.head.sha"]
+    assert github.comments[150]["body"].endswith(f"-->\nAll mended\n\n<sub>As of {head}</sub>")
 
 
-def test_the_comments_of_other_people_and_other_folders_are_left_alone(commenting):
+@pytest.mark.parametrize("other", [USER, {"login": "other[bot]", "type": "Bot"}])
+def test_the_comments_of_other_accounts_and_other_folders_are_left_alone(commenting, other):
     run, github = commenting
     comment(run, "First")
-    github.comments[0]["user"] = USER  # as if a user had copied it, marker and all
+    github.comments[0]["user"] = other  # as if that account had copied it, marker and all
     comment(run, "Second")
     run.values["inputs.path"] = "other"
     comment(run, "Third")
-    assert [each["body"].split()[-1] for each in github.comments] == ["First", "Second", "Third"]
+    run.values["inputs.path"] = "./other/"
+    comment(run, "Fourth")
+    assert [each["body"].splitlines()[1] for each in github.comments] == ["First", "Second", "Fourth"]
 
 
 def test_a_long_report_is_cut_at_a_line(commenting):
     run, github = commenting
     comment(run, "| größe |\n" * 20_000)
-    assert "cut short" in github.comments[0]["body"] and github.comments[0]["body"].endswith("| größe |")
+    assert "cut short" in github.comments[0]["body"] and "| größe |\n\n<sub>" in github.comments[0]["body"]
 
 
 def test_a_token_that_cannot_comment_only_draws_a_warning(commenting):
     run, _ = commenting
     run.values["inputs.token"] = "fork"
     assert re.fullmatch(r"::warning::codedefect could not comment: .*403.*`pull-requests: write`.*\n", comment(run))
+    run.values["inputs.token"] = "busy"
+    assert "rate limit is used up" in comment(run)
 
 
 def test_a_pull_request_gives_its_risk_as_an_output_and_a_push_gives_none(job):

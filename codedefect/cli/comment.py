@@ -2,12 +2,13 @@
 
     python -m codedefect.cli.comment REPORT
 
-The environment holds `TOKEN`, `PULL_NUMBER` and `CATEGORY`, and the runner's `GITHUB_API_URL` and `GITHUB_REPOSITORY`.
+The action's step sets the variables that it reads, apart from the runner's `GITHUB_API_URL` and `GITHUB_REPOSITORY`.
 """
 
 import hashlib
 import json
 import os
+import posixpath
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ from codedefect.reports import printable
 _MAX_REPORT_BYTES = 60_000  # GitHub takes 65,536 characters
 _CUT_NOTE = "> This report is cut short. The job's summary has the rest.\n\n"
 _PAGE_SIZE, _TIMEOUT_SECONDS = 100, 30
+_JOB_LOGIN = "github-actions[bot]"
 _REFUSALS = HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND
 
 
@@ -35,6 +37,7 @@ class PullRequest:
     repository: str
     number: str
     token: str
+    job_token: str
 
     def keep_comment(self, marker: str, text: str) -> None:
         """Make the token's own comment that starts with `marker` say `text`, posting one if there is none."""
@@ -56,12 +59,14 @@ class PullRequest:
     def _is_own(self, comment: dict[str, Any]) -> bool:
         """Return whether the token's account wrote a comment. Anyone can copy the marker into one of theirs."""
         author = comment["user"] or {}
+        if self.token == self.job_token:
+            return author.get("login") == _JOB_LOGIN
         try:
             return bool(author.get("login") == self._request("GET", "user")["login"])
         except HTTPError as error:
             if error.code not in _REFUSALS:
                 raise
-            return author.get("type") == "Bot"  # the token of a job or an app cannot ask for its own name
+            return author.get("type") == "Bot"  # the token of an app cannot ask for its own name
 
     def _request(self, method: str, path: str, fields: dict[str, str] | None = None) -> Any:
         headers = {"Accept": "application/vnd.github+json", "Content-Type": "application/json"}
@@ -79,16 +84,23 @@ def _within_limit(report: bytes) -> str:
 
 def main() -> None:
     """Keep the comment up to date. A failure is only a warning, since a fork's token can never comment."""
-    variables = "GITHUB_API_URL", "GITHUB_REPOSITORY", "PULL_NUMBER", "TOKEN"
+    variables = "GITHUB_API_URL", "GITHUB_REPOSITORY", "PULL_NUMBER", "TOKEN", "JOB_TOKEN"
     pull_request = PullRequest(*(os.environ[name] for name in variables))
-    marker = f"<!-- codedefect {hashlib.sha256(os.fsencode(os.environ['CATEGORY'])).hexdigest()[:12]} -->"
+    category = f"{os.environ['CATEGORY']} {posixpath.normpath(os.environ['SCAN_PATH'])}"
+    marker = f"<!-- codedefect {hashlib.sha256(os.fsencode(category)).hexdigest()[:12]} -->"
     report = _within_limit(Path(sys.argv[1]).read_bytes())
     try:
-        pull_request.keep_comment(marker, report)
+        pull_request.keep_comment(marker, f"{report.rstrip()}\n\n<sub>As of {os.environ['PULL_HEAD']}</sub>")
     except (OSError, HTTPException, json.JSONDecodeError) as error:
-        is_refused = isinstance(error, HTTPError) and error.code in _REFUSALS
-        cure = "; it needs `pull-requests: write`, which a pull request from a fork does not get" if is_refused else ""
-        sys.stdout.write(f"::warning::codedefect could not comment: {printable(str(error))}{cure}\n")
+        sys.stdout.write(f"::warning::codedefect could not comment: {printable(str(error))}{_advice(error)}\n")
+
+
+def _advice(error: Exception) -> str:
+    if not (isinstance(error, HTTPError) and error.code in _REFUSALS):
+        return ""
+    if b"rate limit" in error.read():
+        return "; GitHub's rate limit is used up, so run the job again later"
+    return "; it needs `pull-requests: write`, which a pull request from a fork does not get"
 
 
 if __name__ == "__main__":
