@@ -160,6 +160,24 @@ def test_a_function_that_is_renamed_with_its_calls_in_other_files_weighs_nothing
     assert staged(repo, {path: text.replace("parse(", "read(") for path, text in files.items()})["risk"] == 0
 
 
+@pytest.mark.parametrize(
+    ("name", "code", "old", "new", "weighs"),
+    [
+        ("a.py", 'def f(rows):\n    return f"{len(rows)} of {rows.total:>4}"\n', "rows", "items", False),
+        ("a.js", "function f(rows) {\n  return `it's ${1 + rows.size}`;\n}\n", "rows", "items", False),
+        ("a.py", 'def f(rows):\n    return f"{len(rows)} rows"\n', "rows", "items", True),
+        ("a.kt", 'val logging = "org.slf4j:slf4j-api:2.0"\n', "2.0", "2.1-RC1", False),
+        ("a.py", 'AGENT = "client/v1.2.3 (linux)"\n', "1.2.3", "1.3.0", False),
+        ("a.kt", 'val logging = "org.slf4j:slf4j-api:2.0"\n', "-api", "-nop", True),
+        ("a.py", 'HOST = "10.0.0.1"\n', "0.1", "0.2", True),
+        ("a.py", 'LIMIT = "timeout:1.5"\n', "1.5", "2.5", True),
+    ],
+)
+def test_names_and_versions_within_strings(repo, name, code, old, new, weighs):
+    repo.commit("Start", {name: code})
+    assert (staged(repo, {name: code.replace(old, new)})["risk"] > 0) == weighs
+
+
 def test_a_semicolon_is_logic_and_a_slash_in_a_string_is_no_comment(repo):
     code = 'void f(int x) {\n  if (x);\n    g(x);\n  h(x);\n  get("http://a");\n}\n'
     repo.commit("Start", {"a.c": code})

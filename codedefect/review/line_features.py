@@ -4,18 +4,15 @@ Reviews, backtests and training all use `added_code`. The history is always the 
 the same whether or not the change has been committed.
 """
 
-import re
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from rapidfuzz.distance import Indel
-from rapidfuzz.process import cdist
 
 from codedefect.base.arrays import Floats, Ints, Mask
 from codedefect.base.networks import HAG_SDP
 from codedefect.history.features import HISTORY_FEATURES
 from codedefect.history.index import CONTEXT_FEATURES
+from codedefect.review.edit_features import EDIT_FEATURES, edit_features
 from codedefect.review.file_diffs import FileDiff
 from codedefect.review.novelty import NOVELTY_FEATURES
 from codedefect.review.text_features import TEXT_FEATURES, text_features
@@ -27,14 +24,8 @@ from codedefect.source.graph.edges import EdgeType
 from codedefect.source.graph.features import NODE_FEATURES, UNIT_FEATURES
 from codedefect.source.languages import Role
 
-FEATURE_VERSION = 1
+FEATURE_VERSION = 2
 """Increase this when a feature changes its meaning but keeps its name."""
-_EDIT_FEATURES = (
-    *("replaces", "like_replaced", "like_removed", "hunk_lines", "into_hunk", "left_in_hunk", "hunk_removed"),
-    *("into_statement", "left_in_statement", "into_unit", "left_in_unit", "in_function", "unit_written"),
-    *("unit_written_share", "unit_replaced_share", "file_written", "file_written_share", "file_hunks", "file_removed"),
-    *("is_new_file", "is_side_code", "is_header", "folder_depth", "place_in_file"),
-)
 FLOW_FEATURES = (
     *("added", "replaced", "written_share", "reads_written", "reads_old", "feeds_written", "feeds_old"),
     *("calls_written", "calls_old", "called_by_written", "called_by_old", "parent_written", "children_written"),
@@ -45,7 +36,7 @@ _NEARBY_LINES = 8
 LINE_FEATURES = (
     *TEXT_FEATURES,
     *NOVELTY_FEATURES,
-    *_EDIT_FEATURES,
+    *EDIT_FEATURES,
     *FLOW_FEATURES,
     *("kind", "parent_kind", "yearly_density", "unit_yearly_density", "file_yearly_density"),
     *(f"nearby_{name}" for name in _NEARBY),
@@ -54,11 +45,6 @@ LINE_FEATURES = (
     *(f"{level}_{name}" for level in ("unit", "file") for name in (*UNIT_FEATURES, *HISTORY_FEATURES)),
     *(f"context_{name}" for name in CONTEXT_FEATURES),
 )
-_SIDE_CODE = re.compile(
-    r"(?i)(^|/)(docs?|examples?|samples?|demos?|bench\w*|scripts?|tools?|testing|fuzz\w*)/|setup\.py$"
-)
-_HEADER = re.compile(r"(\.h|\.hpp|\.hh|\.d\.ts|\.pyi|__init__\.py)$")
-_MAX_COMPARED_LINES = 300
 
 
 class AddedCode(NamedTuple):
@@ -109,7 +95,7 @@ def added_code(file: FileDiff, written: Ints, novelty: Floats, inference: Infere
     columns = [
         text_features([text[line] for line in lines.tolist()]),
         novelty[written.searchsorted(places)],
-        _edit_features(file, features, lines, places),
+        edit_features(file, features, lines, places),
         flow[nodes],
         np.column_stack([graph.kind[nodes], graph.kind[parents][nodes]]),
         _yearly_densities(features, prediction)[nodes],
@@ -139,48 +125,6 @@ def _flow_features(graph: Graph, parents: Ints, nodes: Ints, is_replacement: Mas
         columns += [np.bincount(own, written[other] > 0, size), np.bincount(own, written[other] == 0, size)]
     columns += [written[parents] > 0, np.bincount(parents[1:], written[1:] > 0, size)]
     return np.log1p(np.array(columns, np.float32).T)
-
-
-def _edit_features(file: FileDiff, features: FileFeatures, lines: Ints, places: Ints) -> Floats:
-    """Return [lines, _EDIT_FEATURES]. `places` are the same lines, numbered as in the diff."""
-    graph, rows, diff, path = features.code.graph, features.code.rows, file.diff, file.entry.path
-    nodes = graph.line_owner[lines]
-    units, older = graph.unit[nodes], diff.older[places]
-    first_line, last_line_of_header, _ = features.code.spans[:, nodes]
-    written_in_unit = np.bincount(units)[units]
-
-    hunks = np.cumsum(~diff.rewritten)[places]
-    into_hunk = np.arange(len(lines)) - hunks.searchsorted(hunks)
-    hunk_lines = np.bincount(hunks)[hunks]
-    # The old lines between a hunk's two unchanged neighbours are those that it removed.
-    unchanged = np.append(-1, np.flatnonzero(~diff.rewritten))
-    below = np.minimum(unchanged.searchsorted(places, "right"), len(unchanged) - 1)
-    old_lines = diff.older[unchanged]
-    hunk_removed = np.clip(old_lines[below] - old_lines[below - 1] - 1, 0, len(diff.old_touched))
-
-    counts = [
-        older >= 0,
-        *_similarities(file, places.tolist()),
-        *(hunk_lines, into_hunk, hunk_lines - into_hunk - 1, hunk_removed),
-        *(lines + 1 - first_line, last_line_of_header - lines - 1),
-        *(lines + 1 - rows["start_line"][units], rows["end_line"][units] - lines - 1, units > 0),
-        *(written_in_unit, written_in_unit / np.maximum(rows["lines"][units], 1)),
-        np.bincount(units, older >= 0)[units] / written_in_unit,
-        *(len(lines), len(lines) / rows["lines"][0], diff.hunk_count, len(diff.old_touched)),
-        *(not file.old, bool(_SIDE_CODE.search(path)), bool(_HEADER.search(path)), path.count("/")),
-        lines / len(graph.line_owner),
-    ]
-    return np.log1p(np.maximum(np.array(np.broadcast_arrays(*counts), np.float32).T, 0))
-
-
-def _similarities(file: FileDiff, places: Sequence[int]) -> tuple[Floats, Floats]:
-    """Return how like each line is to the one that it replaces, and to the likest removed one, from 0 to 1."""
-    old, new, older = file.old.split(b"\n"), file.new.split(b"\n"), file.diff.older
-    added = [new[place].strip() for place in places]
-    replaced = [old[older[place]].strip() if older[place] >= 0 else b"" for place in places]
-    removed = [b"", *(old[line].strip() for line in file.diff.old_touched[:_MAX_COMPARED_LINES])]
-    like_replaced = [Indel.normalized_similarity(line, other) for line, other in zip(added, replaced, strict=True)]
-    return np.array(like_replaced), cdist(added, removed, scorer=Indel.normalized_similarity).max(1)
 
 
 def _yearly_densities(features: FileFeatures, prediction: Prediction) -> Floats:

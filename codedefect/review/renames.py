@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 _NAME = re.compile(rb"\b([A-Za-z_]\w*)")
 _VARIABLE = re.compile(rb""""[^"]*"|'[^']*'|(?:#|//).*|\b(?:self|this)\.|(?:\.|->)\w+|[(,] ?\w+=(?!=)|(\w+)""")
+_IN_PLACEHOLDER = re.compile(rb"""(?:\{[^{}"']*|\$|\\\([^)"]*)$""")  # as in "{len(x)}", "$x" and Swift's "\(x)"
 _MAX_LINE_LENGTH = 400
 _NOT_A_TYPE = (
     rb"return|new|throw|throws|raise|await|yield|else|in|of|not|and|or|is|if|elif|unless|while|case|when|match|assert"
@@ -66,7 +67,7 @@ def _replaced_names(old: bytes, new: bytes) -> list[tuple[Rename, bool]]:
     for at in range(1, len(after), 2):
         if before[at] != after[at]:
             left, right = b"".join(after[:at]), b"".join(after[at + 1 :])
-            if (left.count(b'"') % 2 or left.count(b"'") % 2) and not left.endswith((b"{", b"$")):
+            if (left.count(b'"') % 2 or left.count(b"'") % 2) and not _IN_PLACEHOLDER.search(left):
                 return []  # the text of a string has changed
             found.append(((before[at], after[at]), _declares(left, right)))
     return found

@@ -1,5 +1,6 @@
 """Find the lines that a change wrote, as opposed to those that it only moved, reformatted or renamed something in."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -14,17 +15,17 @@ from codedefect.source.lexer import without_comments
 
 _MOVED_LINES = 3  # so many lines in a row show a move
 _MIN_MOVED_LENGTH = 24  # bytes, without spaces; shorter runs, such as closing braces, match by chance
+# A number of three parts, or the last part of a library's coordinates, as in "org.slf4j:slf4j-api:2.0".
+_VERSION = re.compile(rb"""(?<![\d.])\d+\.\d+\.\d+(?!\.\d)[\w.+-]*|(["'](?:[a-z][\w.-]*:){2})\d+\.[\w.+-]+""")
 
 
 class ChangeSize(NamedTuple):
     """How much a change wrote, as far as its diffs tell without parsing."""
 
     files: int
-    new_files: int
     hunks: int
     lines: int
     characters: int
-    replaced_lines: int  # those of the written lines that stand in place of an old one
     removed_lines: int
     has_tests: bool
 
@@ -50,19 +51,11 @@ def written_lines(files: Sequence[FileDiff]) -> list[Ints]:
 def change_size(files: Sequence[FileDiff], written: Sequence[Ints], has_tests: bool) -> ChangeSize:
     """Return the size of a change, given the result of `written_lines`."""
     rows = [
-        (
-            1,
-            not file.old,
-            file.diff.hunk_count,
-            len(lines),
-            sum(len(text[line].strip()) for line in lines.tolist()),
-            np.count_nonzero(file.diff.older[lines] >= 0),
-            len(file.diff.old_touched),
-        )
+        (1, file.diff.hunk_count, len(lines), sum(len(text[x].strip()) for x in lines), len(file.diff.old_touched))
         for file, lines in zip(files, written, strict=True)
         if len(lines) and (text := file.new.split(b"\n"))
     ]
-    return ChangeSize._make([*np.array(rows, np.intp).reshape(-1, 7).sum(0).tolist(), has_tests])
+    return ChangeSize._make([*np.array(rows, np.intp).reshape(-1, 5).sum(0).tolist(), has_tests])
 
 
 def _runs(text: Sequence[bytes], lines: Sequence[int]) -> Iterator[tuple[bytes, Sequence[int]]]:
@@ -85,8 +78,8 @@ def _kept_lines(file: FileDiff, before: list[bytes], after: list[bytes]) -> set[
 
 
 def _is_unchanged(file: FileDiff, old: bytes, new: bytes, line: int) -> bool:
-    """Return whether a touched line has the code that it had, apart from a comment or a comma at its end."""
+    """Return whether a touched line has the code that it had, apart from comments, versions and a final comma."""
     if not file.diff.rewritten[line]:  # either its spacing changed its meaning, or it only stands above a removal
         return old == new
-    language = file.source.language
-    return without_comments(old, language).strip().rstrip(b",") == without_comments(new, language).strip().rstrip(b",")
+    before, after = (_VERSION.sub(rb"\1", without_comments(text, file.source.language)) for text in (old, new))
+    return before.strip().rstrip(b",") == after.strip().rstrip(b",")
