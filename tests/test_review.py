@@ -302,6 +302,8 @@ def test_the_verdict_says_what_it_did_not_rate(busy, files, arguments, reason):
         ("a.py", "def f(a):\n    return a\n", "f(a)", "f(a, b)", "edited signature"),
         ("a.js", "const f = (a) =>\n  a.size > 1;\n", "> 1", "> 2", "edited comparison"),
         ("a.py", "x = 1\n", "x = 1", "print(total)", "new call"),
+        ("a.py", "class Reader(Base):\n    size = 1\n", "(Base)", "(Base, Other)", "edited type declaration"),
+        ("A.java", "class A { void f() {\ntry (var in = open(1)) {\ng();\n}\n} }\n", "(1)", "(2)", "edited try block"),
     ],
 )
 def test_a_spot_says_what_its_line_is(repo, name, code, old, new, reason):

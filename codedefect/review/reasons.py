@@ -17,6 +17,7 @@ from codedefect.source.languages import Role
 
 _MAX_HASHES, _MAX_REASONS = 3, 3
 _BRACKETS, _MAX_BRACKETS = "closing brackets", 3
+_CLASS = "type declaration"
 _NEAR = 3  # lines
 _ALIKE = 0.6  # a line that is this like a removed one was edited, and is not new
 _MANY_FIXES, _MANY_CHANGES, _MANY_CALLS, _DEEP = 2, 4, 3, 4
@@ -34,10 +35,12 @@ _STATEMENTS = {
     Role.LOOP: "loop",
     Role.SWITCH: "switch",
     Role.CASE: "case",
+    Role.TRY: "try block",
     Role.CATCH: "error handler",
     Role.THROW: "error path",
     Role.RETURN: "return value",
     Role.FUNCTION: "signature",
+    Role.CLASS: _CLASS,
 }
 # What to call any other statement: the first of these whose feature its line has.
 _PLAIN_STATEMENTS = {"comparison": "comparisons", "assignment": "assignments", "call": "line_calls"}
@@ -87,8 +90,14 @@ def _code_reasons(code: AddedCode, part: slice, densest: int) -> Iterator[str]:
     if parts > 1 and kind in ("condition", "loop"):
         yield f"{what} with {parts} parts"
     else:
-        yield f"{what}, with {calls} calls" if calls >= _MANY_CALLS and kind not in ("signature", "call") else what
-    if kind != "signature" and (users := round(expm1(code.table[part, _FEEDS_OLD].max()))):
+        yield (
+            f"{what}, with {calls} calls"
+            if calls >= _MANY_CALLS and kind not in ("signature", "call", _CLASS)
+            else what
+        )
+    # A parameter sets no value, nor does that of a lambda within a call.
+    sets_none = kind in ("signature", _CLASS) or (kind == "call" and not line["into_statement"])
+    if not sets_none and (users := round(expm1(code.table[part, _FEEDS_OLD].max()))):
         yield f"sets a value for {counted(users, 'unchanged statement')}"
     if depth >= _DEEP:
         yield f"nested {depth} deep"
@@ -98,6 +107,8 @@ def _kind_of_line(line: Mapping[str, float], statement: str | None) -> str:
     """Return what a line is, such as "condition" or "part of the loop", given its features and its statement's kind."""
     if statement == "signature" and not (line["span"] and line["opens"] and not line["into_statement"]):
         statement = None  # a parameter, or the body of a callback
+    if statement == _CLASS and line["into_statement"]:
+        statement = None  # a member that is no statement
     if line["closes"] and round(line["length"]) <= _MAX_BRACKETS:
         return _BRACKETS
     if not line["into_statement"]:
