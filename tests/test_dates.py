@@ -33,6 +33,8 @@ def history(path, wrong, on_branch=False):
         repo.git("merge", "-q", "--no-ff", "-m", "Merge branch 'side'", "side")
     notes("head")
     report = scan(path)
+    for unit in report["files"] + report["functions"]:
+        (unit["latest_fix"] or {}).pop("commit", None)  # a hash covers the dates of all earlier commits
     return report["files"], report["functions"], report["history"]["state"], report["history"]["note"]
 
 

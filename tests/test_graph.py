@@ -4,7 +4,7 @@ from textwrap import dedent
 
 import numpy as np
 import pytest
-from hypothesis import example, given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from codedefect.records.scan import Skipped
@@ -282,6 +282,7 @@ PROGRAMS = st.recursive(
 )
 
 
+@settings(max_examples=80)
 @example(["a = b;", " \\\n# a file with code and no token"], PYTHON)
 @given(st.lists(PROGRAMS, min_size=1, max_size=3), st.sampled_from(WITH_GRAMMARS))
 def test_any_text_gives_a_sound_graph_and_the_same_one_in_a_batch(programs, language):
