@@ -14,11 +14,12 @@ from statistics import median
 from anyio.from_thread import start_blocking_portal
 from harness import checkout, seconds
 from mcp import Client, StdioServerParameters
-from speed import LIBRARIES, Subject, months_ago
+from speed import Subject, months_ago
 
 from codedefect.reports.markdown import table
 
 _ROUNDS = 5
+_LIBRARIES = "numpy, onnxruntime, rich.table, click"
 
 
 def review_times(subject: Subject) -> Iterator[tuple[str, float]]:
@@ -27,7 +28,7 @@ def review_times(subject: Subject) -> Iterator[tuple[str, float]]:
         subject.commit(60)
         subject.stage_edits(5)
         for title, command in {
-            "Importing the libraries alone": [sys.executable, "-c", f"import {LIBRARIES}"],
+            "Importing the libraries alone": [sys.executable, "-c", f"import {_LIBRARIES}"],
             "`hook`, on new edits": ["codedefect", "hook"],
             "`hook`, again": ["codedefect", "hook"],
             "`scan --staged`": ["codedefect", "scan", "--staged"],

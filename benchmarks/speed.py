@@ -19,7 +19,6 @@ from codedefect.history.log import main_line_times
 from codedefect.reports import FORMATS
 from codedefect.reports.markdown import table
 
-LIBRARIES = "numpy, onnxruntime, rich.table, click"
 SCAN = ["codedefect", "scan", "--jobs", "2"]
 METRICS = ["codedefect", "metrics", "--jobs", "2"]
 LIZARD = ["lizard", "-t", "2", "-f", ".git/files.txt"]
@@ -64,11 +63,6 @@ class Subject:
         self.commit(later)
         return seconds(self.root, SCAN)
 
-    def hook(self) -> float:
-        """Time the hook on staged edits to five files."""
-        self.commit(60)
-        return seconds(self.root, ["codedefect", "hook", "--gate", *self.stage_edits(5)])
-
     def cold(self, *command: str) -> Timer:
         """Return a timer that runs the command with an empty cache."""
         return lambda: cold(self.root, command)
@@ -101,9 +95,6 @@ def all_timers(subject: Subject) -> dict[str, Timer]:
         **{f"`scan` as {name}": subject.warm(*SCAN, "--format", name) for name in FORMATS},
         "`baseline`": subject.warm("codedefect", "baseline", "--baseline", ".git/baseline.json"),
         "`explain`": subject.warm("codedefect", "explain", subject.riskiest),
-        "Importing the libraries alone": subject.warm(sys.executable, "-c", f"import {LIBRARIES}"),
-        "`hook` on five files": subject.hook,
-        "`scan --diff`": subject.warm(*SCAN, "--diff", "HEAD"),
     }
 
 
