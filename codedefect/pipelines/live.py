@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from codedefect.base.errors import RunError
-from codedefect.base.git import git_or_empty
+from codedefect.base.git import is_shallow
 from codedefect.copies.twins import Twin, twins
 from codedefect.pipelines.change import scan_change_for_hook
 from codedefect.pipelines.checking import assemble_scan
@@ -40,7 +40,7 @@ class LiveProject:
         self._open = open_project
         self._opened = open_project()
         self._stamps: dict[str, Stamp] = {}
-        self._commits = "", ""  # HEAD, and git's note of whether the clone is shallow
+        self._commits = "", False  # HEAD, and whether the clone is shallow
         self._scored: ScoredFiles | None = None
         self._edited: set[str] = set()  # of the scored files, since they were scored
         self._review: Scan | None = None
@@ -90,7 +90,7 @@ class LiveProject:
         """Forget what the edits and commits since the last answer have outdated."""
         opened = self._opened
         stamps = file_stamps(opened.project)
-        commits = opened.head(), git_or_empty(opened.root, "rev-parse", "--is-shallow-repository")
+        commits = opened.head(), is_shallow(opened.root)
         edited = {path for path, _ in stamps.items() ^ self._stamps.items()}
         if edited or commits != self._commits:
             self._review = None

@@ -38,18 +38,14 @@ def is_saturated(units: Iterable[Unit]) -> bool:
 
 
 def ranked_folders(scan: Scan, view: View) -> list[Folder]:
-    of_files = scan.stack.rows[scan.stack.is_file]
-    touched = None if scan.touched is None else {item.after.path for item in scan.touched}
-    files: dict[str, list[tuple[float, int]]] = {}
-    all_sums = zip(of_files["expected_fixes"].tolist(), of_files["lines"].tolist(), strict=True)
-    for file, sums in zip(scan.files, all_sums, strict=True):
-        if touched is None or file.path in touched:
-            files.setdefault(file.path.rpartition("/")[0] or ".", []).append(sums)
-    total = sum(fixes for own in files.values() for fixes, _ in own)
+    files: dict[str, list[Unit]] = {}
+    for unit in scan.riskiest_files():
+        files.setdefault(unit.path.rpartition("/")[0] or ".", []).append(unit)
+    total = sum(unit.expected_fixes for units in files.values() for unit in units)
     folders = []
-    for path, own in sorted(files.items()):
-        fixes, lines = map(sum, zip(*own, strict=True))
-        folders.append(Folder(path, len(own), lines, fixes, fixes / total, fixes / lines))
+    for path, units in sorted(files.items()):
+        fixes, lines = sum(unit.expected_fixes for unit in units), sum(int(unit.metrics["lines"]) for unit in units)
+        folders.append(Folder(path, len(units), lines, fixes, fixes / total, fixes / lines))
     folders.sort(key=lambda folder: -(folder.density if view.sort == "density" else folder.expected_fixes))
     return folders[: view.top or None]
 
