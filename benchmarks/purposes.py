@@ -57,8 +57,10 @@ def grades(pairs: Sequence[tuple[str, str]]) -> str:
         ("Class", "Labelled", "Shown", "Right"),
         [list(map(str, row)) for row in (*rows, ("all", labelled, named, correct))],
     )
-    shares = f"{named / len(pairs):.1%} show a class, and {correct / named:.1%} of those are right"
-    return f"{counts}\n\nOf {len(pairs)} files, {shares}."
+    shares = (
+        f"{correct / labelled:.1%} of the files with a class get it, and {correct / named:.1%} of those shown are right"
+    )
+    return f"{counts}\n\n{shares}."
 
 
 def main() -> None:
@@ -76,7 +78,7 @@ def main() -> None:
     for row in csv.DictReader(lines, delimiter="\t"):
         source = source_of(repositories[row["repo"]], row["path"], Path(clones))
         language = language_in(row["path"], source)
-        label = model.classify(source, language).label if language and language.grammar else None
+        label = model.classify(source, language, row["path"]).label if language and language.grammar else None
         pairs.append((row["model_label"], label or NONE))
     print(grades(pairs))
 

@@ -16,8 +16,6 @@ from codedefect_train.hdhgn.export import export
 from codedefect_train.hdhgn.fit import Settings
 from codedefect_train.hdhgn.network import Hdhgn, Hyperedges, Shape
 from codedefect_train.hdhgn.paper_parsers import java_tree, python_tree
-from codedefect_train.hdhgn.repositories import CLASSES, read_repository
-from codedefect_train.hdhgn.weak_labels import weak_label
 from conftest import Repo, assert_one_line, by, run, scan
 from hypothesis import given
 from hypothesis import strategies as st
@@ -223,31 +221,6 @@ def test_a_folder_of_classes_trains_weights_that_classify_and_scan_use(repo, tmp
 def test_a_folder_without_classes_is_refused(tmp_path):
     (tmp_path / "a.py").write_text("a = 1")
     assert_one_line(CliRunner().invoke(main, ["hdhgn", str(tmp_path), "--output", "x"]), "two or more classes")
-
-
-@pytest.mark.parametrize(
-    ("path", "imports", "purpose"),
-    [
-        ("app/HttpServer.java", [], "network"),
-        ("app/parsers/shapes.py", [], "parsing"),
-        ("app/shapes.py", [b"import sqlite3"], "storage"),
-        ("app/parser/errors.py", [], "errors"),
-        ("tests/test_socket.py", [], "test"),
-        ("app/shapes.py", [b"from .websocket import a"], ""),
-        ("app/auth/shapes.py", [b"import sqlite3"], None),
-    ],
-)
-def test_weak_labels(path, imports, purpose):
-    label = weak_label("a/b", path, imports, is_test=path.startswith("tests/"))
-    assert (label and label.purpose) == purpose
-
-
-def test_what_gave_a_label_is_hidden_from_validation(repo, tmp_path):
-    text = "from socket import create_connection\nclass Sockets:\n    link = create_connection(socket_port)\n"
-    repo.commit("Start", {"lib/socket.py": text})
-    (example,) = read_repository(Repository("a", "dev", "HEAD", repo.path), tmp_path, 400)
-    assert CLASSES[example.label] == "network"
-    assert set(example.graph.value[example.graph.is_identifier]) == {text_hash(b"link"), text_hash(b"port")}
 
 
 def test_the_reproduction_runs_every_model_and_resumes(repo, tmp_path, monkeypatch):

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from codedefect import __version__
+from codedefect.base.errors import RunError
 from codedefect.base.networks import HAG_SDP, HDHGN, REVIEW
 from codedefect.cli.console import Program, say
 from codedefect.cli.output import write
 
-from .corpus import Repository, read_corpus
+from .corpus import SPLITS, Repository, read_corpus
 from .evidence.cli import evidence
 from .options import (
     COUNT,
@@ -129,6 +130,17 @@ def review(
 @click.argument("source", type=SOURCE)
 @_output
 @clones_option
+@click.option(
+    "--labels",
+    multiple=True,
+    type=click.Path(path_type=Path, exists=True, dir_okay=False),
+    help="For a list of repositories: a file of paths and their classes. Can be repeated.",
+)
+@click.option(
+    "--word-vectors",
+    type=click.Path(path_type=Path, exists=True, file_okay=False),
+    help="For a list of repositories: a Model2Vec model's folder, in place of the one that is downloaded.",
+)
 @click.option("--test", is_flag=True, help="Also grade on a list's `test` repositories.")
 @click.option("--width", type=COUNT)
 @click.option("--layers", type=COUNT)
@@ -137,7 +149,15 @@ def review(
 @_device
 @jobs_option
 def hdhgn(
-    source: Path, output: Path, clones: Path, test: bool, device: str | None, jobs: int | None, **given: Any
+    source: Path,
+    output: Path,
+    clones: Path,
+    labels: Sequence[Path],
+    word_vectors: Path | None,
+    test: bool,
+    device: str | None,
+    jobs: int | None,
+    **given: Any,
 ) -> None:
     """Train the classifier, export it and write its model card.
 
@@ -147,14 +167,24 @@ def hdhgn(
 
     keep_scratch_files_in(output)
     with require_extra():
+        from .hdhgn.embeddings import pretrained_files
         from .hdhgn.pipeline import adjusted, plan_for_folder, plan_for_purposes, train_and_export
+        from .hdhgn.repositories import read_labels
         from .steps import choose_device
     given = {name: value for name, value in given.items() if value is not None}
     torch_device, jobs = choose_device(device), jobs or usable_cores()
-    plan = plan_for_folder(source, jobs, say) if source.is_dir() else plan_for_purposes(source, clones, test, jobs, say)
+    if source.is_dir():
+        plan = plan_for_folder(source, jobs, say)
+    elif not labels:
+        raise RunError("a list of repositories needs --labels, with a repository, a path and a class on each line")
+    else:
+        labelled = read_labels(labels, read_corpus(source, SPLITS if test else SPLITS[:2]))
+        plan = plan_for_purposes(labelled, clones, pretrained_files(word_vectors), jobs, say)
     plan = replace(plan, settings=adjusted(plan.settings, given))
     (output / HDHGN).mkdir(parents=True, exist_ok=True)
-    command = _retrain_command(HDHGN, [source], output, given) + " --test" * test
+    command = _retrain_command(HDHGN, [source], output, given)
+    command += "".join(f" --labels {shlex.quote(file.name)}" for file in labels) + " --test" * test
+    command += f" --word-vectors {shlex.quote(word_vectors.name)}" if word_vectors else ""
     train_and_export(plan, torch_device, output / HDHGN, command, say)
     say(f"wrote {output / HDHGN}; classify with --weights {output}")
 

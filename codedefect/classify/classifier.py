@@ -1,4 +1,4 @@
-"""The worker that classifies files one at a time and caches the results. The network never sees a file's path."""
+"""The worker that classifies files one at a time and caches the results."""
 
 import hashlib
 from collections.abc import Sequence
@@ -30,7 +30,7 @@ class Classifier(Worker[Classification]):
         if not source.language.grammar:
             return Classification(source.language.name, None, 0, [])
         if not (found := self._from_cache(source)):
-            found = self.model.classify(source.text, source.language)
+            found = self.model.classify(source.text, source.language, source.path)
             self.cache.put(self._cache_key(source), orjson.dumps(tuple(found)))
         return found
 
@@ -40,4 +40,4 @@ class Classifier(Worker[Classification]):
 
     def _cache_key(self, source: SourceFile) -> str:
         digest = hashlib.sha256(leading_bytes(source.text)).hexdigest()
-        return f"class {self.model.checksum} {source.language.name} {digest}"
+        return f"class {self.model.checksum} {source.language.name} {digest} {source.path}"

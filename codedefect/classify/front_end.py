@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from codedefect.base.arrays import Ints, ranges
-from codedefect.classify.hypergraph import Tree, text_hash
+from codedefect.classify.hypergraph import Tree, nodes_to_keep, subtree, text_hash
 from codedefect.source.grammar import Grammar
 from codedefect.source.graph.tokens import SUBWORD
 from codedefect.source.languages import Language, Role
@@ -56,6 +56,11 @@ def read_tree(source: bytes, language: Language) -> ParsedTree:
     value[is_identifier] = np.fromiter(chain.from_iterable(words), np.int64)
     parent = (counts.cumsum() - counts)[syntax.parent[syntax_nodes]]
     return ParsedTree(syntax, Tree(parent, fields[syntax.field[syntax_nodes]], value, is_identifier), syntax_nodes)
+
+
+def pruned(parsed: ParsedTree, most_nodes: int) -> ParsedTree:
+    kept = nodes_to_keep(parsed.tree, most_nodes)
+    return ParsedTree(parsed.syntax, subtree(parsed.tree, kept), parsed.at[kept])
 
 
 @lru_cache(1 << 16)

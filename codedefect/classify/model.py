@@ -10,15 +10,16 @@ import numpy as np
 
 from codedefect.base.arrays import Floats, Ints, distinct
 from codedefect.base.networks import GRAMMARS, HDHGN, NetworkFiles, open_weights
-from codedefect.classify.front_end import read_tree
-from codedefect.classify.hypergraph import hypergraph, nodes_to_keep, subtree
+from codedefect.classify.front_end import pruned, read_tree
+from codedefect.classify.hypergraph import Hypergraph, hypergraph
 from codedefect.classify.vocabulary import Vocabulary
+from codedefect.classify.word_tree import word_tree
 from codedefect.records.scan import Classification
 from codedefect.source.grammar import grammar_versions
 from codedefect.source.languages import Language, Role
 from codedefect.source.syntax import Syntax
 
-HYPERGRAPH_VERSION = 1
+HYPERGRAPH_VERSION = 2
 """Increase this when a change to the code makes the same source give a different hypergraph."""
 MAX_IDENTIFIERS = 5
 
@@ -36,6 +37,10 @@ class Naming:
     classes: list[str]  # "" is the class of all other code
     threshold: float = 0  # the lowest probability at which a class is reported
     least_words: int = 1  # a file with fewer distinct sub-words gets no class
+    is_by_purpose: bool = False  # whether these are the built-in classes, which are read from a `word_tree`
+
+    def has_enough_words(self, graph: Hypergraph) -> bool:
+        return len(distinct(graph.value[graph.is_identifier])) >= self.least_words
 
     def best(self, chances: Floats) -> tuple[str | None, float]:
         """Return the most probable class other than "" (None if it is below the threshold), and its probability."""
@@ -59,17 +64,18 @@ class Model:
         """Return the inference session. It is created on first use, since a fully cached scan does not need it."""
         return self.stored.session()
 
-    def classify(self, source: bytes, language: Language) -> Classification:
+    def classify(self, source: bytes, language: Language, path: str) -> Classification:
         """Return the file's class, the confidence, and the identifiers that the network paid most attention to."""
-        syntax, tree, syntax_nodes = read_tree(source, language)
-        if len(distinct(tree.value[tree.is_identifier])) < self.naming.least_words:
+        parsed = read_tree(source, language)
+        most = self.most_nodes
+        syntax, tree, at = word_tree(parsed, path, most) if self.naming.is_by_purpose else pruned(parsed, most)
+        if not self.naming.has_enough_words(graph := hypergraph(tree)):
             return Classification(language.name, None, 0, [])
-        kept = nodes_to_keep(tree, self.most_nodes)
-        inputs = self.vocabulary.inputs(hypergraph(subtree(tree, kept)))
+        inputs = self.vocabulary.inputs(graph)
         probabilities, attention = self.session.run(None, inputs)
         label, confidence = self.naming.best(probabilities)
         is_known = inputs["value"] > len(self.vocabulary.kinds)  # identifiers that are in the vocabulary
-        by_attention = syntax_nodes[kept[is_known]][np.argsort(-attention[is_known], kind="stable")]
+        by_attention = at[is_known][np.argsort(-attention[is_known], kind="stable")]
         return Classification(language.name, label, round(confidence, 3), _identifiers(syntax, by_attention))
 
 
@@ -89,7 +95,8 @@ def load_model(weights: Path | None = None) -> Model:
     """Load the model from `weights`, or the bundled one by default. Each is loaded once per process."""
     with open_weights(HDHGN, weights, input_versions()) as stored:
         manifest = stored.manifest
-        naming = Naming(list(map(str, manifest["classes"])), float(manifest["threshold"]), int(manifest["least_words"]))
+        limits = float(manifest["threshold"]), int(manifest["least_words"])
+        naming = Naming(list(map(str, manifest["classes"])), *limits, bool(manifest["is_by_purpose"]))
         vocabulary = Vocabulary(*(np.array(manifest["vocabulary"][name], np.int64) for name in Vocabulary._fields))
         checksum = hashlib.sha256(f"{manifest['sha256']}{naming}{manifest['most_nodes']}".encode()).hexdigest()[:16]
         return Model(checksum, naming, int(manifest["most_nodes"]), vocabulary, stored)

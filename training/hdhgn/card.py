@@ -9,14 +9,17 @@ from codedefect.base.arrays import Floats, Ints
 from codedefect.classify.model import Naming
 from codedefect.reports.markdown import table
 
+from .embeddings import PRETRAINED
 from .examples import Example
-from .repositories import CLASSES, HIDDEN_IN_TRAINING
+from .repositories import TESTS_PER_REPOSITORY
+from .thresholds import PRECISION, shown_shares, threshold_for
 
 _TEMPLATE = """\
 # HDHGN
 
 A hypergraph attention network with {parameters:,} learnt parameters. It gives a source file one of {classes} classes,
-from its syntax tree alone. `codedefect-train` wrote this card, the weights and `manifest.json`, with the settings.
+from {inputs}.
+`codedefect-train` wrote this card, the weights and `manifest.json`, with the settings.
 
 ## Data
 
@@ -24,8 +27,7 @@ from its syntax tree alone. `codedefect-train` wrote this card, the weights and 
 
 ## Accuracy
 
-The share of files whose likeliest class is their label. In brackets, the mean of that share over the classes.
-Validation also chose the network's epoch and the linear model's penalty.
+{measure}
 
 {accuracy}
 
@@ -37,24 +39,30 @@ Validation also chose the network's epoch and the linear model's penalty.
 
     {command}
 """
-_FOLDER_SECTIONS = (
-    "Each subfolder is a class. Files with the same graph count once, and each class is split 6:2:2.",
-    "Every file gets one of the classes, however ill it fits.",
-)
-_PURPOSE_SECTIONS = (
-    """\
-{sizes}
+_FOLDER_SECTIONS = {
+    "inputs": "its syntax tree alone",
+    "data": "Each subfolder is a class. Files with the same graph count once, and each class is split 6:2:2.",
+    "measure": """\
+The share of files whose likeliest class is their label. In brackets, its mean over the classes. Validation also chose
+the network's epoch and the linear model's penalty.""",
+    "limits": "Every file gets one of the classes, however ill it fits.",
+}
+_PURPOSE_SECTIONS = {
+    "inputs": "the words of its code, path and imports. Its chances are averaged with a linear model's",
+    "data": """\
+Trained on {files:,} files of {origins} repositories: {counts}.
 
-The labels are weak: they come from paths and imports, by word lists and by model-labelled path patterns for the
-`train` repositories. The network sees neither a path nor an import. The words that gave a label are also taken out of
-{hidden:.0%} of the training files, and out of all the others. Validation and test files are from other
-repositories.""",
-    """\
-- The figures above are against weak labels, which are often wrong. `docs/classes.md` has figures against labels that
-  were given from the files' content.
+They are the labelled files of each repository, and up to {tests} of its tests. Validation and test files are from other
+repositories. The word embeddings are partly derived from `{pretrained}` (MIT licence, by Minish Lab),
+unless the command below names others.""",
+    "measure": """\
+The share of the files with a class that get it, and in brackets the share of the classes shown that are right. Each
+model has the lowest threshold at which {precision:.0%} are right on the validation files, which also chose
+the settings and the epoch.""",
+    "limits": """\
 - A class is shown only when its chance is {threshold} or more, and the file has {words} different words.
-- The network knows English identifiers that several of its repositories use.""",
-)
+- The network knows English words that several of its repositories use.""",
+}
 
 
 def model_card(
@@ -66,38 +74,39 @@ def model_card(
 ) -> str:
     """Return the model card as Markdown. Each model's `scores` cover the validation and then the test examples."""
     train, validation, test = (np.array([example.label for example in part], int) for part in parts.values())
-    labels = np.append(validation, test)
-    shares = np.bincount(train, minlength=len(naming.classes)) / len(train)
-    scores = {**scores, "Always the commonest": np.tile(shares, (len(labels), 1))}
-    rows = [
-        (name, f"{len(chosen):,}", *(_accuracy(each[chosen, :classes], labels[chosen]) for each in scores.values()))
-        for name, chosen, classes in _evaluation_subsets(naming, labels, len(validation))
-        if len(chosen)
-    ]
-    data, limits = _PURPOSE_SECTIONS if naming.classes == CLASSES else _FOLDER_SECTIONS
     counts = (f"{count:,} {naming.classes[label] or 'other'}" for label, count in Counter(train).most_common())
-    origins = len({example.origin for example in parts["train"]})
-    sizes = f"Trained on {len(train):,} files of {origins} repositories: {', '.join(counts)}."
+    facts = {
+        "files": len(train),
+        "origins": len({example.origin for example in parts["train"]}),
+        "counts": ", ".join(counts),
+        "pretrained": PRETRAINED,
+        "tests": TESTS_PER_REPOSITORY,
+        "precision": PRECISION,
+        "threshold": naming.threshold,
+        "words": naming.least_words,
+    }
+    sections = _PURPOSE_SECTIONS if naming.is_by_purpose else _FOLDER_SECTIONS
+    columns = [_grades(naming, each, validation, test) for each in scores.values()]
+    sizes = [(name, f"{len(labels):,}") for name, labels in (("Validation", validation), ("Test", test)) if len(labels)]
     return _TEMPLATE.format(
         parameters=parameters,
         classes=sum(map(bool, naming.classes)),
-        data=data.format(sizes=sizes, hidden=HIDDEN_IN_TRAINING),
-        accuracy=table(("Files", "Number", *scores), rows),
-        limits=limits.format(threshold=naming.threshold, words=naming.least_words),
+        accuracy=table(
+            ("Files", "Number", *scores), [(*size, *row) for size, *row in zip(sizes, *columns, strict=True)]
+        ),
         command=command,
+        **{name: text.format(**facts) for name, text in sections.items()},
     )
 
 
-def _evaluation_subsets(naming: Naming, labels: Ints, validation: int) -> Iterator[tuple[str, Ints, int]]:
-    """Yield (title, example indices, number of classes allowed) for each row of the accuracy table.
-
-    The class for code with no known purpose comes last, so allowing one class fewer excludes it.
-    """
-    named = sum(map(bool, naming.classes))
-    for split, chosen in zip(("Validation", "Test"), np.split(np.arange(len(labels)), [validation]), strict=True):
-        yield split, chosen[labels[chosen] < named], named
-        if named < len(naming.classes):
-            yield f"{split}, with the files that have no cue as a class", chosen, len(naming.classes)
+def _grades(naming: Naming, scores: Floats, validation: Ints, test: Ints) -> Iterator[str]:
+    """Yield one model's cell for the validation files, and for the test files if there are any."""
+    parts = np.split(scores, [len(validation)])
+    for part, labels in zip(parts, (validation, test), strict=True):
+        if len(labels) and naming.is_by_purpose:
+            yield "{:.1%} ({:.1%})".format(*shown_shares(part, labels, threshold_for(parts[0], validation)))
+        elif len(labels):
+            yield _accuracy(part, labels)
 
 
 def _accuracy(scores: Floats, labels: Ints) -> str:

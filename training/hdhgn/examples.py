@@ -1,7 +1,7 @@
 """HDHGN's labelled examples, and the functions that build their vocabulary, batch them and split them."""
 
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -48,6 +48,13 @@ def vocabulary_of(examples: Sequence[Example], least_origins: int, most_identifi
 def _distinct_codes(codes: Iterable[Ints]) -> Ints:
     """Return the sorted distinct values of `codes`, together with 0, which stands for an unknown value."""
     return distinct(np.concatenate([np.zeros(1, np.int64), *codes]))
+
+
+def origin_weights(examples: Sequence[Example]) -> list[float]:
+    """Return weights with a mean of 1, which are lower where one origin has many examples of a class."""
+    sizes = Counter((origin, label) for _, label, origin in examples)
+    weights = np.array([(10 + sizes[origin, label]) ** -0.7 for _, label, origin in examples])
+    return list(map(float, weights / weights.mean()))
 
 
 def counts(documents: Sequence[Ints], known: Ints) -> csr_array:

@@ -17,6 +17,7 @@ from codedefect.classify.vocabulary import Vocabulary
 from codedefect.source.languages import PYTHON
 
 from ..weights import to_onnx, write_weights
+from .network import Hdhgn
 
 _SAMPLE = b"def first(a, b):\n    return second(a + b, 1)\n"
 _AXES = {"nodes": ("value",), "tails": ("tail", "tail_edge"), "hyperedges": ("head", "edge_type")}
@@ -27,9 +28,10 @@ class Exported(nn.Module):
 
     def __init__(self, network: nn.Module) -> None:
         super().__init__()
-        folded: Any = copy.deepcopy(network)
-        folded.embed = nn.Embedding.from_pretrained(folded.embed.table().detach())
-        self.network = folded
+        self.network = copy.deepcopy(network)
+        for module in list(self.network.modules()):
+            if isinstance(module, Hdhgn):
+                module.set_submodule("embed", nn.Embedding.from_pretrained(module.embed.table().detach()))
 
     def forward(self, graph: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
         graph_index = torch.zeros_like(graph["value"])

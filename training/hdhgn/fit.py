@@ -13,7 +13,7 @@ from codedefect.base.arrays import Floats
 from codedefect.classify.vocabulary import Vocabulary
 
 from ..steps import learning_rate_factor
-from .examples import Example, batch
+from .examples import Example, batch, origin_weights
 from .network import Hdhgn, Shape
 
 Build = Callable[[Vocabulary, int, Shape], nn.Module]
@@ -32,6 +32,8 @@ class Settings:
     label_smoothing: float = 0.1
     identifier_dropout: float = 0.03
     """The fraction of identifiers that training replaces with the unknown token."""
+    balances_origins: bool = False
+    """Whether an example weighs less if its origin has many of its class, so that no repository defines a class."""
     shape: Shape = field(default_factory=Shape)
 
 
@@ -53,6 +55,7 @@ def fit(task: Task, settings: Settings, device: torch.device, report: Report, bu
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=settings.weight_decay, fused=True)
     graphs = [task.vocabulary.inputs(example.graph) for example in task.train]
     labels = torch.tensor([example.label for example in task.train], device=device)
+    weights = torch.tensor(origin_weights(task.train) if settings.balances_origins else [1.0] * len(graphs)).to(device)
     unknown, steps = len(task.vocabulary.kinds), math.ceil(len(graphs) / settings.batch_graphs)
     best, best_accuracy = network, -1.0
     for epoch in range(settings.epochs):
@@ -63,9 +66,10 @@ def fit(task: Task, settings: Settings, device: torch.device, report: Report, bu
             value[(value > unknown) & (torch.rand(len(value), device=device) < settings.identifier_dropout)] = unknown
             optimiser.zero_grad()
             logits = network(inputs).logits
-            nn.functional.cross_entropy(
-                logits, labels[chosen.tolist()], label_smoothing=settings.label_smoothing
-            ).backward()
+            losses = nn.functional.cross_entropy(
+                logits, labels[chosen.tolist()], reduction="none", label_smoothing=settings.label_smoothing
+            )
+            (losses * weights[chosen.tolist()]).mean().backward()
             nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
             progress = (epoch + (number + 0.5) / steps) / settings.epochs
             optimiser.param_groups[0]["lr"] = settings.learning_rate * learning_rate_factor(progress)

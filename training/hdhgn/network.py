@@ -72,10 +72,15 @@ class Embed(nn.Module):
 
     def table(self) -> Tensor:
         """Return the projected embeddings of all node kinds, followed by those of all identifiers."""
-        return torch.cat([self.project_kind(self.kinds.weight), self.project_identifier(self.identifiers.weight)])
+        values = self.kinds.num_embeddings + self.identifiers.num_embeddings
+        return self.forward(torch.arange(values, device=self.kinds.weight.device))
 
     def forward(self, value: Tensor) -> Tensor:
-        return gather_rows(self.table(), value)
+        used, index = value.unique(return_inverse=True)  # type: ignore[no-untyped-call]
+        first_identifier = self.kinds.num_embeddings
+        kinds = self.kinds(used[used < first_identifier])
+        identifiers = self.identifiers(used[used >= first_identifier] - first_identifier)
+        return gather_rows(torch.cat([self.project_kind(kinds), self.project_identifier(identifiers)]), index)
 
 
 class Attention(MessagePassing):  # type: ignore[misc]

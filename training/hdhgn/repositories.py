@@ -1,76 +1,76 @@
-"""Sample source files from repositories, and weakly label them by purpose as training examples for HDHGN."""
+"""Read files of repositories that are labelled by purpose, as examples for HDHGN."""
 
+import csv
 import random
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Iterable, Mapping
+from contextlib import closing, suppress
 from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
-
-from codedefect.base.errors import Unscannable
+from codedefect.base.errors import RunError, Unscannable
 from codedefect.base.git import tree_blobs
-from codedefect.classify.front_end import ParsedTree, read_tree, subword_hashes
-from codedefect.classify.hypergraph import Tree, capped_hypergraph, subtree
+from codedefect.base.text import to_utf8
+from codedefect.classify.front_end import read_tree
+from codedefect.classify.hypergraph import hypergraph, text_hash
+from codedefect.classify.word_tree import word_tree
 from codedefect.source.file import entry_for
+from codedefect.source.graph.tokens import SUBWORD
 from codedefect.source.kinds import TESTS
-from codedefect.source.languages import Role
 from codedefect.workspace.reader import FileReader
 from codedefect.workspace.revisions import commit_kinds
 
 from ..corpus import Repository, clone_of, resolve_head
 from .examples import Example
-from .weak_labels import OTHER, purposes, weak_label
 
-CLASSES = [*purposes(), OTHER]
-HIDDEN_IN_TRAINING = 0.5
-"""The fraction of training files stripped of the words behind their label. All validation and test files are."""
-_MAX_FILES, _MAX_TESTS = 600, 8
-_MAX_PER_CLASS = 100
-"""The most examples of one class from one repository, so that no single repository defines a class."""
-
-
-def read_repository(repository: Repository, clones: Path, most_nodes: int) -> list[Example]:
-    """Return weakly labelled examples from a random sample of the repository's files."""
-    rng = random.Random(repository.title)
-    examples = []
-    counts: Counter[str] = Counter()
-    for path, is_test, source in _sample(repository, clone_of(repository, clones), rng):
-        syntax = source.syntax
-        import_nodes = np.flatnonzero(syntax.has_role(Role.IMPORT))
-        imports = b"\n".join(syntax.source[syntax.start[each] : syntax.end[each]] for each in import_nodes).split(b"\n")
-        label = weak_label(repository.title, path, imports, is_test)
-        if label and source.tree.is_identifier.any() and counts[label.purpose] < _MAX_PER_CLASS:
-            counts[label.purpose] += 1
-            is_hidden = repository.split != "train" or rng.random() < HIDDEN_IN_TRAINING
-            tree = without(source.tree, label.leaking_words) if is_hidden else source.tree
-            examples.append(
-                Example(capped_hypergraph(tree, most_nodes), CLASSES.index(label.purpose), repository.title)
-            )
-    return examples
+CLASSES = [
+    *("parsing", "serialization", "network", "storage", "concurrency", "security", "cli", "config", "telemetry"),
+    *("files", "math", "ui", "errors", "test", ""),
+]
+"""The last is for code that has none of the purposes."""
+_NONE = "none"  # its name in a file of labels
+TESTS_PER_REPOSITORY = 10
+"""Labels are for product code, so each training repository also gives so many of its tests."""
 
 
-def without(tree: Tree, words: set[bytes]) -> Tree:
-    """Return `tree` without the identifier leaves that match `words` or their plurals.
-
-    The nodes are removed rather than masked, because a placeholder would leak the label too.
-    """
-    codes = [code for word in words for code in subword_hashes(b"%s %ss" % (word, word))]
-    return subtree(tree, np.flatnonzero(~(tree.is_identifier & np.isin(tree.value, codes))))
+MAX_WORDS = 300
 
 
-def _sample(repository: Repository, clone: Path, rng: random.Random) -> Iterator[tuple[str, bool, ParsedTree]]:
-    """Yield (path, whether it is a test, parsed tree) for a random sample of the product files and the test files."""
-    tree = tree_blobs(clone, resolve_head(repository, clone))
-    shuffled = (entry_for(path, tree[path], allowed_kinds=frozenset()) for path in rng.sample(sorted(tree), len(tree)))
-    entries = [entry for entry in shuffled if entry and entry.language.grammar]
-    kinds = commit_kinds(clone, tree)
-    products = [entry for entry in entries if not kinds.of(entry.path)]
-    tests = [entry for entry in entries if kinds.of(entry.path) and kinds.of(entry.path) <= TESTS]
-    with closing(FileReader(clone)) as reader:
-        for entry in products[:_MAX_FILES] + tests[:_MAX_TESTS]:
-            try:
-                source = reader.source(entry)
-            except Unscannable:
+class Labelled(NamedTuple):
+    examples: list[Example]
+    spellings: dict[int, str]  # the words in them, by hash
+
+
+def read_labels(files: Iterable[Path], repositories: Iterable[Repository]) -> dict[Repository, dict[str, int]]:
+    """Return the index of each labelled file's class, by repository and path. Other repositories' rows are unused."""
+    labels: dict[str, dict[str, int]] = {}
+    for file in files:
+        rows = csv.reader(to_utf8(file.read_bytes()).decode().splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE)
+        for line, row in enumerate(rows, 1):
+            if line == 1 or not row:
                 continue
-            yield entry.path, bool(kinds.of(entry.path)), read_tree(source.text, source.language)
+            if len(row) != 3 or row[2] not in (*CLASSES[:-1], _NONE):
+                raise RunError(f"{file}:{line} needs a repository, a path and a built-in class or none, parted by tabs")
+            labels.setdefault(row[0], {})[row[1]] = CLASSES.index("" if row[2] == _NONE else row[2])
+    return {repository: labels[repository.name] for repository in repositories if repository.name in labels}
+
+
+def read_repository(repository: Repository, labels: Mapping[str, int], clones: Path) -> Labelled:
+    """Return an example for each labelled file that can be parsed, and in the training split for a few tests."""
+    clone, examples, words = clone_of(repository, clones), [], set()
+    blobs = tree_blobs(clone, resolve_head(repository, clone))
+    if missing := sorted(labels.keys() - blobs.keys()):
+        raise RunError(f"{repository.title} has no file {missing[0]}, which has a label")
+    if repository.split == "train":
+        kinds = commit_kinds(clone, blobs)
+        parsed = (path for path in sorted(blobs) if (entry := entry_for(path)) and entry.language.grammar)
+        tests = [path for path in parsed if kinds.of(path) and kinds.of(path) <= TESTS]
+        drawn = random.Random(repository.title).sample(tests, min(len(tests), TESTS_PER_REPOSITORY))
+        labels = dict.fromkeys(drawn, CLASSES.index("test")) | dict(labels)
+    with closing(FileReader(clone)) as reader:
+        for path, label in labels.items():
+            with suppress(Unscannable):
+                if (entry := entry_for(path, blobs[path])) and (source := reader.source(entry)).language.grammar:
+                    syntax, tree, _ = word_tree(read_tree(source.text, source.language), path, MAX_WORDS)
+                    examples.append(Example(hypergraph(tree), label, repository.title))
+                    words.update(SUBWORD.findall(path.encode(errors="replace") + b" " + syntax.source))
+    return Labelled(examples, {text_hash(word): word.decode(errors="replace") for word in map(bytes.lower, words)})
