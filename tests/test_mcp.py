@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import pytest
 from anyio.from_thread import start_blocking_portal
-from conftest import assert_one_line, branchy, run, scan
+from conftest import Repo, assert_one_line, branchy, run, scan
 from mcp import Client, StdioServerParameters
 
 READ = """\
@@ -69,6 +69,9 @@ def test_the_story_of_a_function(project, serving):
         )
         story = ask("function_story", path="io/reader.py", function="read_header")
         assert story == ask("function_story", path=str(project.path / "io/reader.py"), function=3)
+        assert story == ask("function_story", path="io/reader.py:3:1", function=None)
+        assert "no file in tests is scored: test" in ask("riskiest_places", path="tests")
+        assert "is missing or ignored" in ask("function_story", path="secret.py")
     (fix,) = story["fixes"]
     assert (fix["commit"], fix["untrusted_subject"]) == (project.fix[:10], f"Fix an overflow. {ORDER}")
     changed = [line for line in fix["untrusted_diff"].splitlines() if line[0] in "+-"]
@@ -106,6 +109,27 @@ def test_answers_follow_edits_commits_and_settings(project, serving):
         assert agrees_with_a_scan() == 2
 
 
+def test_a_folder_that_becomes_a_repository(tmp_path, monkeypatch, serving):
+    parameters = "".join(f"    {name}: dict[str, Optional[{name.title()}]] = None,\n" for name in "abcdef")
+    source = f"def one(\n{parameters}):\n    return a\n\n\ndef two(\n{parameters}):\n    raise Error(b, c)\n"
+    (tmp_path / "app").mkdir()
+    (tmp_path / "app/a.py").write_text(source)
+    monkeypatch.chdir(tmp_path)
+    with serving("app") as ask:
+        story = ask("function_story", path="a.py", function="one")
+        assert (story["fixes_in_3_years"], story["copies"]) == (None, [])  # only their signatures are alike
+        assert "no commit to compare with" in ask("review_change")
+        repo = Repo(tmp_path / "app")
+        repo.commit("Start")
+        repo.commit("Fix a crash", {"a.py": source.replace("return a", "return a or b")})
+        (repo.path / "a.py").rename(repo.path / "b.py")
+        assert ask("function_story", path="b.py", function="one")["fixes_in_3_years"] == 0
+        repo.git("add", "-A")
+        assert ask("function_story", path="b.py", function="one")["fixes_in_3_years"] == 1
+        repo.edit("b.py", "raise Error(b, c)", "if ((( ]:")
+        assert "could not read" in ask("function_story", path="b.py", function="one")["warning"]
+
+
 def test_it_keeps_to_its_folder(project, serving, tmp_path):
     (tmp_path / "outside.py").write_text(READ)
     (project.path / "io/link.py").symlink_to(tmp_path / "outside.py")
@@ -115,7 +139,9 @@ def test_it_keeps_to_its_folder(project, serving, tmp_path):
         for path in "../outside.py", str(tmp_path / "outside.py"), "io/link.py":
             assert "lies outside the project" in ask("function_story", path=path)
         for path in "old/reader.py", "secret.py", ".git/config":
-            assert "no scored source file" in ask("function_story", path=path)
+            assert "lies outside io" in ask("function_story", path=path)
+        assert "did you mean io/reader.py?" in ask("function_story", path="io/raeder.py")
+        assert "has no name; it takes path, function" in ask("function_story", path="io/reader.py", name="other")
         assert "did you mean read_header?" in ask("function_story", path="io/reader.py", function="read_headr")
         assert "less than or equal to 20" in ask("riskiest_places", top=500)
 

@@ -226,11 +226,11 @@ def test_metrics_as_a_table(folder):
     assert run("metrics", "--columns", "cyclomatic,nesting").stdout.splitlines() == [
         "cyclomatic  nesting  grade  file",
         "        12        1    C    =sum.js",
-        "         2        -    A    shop.lua  (by lizard)",
+        "         2        -    A    shop.lua  (measured by lizard)",
         "",
         "cyclomatic  nesting  grade  function",
         "        12        1    C    f  =sum.js:1",
-        "         2        -    A    open  shop.lua:1  (by lizard)",
+        "         2        -    A    open  shop.lua:1  (measured by lizard)",
         "",
         "Measured 2 files and 2 functions.",
         "Left out 1 file: 1 not text.",

@@ -75,6 +75,8 @@ def require_pattern(pattern: str, what: str) -> None:
 
 
 def unknown(name: str, known: Collection[str], what: str) -> str:
-    """Return the error message for an unknown name, which suggests the closest known one."""
-    nearest = difflib.get_close_matches(name.lower(), list(known), 1, 0)
-    return f"unknown {what} `{name}`; did you mean `{nearest[0]}`?"
+    """Return the error message for an unknown name, which suggests the closest known one, or else lists them."""
+    endings = [other for other in known if other.endswith((f"_{name}", f"-{name}"))]
+    if nearest := endings or difflib.get_close_matches(name.lower(), list(known), 1):
+        return f"unknown {what} `{name}`; did you mean `{nearest[0]}`?"
+    return f"unknown {what} `{name}`; choose from {', '.join(known)}."

@@ -37,9 +37,7 @@ def explain(target: str, format_name: str, all_lines: bool, attention: bool, out
         write(explanation.as_json(found), output)
     else:
         write(explanation.as_table(found, console.view_for(output), attention, all_lines), output)
-    for notice in filter(
-        None, [found.history.note, *phrases.unread_notices({found.unit.path: found.file.unread_lines})]
-    ):
+    for notice in phrases.explanation_notices(found):
         console.say(notice)
 
 

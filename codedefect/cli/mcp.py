@@ -1,7 +1,6 @@
 """The `codedefect mcp` command, which serves read-only tools to a coding agent on stdin and stdout."""
 
 import multiprocessing
-from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -23,9 +22,17 @@ def mcp(folder: Path, **given: Any) -> None:
     if not find_spec("mcp"):
         raise RunError("this needs the extra `mcp`: install codedefect with `pip install '.[mcp]'`")
     options = Options(paths=[folder], **given)
-    project = options.project()
+    options.project()
     from codedefect.cli.mcp_tools import server
     from codedefect.pipelines.live import LiveProject
+    from codedefect.pipelines.open_project import OpenProject
+    from codedefect.workspace.project import Project, find_project
+
+    def open_folder() -> OpenProject:
+        project = find_project([folder])
+        if project.why_no_git:  # the root would otherwise depend on where the agent's host starts the server
+            project = Project(folder.resolve(), why_no_git=project.why_no_git)
+        return options.open(lambda done, total: None, project)
 
     multiprocessing.set_start_method("spawn", force=True)  # the server has threads, which a fork would not copy
-    server(LiveProject(partial(options.open, lambda done, total: None, project))).run()
+    server(LiveProject(open_folder)).run()

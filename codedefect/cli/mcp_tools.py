@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Lock
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, override
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
@@ -18,13 +18,26 @@ from codedefect.reports import View, agent, printable
 _INSTRUCTIONS = (
     "codedefect predicts where this project's next bugs will be, from its code and its git history. Call "
     "function_story before you edit a function, and review_change when you have finished. A risk is the chance of a "
-    f"bug fix within 12 months. Paths start at the project's root. {agent.NOTICE}"
+    f"bug fix within 12 months. {agent.NOTICE}"
 )
 _MAX_TOP = 20
 
 
+class _StrictServer(MCPServer):
+    """Refuses an unknown argument. Dropping it, as the base class does, would answer another question."""
+
+    @override
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := arguments.keys() - known):
+                raise ToolError(printable(f"{name} has no {min(unknown)}; it takes {', '.join(known) or 'nothing'}"))
+        return await super().call_tool(name, arguments, context)
+
+
 def server(project: LiveProject) -> MCPServer:
-    served = MCPServer("codedefect", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
+    instructions = f"{_INSTRUCTIONS} Paths start at {printable(str(project.root))}."
+    served = _StrictServer("codedefect", instructions=instructions, version=__version__, log_level="WARNING")
     tool = served.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False), structured_output=False)
     lock = Lock()
 
@@ -49,14 +62,14 @@ def server(project: LiveProject) -> MCPServer:
             return agent.riskiest(project.ranking(path), View(top=top, sort=sort))
 
     @tool
-    def function_story(path: str, function: str | int = "") -> str:
+    def function_story(path: str, function: str | int | None = None) -> str:
         """Read this before editing a function: its risk, its past bug fixes with their diffs, the places that copy it
         and may need the same edit, and the files that usually change with its file.
 
         `function` is its name, with or without its class, or any line number in it. Leave it out for the whole file.
         """
         with answering():
-            return agent.story(project.story(path, str(function)))
+            return agent.story(project.story(path, "" if function is None else str(function)))
 
     @tool
     def review_change() -> str:

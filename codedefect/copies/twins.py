@@ -1,16 +1,16 @@
 """Find the places that repeat some of one function's code, for whoever is about to edit it."""
 
-from collections.abc import Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
-from codedefect.copies.codebase import CodeIndex, combined
-from codedefect.records.copies import IndexedFile
+from codedefect.copies.codebase import UNREADABLE, Codebase, CodeIndex, combined
 
 _SEED_LINES = 3  # a match starts from so many lines in a row with the same shape
 _MAX_SEED_COPIES = 30  # a seed with more is an idiom
 _MIN_LINES, _MIN_OPERANDS, _MIN_SAME_OPERANDS = 5, 15, 0.7
+_MIN_STATEMENTS = 4  # lines that are not part of a signature
 
 
 class Twin(NamedTuple):
@@ -23,10 +23,10 @@ class Twin(NamedTuple):
     is_exact: bool
 
 
-def twins(files: Mapping[str, IndexedFile], path: str, first_line: int, last_line: int) -> list[Twin]:
+def twins(code: Codebase, path: str, first_line: int, last_line: int) -> list[Twin]:
     """Return the places outside some lines of a file that repeat a part of them, longest first."""
-    index, paths = CodeIndex(list(files.values())), list(files)
-    own = index.positions(paths.index(path), first_line, last_line)
+    index = code.index
+    own = index.positions(code.file_number[path], first_line, last_line)
     if len(own) < _MIN_LINES:
         return []
     count = len(index) - _SEED_LINES + 1
@@ -43,7 +43,7 @@ def twins(files: Mapping[str, IndexedFile], path: str, first_line: int, last_lin
             if start >= ends.get(other - start, 0):
                 size = _matching_lines(index, start, other, own)
                 ends[other - start] = start + size
-                if twin := _twin(index, paths, start, other, size):
+                if twin := _twin(code, start, other, size):
                     found.append(twin)
     return sorted(found, key=lambda twin: -twin.size)
 
@@ -56,11 +56,15 @@ def _matching_lines(index: CodeIndex, start: int, other: int, own: range) -> int
     return int(np.append(is_same, False).argmin())
 
 
-def _twin(index: CodeIndex, paths: list[str], start: int, other: int, size: int) -> Twin | None:
+def _twin(code: Codebase, start: int, other: int, size: int) -> Twin | None:
+    index = code.index
     mine, theirs = index.sums_in(start, start + size), index.sums_in(other, other + size)
     same = sum(map(int.__eq__, mine, theirs, strict=False))
     if size < _MIN_LINES or len(mine) < _MIN_OPERANDS or same < _MIN_SAME_OPERANDS * len(mine):
         return None
+    with suppress(*UNREADABLE):
+        if sum(not code.is_in_signature(position) for position in range(start, start + size)) < _MIN_STATEMENTS:
+            return None
     own_lines, lines = ((int(index.number[at]), int(index.number[at + size - 1])) for at in (start, other))
     is_exact = bool((index.exact[start : start + size] == index.exact[other : other + size]).all())
-    return Twin(own_lines, paths[index.file[other]], lines, size, is_exact)
+    return Twin(own_lines, code.path_at(other), lines, size, is_exact)

@@ -1,13 +1,17 @@
 """Keep a project's scores in memory and up to date, to answer a coding agent's questions."""
 
 import os
+import re
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import replace
+from difflib import get_close_matches
 from pathlib import Path
 from typing import NamedTuple
 
 from codedefect.base.errors import RunError
 from codedefect.base.git import is_shallow
+from codedefect.copies.codebase import Codebase
 from codedefect.copies.twins import Twin, twins
 from codedefect.pipelines.change import scan_change_for_hook
 from codedefect.pipelines.checking import assemble_scan
@@ -19,11 +23,12 @@ from codedefect.records.rules import FORGOTTEN_RENAMES
 from codedefect.records.scan import Scan
 from codedefect.workspace.changes import change_since
 from codedefect.workspace.project import is_within
+from codedefect.workspace.reader import FileReader
 from codedefect.workspace.revisions import WORK_TREE
 from codedefect.workspace.selection import find_files, select_files
 from codedefect.workspace.stamps import Stamp, file_stamps
 
-_DIFFED_FIXES = 4
+_DIFFED_FIXES, _MAX_REASONS = 4, 3
 
 
 class Story(NamedTuple):
@@ -45,6 +50,10 @@ class LiveProject:
         self._edited: set[str] = set()  # of the scored files, since they were scored
         self._review: Scan | None = None
 
+    @property
+    def root(self) -> Path:
+        return self._opened.root
+
     def ranking(self, path: str) -> Scan:
         """Return the scores of the files under a path."""
         scored, target = self._current_scores(), self._relative(path)
@@ -56,18 +65,27 @@ class LiveProject:
     def story(self, path: str, wanted: str) -> Story:
         """Return the story of a file, or of the function in it that `wanted` names or gives a line of."""
         scored, target = self._current_scores(), self._relative(path)
+        if target not in scored.files and (place := re.fullmatch(r"(.+?):(\d+)(?::\d+)?", target)):
+            target, wanted = place[1], wanted or place[2]
         if target not in scored.files:
             raise RunError(self._why_unscored(scored, target))
-        task = next(task for task in scored.tasks if task.path == target)
-        found = explain_task(self._opened, scored.history, task, wanted, _DIFFED_FIXES)
+        tasks = {task.path: task for task in scored.tasks}
+        found = explain_task(self._opened, scored.history, tasks[target], wanted, _DIFFED_FIXES)
         partners = {name: each for name, each in found.partners.items() if self._opened.project.covers(name)}
-        indexed = {name: file.indexed for name, file in scored.files.items()}
-        copies = twins(indexed, target, found.unit.start_line, found.unit.end_line)
+        with closing(FileReader(self.root)) as reader:
+            code = Codebase(
+                {name: file.indexed for name, file in scored.files.items()},
+                lambda name: reader.source(tasks[name].entry),
+                lambda name: (scored.files[name].units.text.names, scored.files[name].units.rows),
+            )
+            copies = twins(code, target, found.unit.start_line, found.unit.end_line)
         return Story(replace(found, partners=partners), copies)
 
     def review(self) -> Scan:
         """Return the review of all that is not committed yet, staged or not."""
         self._follow_changes()
+        if not self._commits[0]:
+            raise RunError(f"there is no commit to compare with: {self._opened.project.why_no_git or 'make one first'}")
         self._review = self._review or scan_change_for_hook(self._opened, change_since(self._opened.project, "HEAD"))
         return self._review
 
@@ -84,10 +102,21 @@ class LiveProject:
             return f"{target} is not scored: {scored.skipped[target]}"
         if any(is_within(path, target) for path in scored.files):
             return f"{target} is a folder; give one file"
-        return f"there is no scored source file at {target}; paths start at the project's root"
+        if reasons := sorted({reason for path, reason in scored.skipped.items() if is_within(path, target)}):
+            return f"no file in {target} is scored: {', '.join(reasons[:_MAX_REASONS])}"
+        project = self._opened.project
+        if not project.covers(target) and not any(is_within(folder, target) for folder in project.targets):
+            return f"{target} lies outside {min(project.targets)}, the folder that this server was started for"
+        if any(is_within(path, target) for path in self._stamps):
+            return f"{target} is not source code"
+        named = [path for path in scored.files if path.endswith(f"/{target}")]
+        hint = "".join(f"; did you mean {path}?" for path in (named or get_close_matches(target, scored.files, 1))[:1])
+        return f"{target} is missing or ignored; paths start at {self.root}{hint}"
 
     def _follow_changes(self) -> None:
         """Forget what the edits and commits since the last answer have outdated."""
+        if self._opened.project.why_no_git and not (fresh := self._open()).project.why_no_git:
+            self._opened, self._scored = fresh, None
         opened = self._opened
         stamps = file_stamps(opened.project)
         commits = opened.head(), is_shallow(opened.root)
@@ -99,7 +128,7 @@ class LiveProject:
                 self._edited |= edited
             else:  # any other file can change the settings, or which files count as tests or as vendored
                 self._scored, fresh = None, self._open()
-                self._opened = opened if fresh.config == opened.config else fresh
+                self._opened = opened if (fresh.config, fresh.project) == (opened.config, opened.project) else fresh
         self._stamps, self._commits = stamps, commits
 
     def _current_scores(self) -> ScoredFiles:
@@ -120,4 +149,5 @@ class LiveProject:
         if not earlier:
             return scored._replace(skipped=skipped)
         files = {path: file for path, file in (earlier.files | scored.files).items() if path not in skipped}
-        return earlier._replace(files=files, skipped=earlier.skipped | skipped)
+        tasks = list({task.path: task for task in (*earlier.tasks, *tasks)}.values())
+        return earlier._replace(tasks=tasks, files=files, skipped=earlier.skipped | skipped)

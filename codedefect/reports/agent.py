@@ -32,7 +32,8 @@ _MAX_FIXES, _MAX_TWINS, _MAX_FINDINGS = 10, 5, 10
 def riskiest(scan: Scan, view: View) -> str:
     def item(unit: Unit) -> dict[str, Any]:
         fix = scan.fixes.get(unit.latest_fix)
-        return _unit(unit) | ({"latest_fix": _fix(fix)} if fix and unit.name else {})
+        density = {"fixes_per_100_lines": float(f"{100 * unit.density:.2g}")} if view.sort == "density" else {}
+        return _unit(unit) | density | ({"latest_fix": _fix(fix)} if fix and unit.name else {})
 
     return _answer(
         scan.history.note,
@@ -54,11 +55,12 @@ def story(found: Story) -> str:
     ]
     partners = explanation.partners.items()
     return _answer(
-        explanation.history.note,
+        "; ".join(phrases.explanation_notices(explanation)),
         **_unit(explanation.unit),
+        **({"nested_functions_left_out": nested} if (nested := explanation.nested_functions) else {}),
         hottest_lines=explanation.unit.hottest_lines,
         next_step=shortened(next_step(explanation), _MAX_PATH) or None,
-        fixes_in_3_years=len(explanation.fixes),
+        fixes_in_3_years=len(explanation.fixes) if explanation.unit.history else None,
         fixes=fixes,
         copies=copies,
         file_changes_with=[
@@ -86,6 +88,7 @@ def review(scan: Scan) -> str:
                 "lines": [finding.start_line, finding.end_line],
                 "untrusted_message": shortened(finding.message, _MAX_PATH),
             }
+            | ({"compare_with": {"path": _path(other.path), "line": other.line}} if (other := finding.evidence) else {})
             for finding in findings[:_MAX_FINDINGS]
         ],
         read_first=[

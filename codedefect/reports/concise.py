@@ -31,5 +31,5 @@ def _items(scan: Scan, view: View) -> Iterator[_Item]:
         lines = phrases.span(spot.start_line, spot.end_line)
         yield spot.path, spot.start_line, "note", f"Read {lines}: {'; '.join(spot.reasons)}."
     for unit in functions:
-        chance = f"{unit.name} has a {percent(unit.risk)} chance of a bug fix within 12 months"
+        chance = f"The chance of a bug fix to {unit.name} within 12 months is {percent(unit.risk)}"
         yield unit.path, unit.name_line, "note", f"{chance}: {', '.join(unit.reasons)}."

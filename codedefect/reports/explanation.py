@@ -25,6 +25,7 @@ def as_json(found: Explanation) -> Iterator[bytes]:
         "start_line": unit.start_line,
         "end_line": unit.end_line,
         **json.unit_scores(unit),
+        "nested_functions": found.nested_functions,
         "history_note": found.history.note or None,
         "fixes": [json.fix_fields(fix.as_fix()) | {"changes_tests": fix.has_tests} for fix in found.fixes],
         "fixed_lines": [
@@ -52,6 +53,10 @@ def as_table(found: Explanation, view: View, with_attention: bool, with_all_line
     page.flow([(unit.name, "strong"), (phrases.place(unit), "place")], 0, 2)
     expected = f"; {unit.expected_fixes:.1f} fixes are expected" * ranking.is_saturated([unit])
     page.flow([(f"{percent(unit.risk)} chance of a bug fix within 12 months{expected}.", unit.band)], 0, 0)
+    if nested := found.nested_functions:
+        page.flow(
+            [(f"This leaves out the {counted(nested, 'function')} inside it, with any fixes there.", "faint")], 0, 0
+        )
     page.lines.append("")
     _add_fixes(page, found)
     why: list[list[Cell]] = [
@@ -81,7 +86,8 @@ def as_table(found: Explanation, view: View, with_attention: bool, with_all_line
 
 def _add_fixes(page: TerminalPage, found: Explanation) -> None:
     if not found.fixes:
-        page.paragraph("No fix touched these lines in 3 years." if found.unit.history else "Its history is not known.")
+        untraced = "No fix of the past 3 years can be traced to these lines."
+        page.paragraph(untraced if found.unit.history else "Its history is not known.")
         return
     more = f", the newest {_MAX_FIXES} of {len(found.fixes)}" * (len(found.fixes) > _MAX_FIXES)
     page.flow([("Past fixes", "strong"), (f"(in 3 years{more})", "faint")], 0, 0)

@@ -15,10 +15,11 @@ from codedefect.records.metrics import LOW_IS_WORSE
 from codedefect.reports import View, phrases, printable
 from codedefect.reports.json import document
 from codedefect.reports.terminal import TerminalPage
-from codedefect.source.languages.table import TREE_SITTER
+from codedefect.source.languages.table import LINES, LIZARD
 from codedefect.workers.measurer import FileMetrics
 
 _FIELDS = ("path", "language", "parser", "name", "start_line", "end_line", "grade", "maintainability_grade")
+_PARSER_NOTES = {LIZARD: "  (measured by lizard)", LINES: "  (not parsed)"}
 
 
 class Listing(NamedTuple):
@@ -33,7 +34,7 @@ _Place = tuple[str, FileMetrics, int]  # a path, its file, and the number of a u
 
 
 def _listed(survey: FileResults[FileMetrics], listing: Listing) -> tuple[list[_Place], list[_Place]]:
-    """Return the files and the functions to list, worst first. Those that lack the metric come last."""
+    """Return the files and the functions to list, worst first. A full list ends with those that lack the metric."""
     files = [(path, file, 0) for path, file in survey.files.items()]
     functions = [(path, file, unit) for path, file, _ in files for unit in range(1, len(file.names))]
     if not (name := listing.sort):
@@ -44,7 +45,11 @@ def _listed(survey: FileResults[FileMetrics], listing: Listing) -> tuple[list[_P
         value = _value(place, name)
         return math.inf if value is None else sign * value
 
-    return sorted(files, key=rank)[: listing.top or None], sorted(functions, key=rank)[: listing.top or None]
+    def worst(places: list[_Place]) -> list[_Place]:
+        ranked = sorted(places, key=rank)
+        return [place for place in ranked[: listing.top] if rank(place) < math.inf] if listing.top else ranked
+
+    return worst(files), worst(functions)
 
 
 def _value(place: _Place, name: str) -> float | None:
@@ -130,7 +135,7 @@ def _grade_and_name(place: _Place, view: View) -> tuple[str, str]:
     where = printable(path) + f":{file.start_lines[unit]}" * bool(unit)
     where = style(where, fg="cyan") if view.colour else where
     name = f"{printable(file.names[unit])}  {where}" if unit else where
-    return file.grades[unit] or "-", name + f"  (by {file.parser})" * (file.parser != TREE_SITTER)
+    return file.grades[unit] or "-", name + _PARSER_NOTES.get(file.parser, "")
 
 
 def _number(value: float | None) -> float | str:

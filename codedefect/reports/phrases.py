@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,6 +16,9 @@ from codedefect.source.analysis import NO_CODE
 from codedefect.source.file import NOT_SOURCE
 from codedefect.source.languages.table import GENERATED, LINES, LIZARD, TEST, VENDORED
 from codedefect.workspace.selection import ABSENT, EXCLUDED, UNSUPPORTED
+
+if TYPE_CHECKING:
+    from codedefect.pipelines.explain.record import Explanation
 
 _ROUTINE_SKIP_REASONS = (TEST, VENDORED, GENERATED, EXCLUDED, UNSUPPORTED, NOT_SOURCE, NO_CODE, ABSENT, "submodule")
 _WITHOUT_SYNTAX_TREE = {
@@ -97,6 +101,10 @@ def fix_line(fix: Fix) -> str:
 def notices(scan: Scan) -> list[str]:
     """Return the warnings for stderr: incomplete history, doubtful settings, skipped files and unread lines."""
     return [*filter(None, [scan.history.note]), *hook_notices(scan)]
+
+
+def explanation_notices(found: Explanation) -> list[str]:
+    return [*filter(None, [found.history.note]), *unread_notices({found.unit.path: found.file.unread_lines})]
 
 
 def unread_notices(unread: Mapping[str, Sequence[Sequence[int]]]) -> list[str]:

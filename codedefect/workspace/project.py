@@ -47,10 +47,7 @@ def find_project(paths: Sequence[Path]) -> Project:
     The root is that of git's work tree. Without git, it is the current folder if that contains all the paths, and
     otherwise their closest common folder.
     """
-    try:
-        resolved = [Path(os.path.realpath(path, strict=True)) for path in paths or [Path()]]
-    except OSError as error:
-        raise RunError(f"{error.filename}: {error.strerror}") from error
+    resolved = list(map(_resolved, paths or [Path()]))
     folders = {path if path.is_dir() else path.parent for path in resolved}
     common = Path(os.path.commonpath(list(folders)))
     try:
@@ -63,6 +60,13 @@ def find_project(paths: Sequence[Path]) -> Project:
         why_no_git = "not a git repository" if "not a git repository" in str(error) else str(error)
     is_folder = {path.relative_to(root).as_posix(): path.is_dir() for path in resolved}
     return Project(root, frozenset(is_folder), frozenset(path for path in is_folder if not is_folder[path]), why_no_git)
+
+
+def _resolved(path: Path) -> Path:
+    try:
+        return Path(os.path.realpath(path, strict=True))
+    except OSError as error:
+        raise RunError(f"{path}: {error.strerror}") from error
 
 
 def _work_tree(folder: Path) -> Path:

@@ -76,3 +76,10 @@ class Explanation:
     links: list[Link]
     partners: dict[str, Partner]  # by path, the files that change together with this one, most often first
     percentiles: Percentiles | None = None
+
+    @property
+    def nested_functions(self) -> int:
+        """Return how many functions lie inside this one. Each has its own risk and fixes."""
+        rows, unit = self.file.units.rows[1:], self.unit
+        is_inside = (rows["start_line"] > unit.start_line) & (rows["end_line"] <= unit.end_line)
+        return int(is_inside.sum()) if unit.name else 0

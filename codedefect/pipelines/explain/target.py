@@ -1,12 +1,13 @@
 """Resolve the line number or function name given to `codedefect explain` to a unit of the file."""
 
+import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 
 from codedefect.base.errors import RunError
 from codedefect.records.unit import Unit
 
-_MAX_LISTED_CHOICES = 5
+_MAX_LISTED_CHOICES = 12
 
 
 def find_unit(units: Sequence[Unit], wanted: str) -> int:
@@ -18,8 +19,8 @@ def find_unit(units: Sequence[Unit], wanted: str) -> int:
     file = units[0]
     if not wanted:
         return 0
-    if wanted.isdecimal():
-        around = [number for number, unit in enumerate(units) if unit.start_line <= float(wanted) <= unit.end_line]
+    if place := re.fullmatch(r"(\d+)(?::\d+)?", wanted):  # editors add a column
+        around = [number for number, unit in enumerate(units) if unit.start_line <= float(place[1]) <= unit.end_line]
         if not around:
             raise RunError(f"{file.path} has lines 1 to {file.end_line}")
         return around[-1]
@@ -32,7 +33,7 @@ def find_unit(units: Sequence[Unit], wanted: str) -> int:
         listed = ", ".join(
             f"{units[number].name} at {units[number].name_line}" for number in choices[:_MAX_LISTED_CHOICES]
         )
-        more = ", and more" if len(choices) > _MAX_LISTED_CHOICES else ""
+        more = f", and {len(choices) - _MAX_LISTED_CHOICES} more" if len(choices) > _MAX_LISTED_CHOICES else ""
         raise RunError(f"{wanted} is not one function of {file.path}; give the line of one: {listed}{more}")
     names = {part for unit in units[1:] for part in (unit.name, unit.name.rpartition(".")[2])}
     hint = "".join(f"; did you mean {close}?" for close in get_close_matches(name, sorted(names), 1))
