@@ -58,18 +58,21 @@ def test_classify_names_a_purpose_or_none_with_the_names_that_weighed_most(proje
     assert "Read 3 files: 1 network, 1 storage, 1 of no class." in table
 
 
-def test_neither_the_path_nor_the_imports_nor_the_cache_changes_a_class(project):
-    project.write({"tests/ui/errors.py": f"import sqlite3\n{NETWORK}"})
+def test_the_path_and_the_imports_count_and_the_cache_does_not(project):
+    plain = "def first(alpha, beta):\n    return second(alpha.value, beta.name, other_items)\n"
+    imports = "import sqlite3\nfrom sqlalchemy.orm import Session, Query\nfrom psycopg2 import cursor, sql\n"
+    project.write({"a.py": plain, "b.py": imports + plain, "tests/unit/test_a.py": plain})
     found = classified("--no-cache")
-    assert found["tests/ui/errors.py"]["classification"] == found["one.py"]["classification"]
+    assert [labels(found)[path] for path in ("a.py", "b.py", "tests/unit/test_a.py")] == [None, "storage", "test"]
     assert classified() == classified() == found
 
 
 def test_only_the_start_of_a_huge_file_is_read(project):
     start = NETWORK * (MAX_BYTES // len(NETWORK) + 1)
-    project.write({"a.py": start, "b.py": start + "select_from(table, column)\n" * 5000})
-    found = classified("a.py", "b.py")
-    assert found["a.py"]["classification"] == found["b.py"]["classification"] is not None
+    project.write({"a.py": start})
+    short = classified("a.py")["a.py"]["classification"]
+    project.write({"a.py": start + "select_from(table, column)\n" * 5000})
+    assert classified("a.py", "--no-cache")["a.py"]["classification"] == short is not None
 
 
 def test_a_scan_shows_classes_in_each_format(project):

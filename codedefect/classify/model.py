@@ -19,7 +19,7 @@ from codedefect.source.grammar import grammar_versions
 from codedefect.source.languages import Language, Role
 from codedefect.source.syntax import Syntax
 
-HYPERGRAPH_VERSION = 2
+HYPERGRAPH_VERSION = 1
 """Increase this when a change to the code makes the same source give a different hypergraph."""
 MAX_IDENTIFIERS = 5
 
@@ -96,7 +96,7 @@ def load_model(weights: Path | None = None) -> Model:
     with open_weights(HDHGN, weights, input_versions()) as stored:
         manifest = stored.manifest
         limits = float(manifest["threshold"]), int(manifest["least_words"])
-        naming = Naming(list(map(str, manifest["classes"])), *limits, bool(manifest["is_by_purpose"]))
+        naming = Naming(list(map(str, manifest["classes"])), *limits, bool(manifest.get("is_by_purpose")))
         vocabulary = Vocabulary(*(np.array(manifest["vocabulary"][name], np.int64) for name in Vocabulary._fields))
         checksum = hashlib.sha256(f"{manifest['sha256']}{naming}{manifest['most_nodes']}".encode()).hexdigest()[:16]
         return Model(checksum, naming, int(manifest["most_nodes"]), vocabulary, stored)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from codedefect.records.unit_table import UnitTable
 
 MIN_FACTOR = 1.1
-"""A signal is listed as a reason only if it multiplies the expected fixes by at least this much."""
+"""A signal is listed as a reason only if it multiplies the expected fixes by more than this."""
 NO_REASON = "no single cause stands out"
 UNUSUAL_BRANCHES = 6
 """So many make one statement worth naming."""
@@ -29,11 +29,17 @@ def reasons_for(factors: Sequence[float], row: _Row, file: UnitTable) -> list[st
     `factors` says how much each of `SIGNALS` multiplies the expected fixes, and `row` is the unit's row in `file`.
     One fact about its file or folder is given, if it has few of its own and no recent fix.
     """
-    raising = sorted((pair for pair in zip(factors, SIGNALS, strict=True) if pair[0] >= MIN_FACTOR), reverse=True)
-    facts = [fact for _, signal in raising if (fact := signal_fact(signal, row, file))]
+    strongest_first = sorted(zip(factors, SIGNALS, strict=True), reverse=True)
+    raising = (signal for factor, signal in strongest_first if factor > _least_factor(signal, row))
+    facts = [fact for signal in raising if (fact := signal_fact(signal, row, file))]
     borrowed = [fact for fact in facts if _OF_FILE in fact or _OF_FOLDER in fact]
     needs_one = len(facts) - len(borrowed) < 2 and not row["fixes_last_year"]
     return [fact for fact in facts if fact not in borrowed[needs_one:]] or [NO_REASON]
+
+
+def _least_factor(signal: Signal, row: _Row) -> float:
+    """Recent fixes also count as changes, so their own factor understates them."""
+    return 1 if signal == "fixes" and row["fixes_last_year"] else MIN_FACTOR
 
 
 def signal_fact(signal: Signal, row: _Row, file: UnitTable) -> str:

@@ -60,7 +60,7 @@ def as_table(found: Explanation, view: View, with_attention: bool, with_all_line
     page.lines.append("")
     _add_fixes(page, found)
     why: list[list[Cell]] = [
-        [(fact, "plain"), (f"{factor:4.1f}x", "strong")] for _, factor, _, fact in found.effects if fact
+        [(fact, "plain"), (f"{factor:5.2f}x", "strong")] for _, factor, _, fact in found.effects if fact
     ]
     page.section("Why", "(each signal's factor on the expected fixes, against ordinary code)", why)
     if step := next_step(found):

@@ -76,7 +76,7 @@ class Embed(nn.Module):
         return self.forward(torch.arange(values, device=self.kinds.weight.device))
 
     def forward(self, value: Tensor) -> Tensor:
-        used, index = value.unique(return_inverse=True)  # type: ignore[no-untyped-call]
+        used, index = value.unique(return_inverse=True)
         first_identifier = self.kinds.num_embeddings
         kinds = self.kinds(used[used < first_identifier])
         identifiers = self.identifiers(used[used >= first_identifier] - first_identifier)

@@ -19,5 +19,5 @@ def shown_shares(chances: Floats, labels: Ints, threshold: float) -> tuple[float
     """Return the share of the files with a class that get it, and the share of the classes shown that are right."""
     named = chances[:, :-1]
     is_shown = named.max(1) >= threshold
-    right = np.count_nonzero(is_shown & (named.argmax(1) == labels))
-    return right / max(np.count_nonzero(labels < named.shape[1]), 1), right / max(np.count_nonzero(is_shown), 1)
+    right, with_class = int((is_shown & (named.argmax(1) == labels)).sum()), int((labels < named.shape[1]).sum())
+    return right / max(with_class, 1), right / max(int(is_shown.sum()), 1)
