@@ -9,6 +9,7 @@ import random
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from codedefect_train.corpus import Repository, clone_of, read_corpus
@@ -76,9 +77,11 @@ def main() -> None:
     lines = Path(__file__).with_name(f"purposes-{split}.tsv").read_text("utf-8").splitlines()
     pairs = []
     for row in csv.DictReader(lines, delimiter="\t"):
-        source = source_of(repositories[row["repo"]], row["path"], Path(clones))
-        language = language_in(row["path"], source)
-        label = model.classify(source, language, row["path"]).label if language and language.grammar else None
+        label = None
+        with suppress(Unscannable):
+            source = source_of(repositories[row["repo"]], row["path"], Path(clones))
+            if (language := language_in(row["path"], source)) and language.grammar:
+                label = model.classify(source, language, row["path"]).label
         pairs.append((row["model_label"], label or NONE))
     print(grades(pairs))
 

@@ -130,7 +130,7 @@ def test_the_shipped_networks(source, language):
     for name in "node_history", "unit_history", "unit_fixes", "context":
         inputs[name] = np.linspace(0, 2, inputs[name].size, dtype=np.float32).reshape(inputs[name].shape)
     outputs = {name: array.round(7).tolist() for name, array in load_model(None).predict(inputs)._asdict().items()}
-    outputs["class"] = classifier.load_model().classify(source.encode(), language)
+    outputs["class"] = classifier.load_model().classify(source.encode(), language, "a")
     text = "".join(f"{name}: {json.dumps(value)}\n" for name, value in outputs.items())
     assert_matches_snapshot(f"networks-{language.name}.txt", text)
 
