@@ -4,22 +4,29 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 [ -x .venv/bin/python ] || "python$(cat .python-version)" -m venv .venv
 export PATH="$PWD/.venv/bin:$PATH"
-pip install --quiet --editable ".[dev]"
-# The page is tested in the system's Chromium, or else in Playwright's own.
-if ! command -v chromium >/dev/null; then
-  if [ "$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release; then
-    apt-get update -qq
-    DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium >/dev/null
-  else
-    playwright install --only-shell chromium
+unset PYTHONDONTWRITEBYTECODE # or else each of the tests' processes compiles torch or codedefect again
+pip install --quiet uv
+uv pip install --quiet --python .venv/bin/python --editable ".[dev]"
+
+install_programs() {
+  # The page is tested in the system's Chromium, or else in Playwright's own.
+  if ! command -v chromium >/dev/null; then
+    if [ "$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release; then
+      apt-get update -qq
+      DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium >/dev/null
+    else
+      playwright install --only-shell chromium
+    fi
   fi
-fi
-if command -v npm >/dev/null && [ ! -d .venv/sarif/node_modules/@microsoft ]; then
-  npm install --silent --ignore-scripts --prefix .venv/sarif @microsoft/sarif-multitool@5.11.0
-  chmod +x .venv/sarif/node_modules/@microsoft/sarif-multitool-*/Sarif.Multitool
-fi
+  if command -v npm >/dev/null && [ ! -d .venv/sarif/node_modules/@microsoft ]; then
+    npm install --silent --ignore-scripts --prefix .venv/sarif @microsoft/sarif-multitool@5.11.0
+    chmod +x .venv/sarif/node_modules/@microsoft/sarif-multitool-*/Sarif.Multitool
+  fi
+}
+install_programs &
 ruff check .
 ruff format --check .
 mypy
 lint-imports --no-cache
+wait $!
 pytest --numprocesses 2 --dist loadfile "$@"

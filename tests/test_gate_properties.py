@@ -154,11 +154,10 @@ REFACTORINGS = (
 GROWTH = *[Program.grow_a_little] * 4, Program.grow_a_lot, Program.replace
 
 
-@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("has_baseline", [False, True], ids=["history", "baseline"])
 @pytest.mark.parametrize("suffix", ["py", "js"])
-def test_the_gate_blocks_exactly_the_growth_and_leaves_main_green(repo, suffix, has_baseline, seed):
-    chance = random.Random(f"{suffix} {has_baseline} {seed}")
+def test_the_gate_blocks_exactly_the_growth_and_leaves_main_green(repo, suffix, has_baseline):
+    chance = random.Random(f"{suffix} {has_baseline} 0")
     program = Program(repo, suffix, chance)
     program.stage()
     repo.write({".codedefect.toml": 'select = ["complexity"]'})

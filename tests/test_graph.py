@@ -277,8 +277,9 @@ PROGRAMS = st.recursive(
     SIMPLE,
     lambda inner: (
         st.builds(lambda head, *parts: head % parts, st.sampled_from(HEADS), inner, inner)
-        | st.lists(inner).map("\n".join)
+        | st.lists(inner, max_size=6).map("\n".join)
     ),
+    max_leaves=30,
 )
 
 

@@ -144,7 +144,7 @@ def test_concise_has_one_line_for_each_finding_and_function(project):
     lines = report("concise", "--top", 1).splitlines()
     assert "my lib/é.py:65:1: warning: last has a cyclomatic complexity of 32 (limit 30). [complexity]" in lines
     assert len(lines) == 6
-    assert re.fullmatch(r"my lib/é.py:\d+:1: note: \w+ has a \d+% chance of a bug fix .*branches.*", lines[-1])
+    assert re.fullmatch(r"my lib/é.py:\d+:1: note: The chance of a bug fix to \w+ .* is \d+%: .*branches.*", lines[-1])
 
 
 def test_help_cuts_no_sentence_off(monkeypatch):
