@@ -52,7 +52,7 @@ def test_the_verdict_and_the_past_fixes_come_first_and_the_source_last(shop):
     verdict, *parts = text.split("\n\n")
     assert re.fullmatch(r"Till.total  shop.py:2\n\d+% chance of a bug fix within 12 months.*", verdict)
     titles = [part.splitlines()[0].partition("  ")[0] for part in parts]
-    assert titles == ["Past fixes", "Why", "Next step", "Its file changes with", "Source"]
+    assert titles == ["Past fixes", "Why", "Next step", "Who knows it", "Its file changes with", "Source"]
     source = section(text, "Source")
     assert [line.split()[0] for line in source] == ["2", "3", "4"]
     assert re.fullmatch(r" +3 +5 █ +amount = sum\(prices\).*", source[1])
@@ -71,7 +71,7 @@ def test_json_has_the_same_facts(shop):
     assert found["fixed_lines"] == [{"line": 3, "fixes": 5}]
     assert found["changes_with"] == [{"path": "other.py", "together": 6, "changes": 6}]
     assert found["percentiles"]["lines"] == 33
-    assert found["next_step"].startswith(f"5 fixes rewrote line 3 (the latest being {shop.fixes[-1][:10]},")
+    assert found["next_step"].startswith(f"5 fixes edited line 3 (the latest being {shop.fixes[-1][:10]},")
 
 
 def test_long_code_is_cut_to_its_hottest_lines(shop):

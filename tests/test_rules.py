@@ -18,7 +18,10 @@ COMPLEX = branchy("tangle", 30)
 
 @pytest.mark.parametrize(("rule", "example"), EXAMPLES)
 def test_a_rules_example(repo, rule, example):
-    """`code` is committed, its last number is corrected `fixes` times, with `partner`, and then `edit` is staged."""
+    """`code` is committed, its last number is corrected `fixes` times, with `partner`, and then `edit` is staged.
+
+    Before that, `others` commit elsewhere, some days apart. `coverage` is a report.
+    """
     path, code = example.get("path", "example.py"), example["code"]
     if "limit" in example:
         side = "above" if built_in_rules()[rule].below is None else "below"
@@ -26,6 +29,10 @@ def test_a_rules_example(repo, rule, example):
     for number in range(example.get("fixes", 0) + 1):
         partner = {example["partner"]: f"limit = {number}\n"} if "partner" in example else {}
         repo.commit("Fix a wrong limit" if number else "Start", {path: code.replace(", 0)", f", {number})"), **partner})
+    for number in range(others["people"] if (others := example.get("others")) else 0):
+        repo.commit("Add a module", {f"other{number}.py": "x = 1\n"}, days=others["days"], author=f"other{number}")
+    if "coverage" in example:
+        repo.write({"lcov.info": example["coverage"], ".codedefect.toml": "coverage = ['lcov.info']"})
     if "edit" in example:
         repo.edit(path, *example["edit"])
         repo.git("add", "-A")

@@ -81,6 +81,8 @@ def shop(tmp_path_factory):
         "api_pb2.py": "x = 1\n",
         "lib/fee.lua": "function fee(price)\n  return price\nend\n",
         "run.sh": "true\n",
+        "CODEOWNERS": "/net/ @shop/network\n*.java b@example.com\n",
+        "lcov.info": "SF:/ci/net/client.py\nDA:5,1\nDA:7,1\nDA:9,1\nDA:10,0\nDA:11,1\nDA:15,0\nend_of_record\n",
     }
     repo.commit("Open the shop", files)
     for number in range(36):
@@ -109,6 +111,10 @@ def shop(tmp_path_factory):
         "explain src/Till.java",
         *(f"{name} --format {form}" for name in ("backtest", "classify", "metrics") for form in ("table", "json")),
         "metrics --format csv",
+        *(f"trend --format {form}" for form in ("table", "markdown", "json")),
+        *(f"scan --coverage lcov.info --sort untested --format {form}" for form in ("table", "markdown")),
+        "scan --coverage lcov.info --group-by owner",
+        "explain net/client.py:request --coverage lcov.info",
         "rules",
     ],
 )

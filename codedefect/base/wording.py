@@ -1,5 +1,6 @@
 """Format numbers for reports and messages."""
 
+import re
 import shlex
 from collections.abc import Iterable, Sequence
 
@@ -30,6 +31,13 @@ def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
-def listed(items: Sequence[str]) -> str:
-    """Join items as in "a, b and c"."""
+def listed(items: Sequence[str], most: int = 0) -> str:
+    """Join items as in "a, b and c". If there are more than `most`, the rest are counted."""
+    if 0 < most < len(items):
+        items = [*items[:most], f"{len(items) - most:,} more"]
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def without_addresses(text: str) -> str:
+    """Return the text with the domain of each e-mail address left out."""
+    return re.sub(r"(?<=[\w+-])@(?:[\w-]+\.)+[A-Za-z]{2,}\b", "@…", text) if "@" in text else text

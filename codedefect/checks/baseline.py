@@ -17,7 +17,7 @@ from codedefect.base import validation
 from codedefect.base.errors import RunError
 from codedefect.checks.matching import UnitVersion, key_of
 from codedefect.records.metrics import HISTORY_METRICS
-from codedefect.records.rules import RISK, UNFIXED_COPIES
+from codedefect.records.rules import AUTHOR_METRICS, COVERAGE_METRICS, RISK, UNFIXED_COPIES
 from codedefect.records.scan import Scan
 
 FORMAT_VERSION = 2
@@ -71,13 +71,13 @@ def renewed_entries(earlier: Iterable[UnitVersion], units: Collection[UnitVersio
     """Return the entries of an updated baseline: the scan's findings, plus earlier ones that it could not check.
 
     `units` are the scanned functions and files, with their findings. The scan could not check files that it did not
-    read, nor rules that were turned off or that lacked the full history.
+    read, nor rules that were turned off or that lacked the full history or a coverage report.
     """
     entries = {key_of(unit): unit for unit in units}
     scanned = {unit.path for unit in units}
-    has_history = scan.history.state == "full"
-    on_history = RISK, *HISTORY_METRICS, UNFIXED_COPIES
-    checked_rules = {x.id for x in scan.rules if x.full_scan and (has_history or x.metric not in on_history)}
+    unknown = [RISK, *HISTORY_METRICS, UNFIXED_COPIES, *AUTHOR_METRICS] * (scan.history.state != "full")
+    unknown += COVERAGE_METRICS * (not scan.coverage or any(use.problem or use.outdated for use in scan.coverage))
+    checked_rules = {rule.id for rule in scan.rules if rule.full_scan and rule.metric not in unknown}
     for entry in earlier:
         unchecked = {rule: value for rule, value in entry.values.items() if rule.partition(":")[0] not in checked_rules}
         if entry.path not in scanned:

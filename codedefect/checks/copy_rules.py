@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from codedefect.base.wording import counted
-from codedefect.checks.edits import unit_of_line
 from codedefect.checks.findings import make_finding
 from codedefect.checks.matching import Key, key_of
 from codedefect.records.copies import Suspect
@@ -23,7 +22,7 @@ def copy_findings(suspects: Suspects, files: Mapping[str, ScoredFile], config: C
         seen: Counter[tuple[Key, str]] = Counter()
         for suspect in sorted(found, key=lambda suspect: (suspect.path, suspect.first_line)):
             if file := files.get(suspect.path):
-                unit = file.units[int(unit_of_line(file).take(suspect.first_line, mode="clip"))]
+                unit = file.units[int(file.unit_of_line().take(suspect.first_line, mode="clip"))]
                 seen[key := (key_of(unit), _text_of(suspect))] += 1
                 for rule in config.rules_for(suspect.path):
                     if rule.metric == metric and rule.excess(1) > 0:

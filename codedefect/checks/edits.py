@@ -48,7 +48,7 @@ class FileEdit:
         # line is preferred to one that is merely above a removal, and then the first line to later ones.
         touched = np.flatnonzero(self.diff.touched)[::-1] + 1
         lines = np.append(touched, touched[self.diff.rewritten[touched - 1]]).tolist()
-        self.owner = owner = unit_of_line(after)
+        self.owner = owner = after.unit_of_line()
         self.first_line = {self.keys[unit]: line for line in lines for unit in (0, owner.take(line, mode="clip"))}
         self.first_line_outside = next((line for line in reversed(lines) if not owner.take(line, mode="clip")), 0)
 
@@ -94,7 +94,7 @@ class FileEdit:
         """Return, for each old unit, the fix count and the latest fix of its most fixed line that was edited."""
         most: dict[Key, tuple[int, int]] = {}
         if self.before:
-            owner, edited = unit_of_line(self.before), set(self.diff.old_touched)
+            owner, edited = self.before.unit_of_line(), set(self.diff.old_touched)
             for line, fixes, latest in self.before.past_fixes.T.tolist():
                 if line - 1 in edited:
                     key = key_of(self.before.units[owner[line]])
@@ -105,12 +105,3 @@ class FileEdit:
 def keys_in(units: UnitTable) -> list[Key]:
     """Return the key of each unit, which is much faster than building the units."""
     return [(units.path, *named) for named in zip(units.text.names, units.text.signatures, strict=True)]
-
-
-def unit_of_line(file: ScoredFile) -> Ints:
-    """Return the index of the innermost unit at each line number."""
-    spans = file.units.rows[["start_line", "end_line"]].tolist()
-    owner = np.zeros(spans[0][1] + 2, np.intp)
-    for number, (first, last) in enumerate(spans):
-        owner[first : last + 1] = number
-    return owner

@@ -7,7 +7,16 @@ import numpy as np
 
 from codedefect.base.wording import amount, percent
 from codedefect.records.copies import Evidence
-from codedefect.records.rules import CHANGE_METRICS, CO_CHANGE_SHARE, COPY_METRICS, RISK, Rule
+from codedefect.records.rules import (
+    AUTHOR_METRICS,
+    CHANGE_METRICS,
+    COPY_METRICS,
+    RISK,
+    SHARE_METRICS,
+    UNCOVERED_LINES,
+    UNTESTED_FIXES,
+    Rule,
+)
 from codedefect.records.scan import Finding, ScoredFile
 from codedefect.records.unit import BANDS, Unit
 from codedefect.records.unit_table import StackedTables, UnitTable
@@ -30,13 +39,15 @@ def check_tables(tables: Iterable[UnitTable], config: Config) -> list[Finding]:
 
 def _unit_findings(stack: StackedTables, rules: Iterable[Rule]) -> Iterator[Finding]:
     for rule in rules:
-        if rule.metric in (*CHANGE_METRICS, *COPY_METRICS):
+        if rule.metric in (*CHANGE_METRICS, *COPY_METRICS, *AUTHOR_METRICS):
             continue
         rows = stack.rows
         # A rule without a limit flags the units in the "high" risk band.
         offends = rows["band"] == BANDS.index("high") if rule.limit is None else rule.excess(rows[rule.metric]) > 0
         for unit in stack.units(np.flatnonzero(offends & (stack.is_file == (rule.scope == "file")))):
             values = {RISK: unit.risk, **unit.metrics, **(unit.history or {})}
+            if unit.coverage:
+                values |= {UNTESTED_FIXES: unit.coverage.untested_fixes, UNCOVERED_LINES: unit.coverage.uncovered}
             if rule.metric in values:
                 yield make_finding(rule, unit, values[rule.metric])
 
@@ -45,7 +56,7 @@ def make_finding(
     rule: Rule, unit: Unit, value: float, evidence: Evidence | None = None, identity: str = "", **more: object
 ) -> Finding:
     """Create a finding, filling in the placeholders of the rule's message. `more` supplies extra placeholders."""
-    format_value = percent if rule.metric in (RISK, CO_CHANGE_SHARE) else amount
+    format_value = percent if rule.metric in SHARE_METRICS else amount
     placeholders = {
         "name": unit.name or unit.path,
         "metric": rule.metric,

@@ -40,9 +40,12 @@ class FileContents(NamedTuple):
         (text_fields, sizes), (rows, logic, words) = unpack(stored)
         return cls(TextFields(*text_fields), rows.view(ROW), logic, np.split(words, np.cumsum(sizes[:-1], dtype=int)))
 
+    def table(self, path: str) -> UnitTable:
+        return UnitTable(path, self.text, self.rows, np.zeros(0, BLOCK), None)
+
     def versions(self, path: str, config: Config) -> list[UnitVersion]:
         """Return the file's units, with their findings from the rules about code."""
-        table = UnitTable(path, self.text, self.rows, np.zeros(0, BLOCK), None)
+        table = self.table(path)
         findings = [finding for finding in check_tables([table], config) if finding.rule.is_about_code]
         sums = (dict(zip(SUMMED_METRICS, row, strict=True)) for row in self.rows[list(SUMMED_METRICS)].tolist())
         units = zip(with_findings(bare_versions(table), findings), self.words, sums, self.logic.tolist(), strict=True)

@@ -13,9 +13,10 @@ from codedefect.cli.mcp import mcp
 from codedefect.cli.metrics import metrics
 from codedefect.cli.rules import rules
 from codedefect.cli.scan import scan
+from codedefect.cli.trend import trend
 
 
-@click.group(cls=Program, commands=[scan, explain, backtest, metrics, classify, baseline, rules, hook, mcp])
+@click.group(cls=Program, commands=[scan, explain, trend, backtest, metrics, classify, baseline, rules, hook, mcp])
 @click.version_option(__version__, prog_name="codedefect", message="%(prog)s %(version)s")
 def main() -> None:
     """Find where a repository's next bugs will be."""

@@ -5,12 +5,13 @@ from typing import Any
 import click
 
 from codedefect.cli import console
-from codedefect.cli.options import Options, scanning_options
+from codedefect.cli.options import Options, coverage_option, scanning_options
 from codedefect.cli.output import write
 
 
 @click.command(short_help="Accept today's findings.")
 @click.option("--again", is_flag=True, help="Also renew unchanged entries, so that a revert to accepted code passes.")
+@coverage_option
 @scanning_options
 def baseline(again: bool, **given: Any) -> None:
     """Accept today's findings, so that scans report only what is new or worse.

@@ -8,7 +8,15 @@ import click
 
 from codedefect.base.errors import RunError
 from codedefect.cli import console
-from codedefect.cli.options import Options, cache_option, config_option, history_option, output_option, weights_option
+from codedefect.cli.options import (
+    Options,
+    cache_option,
+    config_option,
+    coverage_option,
+    history_option,
+    output_option,
+    weights_option,
+)
 from codedefect.cli.output import write
 
 
@@ -18,6 +26,7 @@ from codedefect.cli.output import write
 @click.option("--all-lines", is_flag=True, help="Show all the source of long code, and not only its hottest lines.")
 @click.option("--attention", is_flag=True, help="Also show the statements and edges that the network weighed most.")
 @output_option
+@coverage_option
 @config_option
 @history_option
 @cache_option

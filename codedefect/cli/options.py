@@ -45,6 +45,12 @@ output_option = click.option(
 tests_option = click.option("--include-tests", is_flag=True, help="Take in tests too.")
 history_option = click.option("--no-history", is_flag=True, help="Score the code alone, without git's history.")
 cache_option = click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
+coverage_option = click.option(
+    "--coverage",
+    multiple=True,
+    type=click.Path(path_type=Path, exists=True, dir_okay=False),
+    help="A test coverage report: lcov, Cobertura, JaCoCo, coverage.py's JSON or Go's. Can be repeated.",
+)
 weights_option = click.option(
     "--weights", type=click.Path(path_type=Path), metavar="DIR", help="Use what codedefect-train wrote."
 )
@@ -86,6 +92,7 @@ class Options:
     weights: Path | None = None
     select: Sequence[str] = ()
     fail_on: Level | None = None
+    coverage: Sequence[Path] = ()
 
     def project(self) -> Project:
         """Tune the process for scanning, and find the project.
@@ -113,7 +120,7 @@ class Options:
             project,
             revision or WORK_TREE,
             config_file=self.config,
-            flags=ConfigFlags(select, self.exclude, self.include_tests, self.fail_on),
+            flags=ConfigFlags(select, self.exclude, self.include_tests, self.fail_on, self.coverage),
             baseline=self.baseline,
             weights=self.weights,
             use_history=not self.no_history,

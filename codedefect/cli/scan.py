@@ -9,7 +9,7 @@ import click
 
 from codedefect.base.errors import RunError
 from codedefect.cli import console
-from codedefect.cli.options import Options, output_option, scanning_options, select_option
+from codedefect.cli.options import Options, coverage_option, output_option, scanning_options, select_option
 from codedefect.cli.output import write
 from codedefect.records.levels import LEVELS
 from codedefect.reports import FORMATS, MAX_HTML_CLASSES, MAX_QUOTED
@@ -29,16 +29,17 @@ _WITH_CLASSES, _RANKINGS_WITH_CLASSES = ("json", "sarif", "html"), ("table", "ma
 )
 @click.option(
     "--sort",
-    type=click.Choice(["risk", "density"]),
+    type=click.Choice(["risk", "density", "untested"]),
     default="risk",
-    help="Density is expected fixes per line.  [default: risk]",
+    help="Density is expected fixes per line; untested, those on lines that no test runs.  [default: risk]",
 )
-@click.option("--group-by", type=click.Choice(["folder"]), help="Sum the risk of each folder's files.")
+@click.option("--group-by", type=click.Choice(["folder", "owner"]), help="Sum by folder, or by owner in CODEOWNERS.")
 @click.option("--diff", metavar="REF", help="Review what changed since the merge base with REF.")
 @click.option("--staged", is_flag=True, help="Review what is staged, as it stands in the index.")
 @click.option("--fail-on", type=click.Choice(LEVELS), help="Exit with 1 on a blocking finding of this level or higher.")
 @click.option("--no-classify", is_flag=True, help="Do not say what the riskiest files do.")
 @select_option
+@coverage_option
 @scanning_options
 @click.pass_context
 def scan(
@@ -47,8 +48,8 @@ def scan(
     format_name: str,
     output: Path | None,
     top: int | None,
-    sort: Literal["risk", "density"],
-    group_by: str | None,
+    sort: Literal["risk", "density", "untested"],
+    group_by: Literal["folder", "owner"] | None,
     diff: str | None,
     staged: bool,
     no_classify: bool,
@@ -66,20 +67,26 @@ def scan(
         from codedefect.pipelines.annotating import CLASSIFIED_FILES, Annotations
         from codedefect.pipelines.change import scan_change
         from codedefect.pipelines.completeness import run_errors
+        from codedefect.pipelines.knowing import with_owners
         from codedefect.pipelines.scan import scan_project
         from codedefect.reports.phrases import notices
         from codedefect.reports.review import verdict
         from codedefect.workspace.changes import change_since, staged_change
+        from codedefect.workspace.owners import read_owners
 
         classified, quoted = (MAX_HTML_CLASSES, MAX_QUOTED) if format_name == "html" else (CLASSIFIED_FILES, 0)
         change = staged_change(project) if staged else None if diff is None else change_since(project, diff)
         shows_classes = format_name in _WITH_CLASSES or (format_name in _RANKINGS_WITH_CLASSES and not change)
         annotations = Annotations(classified if shows_classes and not no_classify else 0, quoted)
         opened = options.open(progress, project, change.revision if change else None)
+        if sort == "untested" and not (opened.config.named_coverage or opened.config.coverage):
+            raise RunError("--sort untested needs a report: pass --coverage FILE, or set `coverage` in the config")
+        owners = read_owners(project.root) if group_by == "owner" else None
         result = scan_change(opened, change, annotations) if change else scan_project(opened, annotations)
+        result = with_owners(opened, result, owners) if owners else result
     view = console.view_for(output)
     view = replace(view, top=_DEFAULT_TOP.get(format_name, 0) if top is None else top, is_short=top is None)
-    view = replace(view, sort=sort, by_folder=bool(group_by))
+    view = replace(view, sort=sort, group_by=group_by)
     report = importlib.import_module(f"codedefect.reports.{format_name}")
     write(report.render(result, view), output)
     if format_name == "concise" and result.review:  # it belongs to no line

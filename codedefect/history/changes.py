@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from codedefect.base.wording import without_addresses
 from codedefect.history.log import Commit
 from codedefect.history.product import ProductFiles
 from codedefect.records.copies import Fix
@@ -77,6 +78,7 @@ def group_changes(
             count, has_tests = len(own), any(product.kinds.of(path) & TESTS for path in paths)
             if subject == _FROM_FORK:
                 subject = next(filter(None, (line.strip("* ") for line in message.strip().splitlines()[1:])), subject)
+            subject = without_addresses(subject)
             changes.append(Change(landing.hash, subject, landing.time, members[-1].author, fix, count, has_tests))
     return changes, index
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from codedefect.base.arrays import Floats, Ints, Mask, count_distinct
 from codedefect.base.durations import DAY
+from codedefect.history.changes import MAX_FIX_FILES
 from codedefect.history.index import CHANGE_SIGNALS, CONTEXT_FEATURES, WINDOW, Timeline
 from codedefect.history.trace import LineHistory
 from codedefect.source.graph import Graph
@@ -22,7 +23,7 @@ HISTORY_FEATURES = (
     *("authors", "recency", "fix_recency", "youth"),
 )
 _AIMED_SHARE, _REWRITTEN_COVER = 0.2, 0.9
-"""A unit's latest fix is named only if so much of the fix lay there, and it did not write nearly all of the unit."""
+"""A fix is *aimed* at a unit if so much of it lay there, and it neither created the unit nor wrote nearly all of it."""
 _WINDOW_DAYS = WINDOW / DAY
 
 
@@ -34,7 +35,7 @@ class HistoryFeatures:
     unit_features: Floats  # [units, HISTORY_FEATURES]
     context: Floats  # [CONTEXT_FEATURES]
     fixes: Floats  # [units], time-decayed shares of earlier fixes; the file's row has only lines outside functions
-    counts: Ints | None  # [HISTORY_METRICS, the time of the last change and the latest fix's index, units]
+    counts: Ints | None  # [HISTORY_COLUMNS, units]
 
 
 def features_without_history(graph: Graph) -> HistoryFeatures:
@@ -74,6 +75,9 @@ def history_features(graph: Graph, trace: LineHistory, timeline: Timeline, conte
         np.bincount(rows, _freshness(np.append(timeline.age, _WINDOW_DAYS)[trace.added_by[code]])[index], size) / lines
     )
 
+    written = np.full(size, np.inf)  # when each row's oldest line was
+    np.minimum.at(written, rows, np.append(timeline.time, 0).take(trace.added_by[code])[index].astype(float))
+
     rows, index = rows_of(trace.line)
     # Count the touched lines for each (row, change) pair, packed into one integer. A change that could not be traced to
     # lines counts as one line of the file's row.
@@ -110,9 +114,12 @@ def history_features(graph: Graph, trace: LineHistory, timeline: Timeline, conte
     np.maximum.at(last, row[is_counted], timeline.time[change[is_counted]])
     latest_fix, fixed = np.full(size, -1), np.flatnonzero(is_fix & (row >= nodes))
     oldest_first = fixed[timeline.time.take(change[fixed]).argsort(kind="stable")]
-    is_aimed = (share >= _AIMED_SHARE) & (cover < _REWRITTEN_COVER)
+    is_aimed = (share >= _AIMED_SHARE) & (cover < _REWRITTEN_COVER) & timeline.is_sure_fix[change]
+    is_aimed &= timeline.time[change] > written[row]
     latest_fix.put(row[oldest_first], np.where(is_aimed, change, -1)[oldest_first])  # a row keeps its last value
-    counts = np.array([*(np.bincount(row[mask], minlength=size) for mask in chosen), authors, last, latest_fix])
+    for_reasons = is_aimed, is_aimed & is_recent, is_recent & (timeline.files[change] <= MAX_FIX_FILES)
+    counted, told = ([np.bincount(row[mask], minlength=size) for mask in masks] for masks in (chosen, for_reasons))
+    counts = np.array([*counted, authors, last, latest_fix, *told])
     on_nodes = row < nodes
     decayed_shares = (share * signals[:, CHANGE_SIGNALS.index("fixes_240")])[on_nodes]
     fixes = np.bincount(graph.unit[row[on_nodes]], decayed_shares, size - nodes).astype(np.float32)

@@ -82,6 +82,13 @@ def is_fix(message: str) -> bool:
     return bool(hinted) and not _NOT_A_BUG.search(subject)
 
 
+def states_fix(subject: str) -> bool:
+    """Return whether the subject of a fix says so itself. A hint, or a word in the body, is less sure."""
+    text = subject.lower()
+    says_so = _SAYS_FIX.search(text) or _SYMPTOM.search(text) or says_fix_in_other_language(text)
+    return bool(says_so) and not re.search(r"lint\b", text)
+
+
 def fix_matcher(pattern: str | None) -> Callable[[str], bool]:
     """Return the function that recognises a fix's message: `is_fix`, or a search of the whole message for `pattern`."""
     if pattern is None:

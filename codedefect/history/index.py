@@ -15,8 +15,11 @@ import numpy as np
 from codedefect.base.arrays import Floats, Ints, Mask, distinct
 from codedefect.base.durations import DAY, YEAR
 from codedefect.history.changes import MAX_FIX_FILES, SWEEP_FILES, Change, group_changes
+from codedefect.history.fixes import states_fix
 from codedefect.history.log import Commit, main_line
+from codedefect.history.people import people_of
 from codedefect.history.product import ProductFiles
+from codedefect.records.authors import Person
 from codedefect.records.history import HeadContext
 from codedefect.records.metrics import HISTORY_METRICS
 from codedefect.workspace.diffs import FileChange
@@ -47,6 +50,7 @@ class Edit(NamedTuple):
     change: int  # its index, or -1 for a merge or an ignored commit, which shifts lines but is not counted
     new: str  # the blob id after the edit
     old: tuple[str, ...]  # the blob id in each parent that has the file
+    author: str = ""  # the name in git; empty if the edit shows no knowledge of the file, as in a sweep
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,7 @@ class Timeline:
     is_recent: Mask  # within a year of the head
     is_fix: Mask
     is_sweep: Mask
+    is_sure_fix: Mask  # only reasons use this, and no feature does
     signals: Floats  # [changes, CHANGE_SIGNALS]
 
     @cached_property
@@ -86,10 +91,12 @@ class HistoryIndex:
         product: ProductFiles,
         is_fix: Callable[[str], bool],
         ignored: Collection[str] = (),
+        is_sure: Callable[[str], bool] = states_fix,
     ) -> None:
         """Build the index. It depends neither on the clock nor on any commit after the head.
 
         `commits` starts at the head, and `product` has the head's files. The `ignored` commits count as no edit.
+        `is_sure` tells from a fix's subject whether a reason may quote it.
         """
         anchor = _anchor(commits)
         commits = [commit for commit in commits if commit.time >= anchor - WINDOW]
@@ -99,8 +106,9 @@ class HistoryIndex:
         self.tree = tree = product.tree
         self.changes = changes
         self.lacks_fixes = _lacks_fixes(changes)
-        self.timeline = _timeline(changes, commits[0].time, anchor, self.lacks_fixes)
-        self.edits = _edits_by_file(commits, files, tree, change_of)
+        self.timeline = _timeline(changes, commits[0].time, anchor, self.lacks_fixes, is_sure)
+        self.edits = _edits_by_file(commits, files, tree, change_of, changes)
+        self._commits = commits
 
         self._now = commits[0].time
         self._activity = self.timeline.signals[:, : len(_ACTIVITY)] * (self.timeline.time <= anchor)[:, None]
@@ -115,6 +123,14 @@ class HistoryIndex:
         span = min((anchor - min(commit.time for commit in commits)) / YEAR, _FULL_SPAN)
         counts = np.log1p([len(products), authors, *self._activity[in_products].sum(0, float)])
         self._repository = np.array([1, span, *counts, *self._log_rates(self._changes_to(products), len(products))])
+
+    @cached_property
+    def people(self) -> dict[str, Person]:
+        """The people who wrote the commits, by their name in git."""
+        return people_of(self._commits, self._now)
+
+    def names_by_address(self) -> dict[str, str]:
+        return {commit.author: commit.name for commit in reversed(self._commits)}
 
     def history_of(self, path: str) -> FileHistory:
         """Return the edits of the file at `path`, with the context of its folder."""
@@ -163,7 +179,9 @@ def _lacks_fixes(changes: list[Change]) -> bool:
     return len(could_be_fixes) >= _LONG_HISTORY and sum(could_be_fixes) <= _FEW_FIXES * len(could_be_fixes)
 
 
-def _timeline(changes: list[Change], now: int, anchor: int, lacks_fixes: bool) -> Timeline:
+def _timeline(
+    changes: list[Change], now: int, anchor: int, lacks_fixes: bool, is_sure: Callable[[str], bool]
+) -> Timeline:
     """Build the table of changes. A change's weight decays with its age, and is lower if it touched many files.
 
     If the history `lacks_fixes`, each change that could be a fix weighs as the usual share of one.
@@ -185,7 +203,8 @@ def _timeline(changes: list[Change], now: int, anchor: int, lacks_fixes: bool) -
     slow = decayed[-1]
     share = np.maximum(fix, _USUAL_FIXES * lacks_fixes * (files <= MAX_FIX_FILES))
     signals = np.array([*decayed, *(decayed * share), slow * (1 - tested), slow * is_newcomer, slow * share * tested]).T
-    flags = time >= now - YEAR, fix > 0, files > SWEEP_FILES
+    is_sure_fix = np.array([change.is_fix and is_sure(change.subject) for change in changes], bool)
+    flags = time >= now - YEAR, fix > 0, files > SWEEP_FILES, is_sure_fix
     return Timeline(time.astype(np.int64), age, authors, files, *flags, signals.astype(np.float32))
 
 
@@ -194,6 +213,7 @@ def _edits_by_file(
     files: Mapping[str, Sequence[FileChange]],
     tree: Mapping[str, str],
     change_of: Mapping[str, int],
+    changes: Sequence[Change],
 ) -> dict[str, list[Edit]]:
     """Return the edits of each file in `tree`, by walking back through the versions that it came from.
 
@@ -208,5 +228,7 @@ def _edits_by_file(
             wanted.update(dict.fromkeys(old, path))
             blobs = tuple(blob for _, blob in old)
             if blobs != (new[1],):  # not a mere rename or change of mode
-                edits.setdefault(path, []).append(Edit(change_of.get(commit.hash, -1), new[1], blobs))
+                number = change_of.get(commit.hash, -1)
+                is_author = number >= 0 and (changes[number].files <= SWEEP_FILES or not blobs)
+                edits.setdefault(path, []).append(Edit(number, new[1], blobs, commit.name * is_author))
     return edits

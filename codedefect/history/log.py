@@ -21,6 +21,7 @@ class Commit(NamedTuple):
     time: int
     author_time: int
     author: str  # the e-mail address in lower case, after applying .mailmap
+    name: str  # the author's, likewise
     message: str
 
 
@@ -36,13 +37,12 @@ def read_commits(folder: Path, head: str, since: int = 0) -> list[Commit]:
     With a timestamp `since`, the walk stops at the first commits that are older, and includes them.
     """
     options = ("--date-order", "--boundary", f"--max-age={min(max(since, 0), _LATEST)}", "--encoding=UTF-8")
-    output = git(folder, "rev-list", *options, "--format=%H%n%P%n%ct%n%at%n%aE%n%B%x00", head, "--")
+    output = git(folder, "rev-list", *options, "--format=%H%n%P%n%ct%n%at%n%aE%n%aN%n%B%x00", head, "--")
     commits = []
     for entry in output.decode(errors="replace").split("\0")[:-1]:
-        _, commit, parents, time, author_time, author, message = entry.lstrip().split("\n", 6)
-        commits.append(
-            Commit(commit, tuple(parents.split()), int(time or 0), int(author_time or 0), author.lower(), message)
-        )
+        _, commit, parents, time, author_time, author, name, message = entry.lstrip().split("\n", 7)
+        times = int(time or 0), int(author_time or 0)
+        commits.append(Commit(commit, tuple(parents.split()), *times, author.lower(), name, message))
     return commits
 
 

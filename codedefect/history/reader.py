@@ -9,7 +9,7 @@ from codedefect.base.cache import Cache
 from codedefect.base.durations import DAY
 from codedefect.base.git import UNSHALLOW_ADVICE, GitError, is_shallow, present_objects, replace_refs, tree_blobs
 from codedefect.history.dates import date_warning, repaired_times, with_repaired_dates
-from codedefect.history.fixes import fix_matcher, remembering
+from codedefect.history.fixes import fix_matcher, remembering, states_fix
 from codedefect.history.index import MAX_LOOKBACK, Edit, FileHistory, HistoryIndex
 from codedefect.history.log import Commit, ignored_commits, main_line_times, read_commits, read_file_changes
 from codedefect.history.product import ProductFiles
@@ -53,7 +53,7 @@ class History:
         Asking git for such a blob would fail, and slowly.
         """
         new, *old = (blob if blob in (self.present or ()) else "" for blob in (edit.new, *edit.old))
-        return Edit(edit.change, new, tuple(old))
+        return edit._replace(new=new, old=tuple(old))
 
 
 def no_history(cause: str = "") -> History:
@@ -73,7 +73,7 @@ def read_history(root: Path, head: str, config: Config, cache: Cache, jobs: int)
 
 def _read(root: Path, head: str, config: Config, cache: Cache, jobs: int) -> History:
     is_cut, replaced = is_shallow(root), replace_refs(root)
-    given = _recent_commits(root, head, Cache() if is_cut or replaced else cache)
+    given = recent_commits(root, head, Cache() if is_cut or replaced else cache)
     repaired = with_repaired_dates(given)
     now, commits = repaired[0].time, within_lookback(repaired)
     span = now - min(commit.time for commit in commits)
@@ -110,16 +110,17 @@ def build_index(
         closing(ProductFiles(root, tree_blobs(root, head), config, cache)) as product,
         remembering(fix_matcher(config.fix_pattern), cache, f"fixes {root} {config.fix_pattern!r}") as is_fix,
     ):
-        return HistoryIndex(commits, files, product, is_fix, ignored_commits(root, head))
+        is_sure = states_fix if config.fix_pattern is None else lambda subject: True
+        return HistoryIndex(commits, files, product, is_fix, ignored_commits(root, head), is_sure)
 
 
-def _recent_commits(root: Path, head: str, cache: Cache) -> list[Commit]:
-    """Return at least the commits within `MAX_LOOKBACK` of the head.
+def recent_commits(root: Path, head: str, cache: Cache, lookback: int = MAX_LOOKBACK) -> list[Commit]:
+    """Return at least the commits within `lookback` seconds of the head.
 
     Git stops at the first commit that is too old. If that one is far older than its child, its date may be wrong. The
     dates behind it then show whether it hides newer commits, and if it does, the whole history is read.
     """
-    since = repaired_times(main_line_times(root, head, _DATES_TO_CHECK))[-1] - MAX_LOOKBACK
+    since = repaired_times(main_line_times(root, head, _DATES_TO_CHECK))[-1] - lookback
     commits = read_commits(root, head, since)
     too_old = {commit.hash: commit.time for commit in commits if commit.time < since and commit.parents}
     suspects = {

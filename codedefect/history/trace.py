@@ -66,6 +66,7 @@ class LineHistory:
 
     change: Ints  # parallel to `line`: change[i] touched the line of code line[i]
     line: Ints
+    edit: Ints  # likewise parallel: the index among the file's edits
     unplaced: list[int]  # changes that also touched code which has since been removed, or whose diff cannot be read
     added_by: Ints  # [lines], the change that added each line, or -1 if the line is older than the history
     fixes: list[FileFix]  # the fixes with a small hunk that still stands; their lines are numbered from 1
@@ -78,11 +79,11 @@ def trace_lines(
 
     `is_fix` is indexed by change.
     """
-    changes, lines, unplaced, fixes = [], [], [], []
+    placed, lines, unplaced, fixes = [], [], [], []
     text_lines = source.split(b"\n") if edits else []
     added_by = np.full(len(is_code), -1)
-    for (change, _, _), positions, diffs in follow_lines(source, len(is_code), edits, versions, language):
-        if change < 0:
+    for number, (edit, positions, diffs) in enumerate(follow_lines(source, len(is_code), edits, versions, language)):
+        if (change := edit.change) < 0:
             continue
         if positions is None or None in diffs:
             unplaced.append(change)
@@ -98,11 +99,12 @@ def trace_lines(
         else:
             touched = (positions >= 0).nonzero()[0]
             added_by[touched] = change
-        changes.append(change)
+        placed.append((change, number))
         lines.append(touched)
-    change_of = np.repeat(np.array(changes, np.intp), list(map(len, lines)))
     line = np.concatenate([added_by[:0], *lines])
-    return LineHistory(change_of[is_code[line]], line[is_code[line]], unplaced, added_by, fixes)
+    is_kept = is_code[line]
+    change_of, edit_of = np.array(placed, np.intp).reshape(-1, 2).repeat(list(map(len, lines)), 0)[is_kept].T
+    return LineHistory(change_of, line[is_kept], edit_of, unplaced, added_by, fixes)
 
 
 def follow_lines(
@@ -115,7 +117,7 @@ def follow_lines(
     current = np.arange(count)
     in_blob: dict[str, Ints] = {}  # blob -> the position of each current line in that blob, or -1
     for edit in edits:
-        _, new, olds = edit
+        new, olds = edit.new, edit.old
         positions = in_blob.pop(new, None)
         if positions is None and (text := versions.text(new, language)) is not None:
             # No later edit leads here. This is the newest version, which may differ from `source` by uncommitted edits,

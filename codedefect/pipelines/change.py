@@ -24,7 +24,9 @@ from codedefect.pipelines.comparing import (
     require_in_clone,
 )
 from codedefect.pipelines.copies import ChangeSuspects, copies_in_change, index_project, suspects_of_change
+from codedefect.pipelines.covering import cover, with_untested_spots
 from codedefect.pipelines.gate import Gate
+from codedefect.pipelines.knowing import reviewers
 from codedefect.pipelines.open_project import OpenProject
 from codedefect.pipelines.preparing import parse_into_cache
 from codedefect.pipelines.reviewing import (
@@ -51,8 +53,8 @@ _FEW_FILES = 10  # once these are parsed, scoring them takes less time than a pr
 
 
 def scan_change_for_hook(opened: OpenProject, change: ChangeSet) -> Scan:
-    """Scan a change without the work for what a hook never prints: folded notes, and the risks before the change."""
-    config = opened.config.without_folded_rules()
+    """Scan a change without the work for what a hook never prints: folded notes, coverage, and earlier risks."""
+    config = replace(opened.config.without_folded_rules(), coverage=())
     is_needed = any(config.rules[rule_id].needs_earlier_scores for rule_id in config.selected)
     return scan_change(replace(opened, config=config), change, with_earlier_scores=is_needed)
 
@@ -84,6 +86,7 @@ def scan_change(
         histories = _histories(opened, change)
         parse_into_cache(opened, [*entries, *old][::-1], [*entries, *old_to_score])
         before, after, inferences = _score_both_sides(opened, change, old_to_score, entries, *histories)
+        after = cover(opened, after, change.revision)
         in_files = check_files(after.files, opened.config)
         now, parents = _compare_with_parents(opened, change, before, after, in_files)
         edited = edited_units(now, [compared.comparison for compared in parents])
@@ -99,6 +102,7 @@ def scan_change(
         suspects, around = result_without_history()
     lines = {path: edit.in_edited_units(diffs.written[path], edited) for path, edit in edits.items()}
     review, failed = review_change(opened, change, diffs, lines, touched, inferences, around, before.history.index)
+    review = with_untested_spots(review, after.files)._replace(reviewers=reviewers(opened, change, after, touched))
     after, copies = copies_in_change(opened, change, after, suspects)
     if baseline and copies:
         accepted = {**accepted, **_accepted_copies(opened, change, baseline, after, copies)}

@@ -49,4 +49,6 @@ def assemble_scan(
         ],
         errors=failure_errors(skipped),
         fixes={number: change.as_fix() for number, change in enumerate(changes) if change.is_fix},
+        coverage=scored.coverage,
+        editors=scored.editors(),
     )

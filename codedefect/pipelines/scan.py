@@ -5,6 +5,8 @@ from codedefect.pipelines.accepting import accepted_in_scan
 from codedefect.pipelines.annotating import NO_ANNOTATIONS, Annotations, annotate
 from codedefect.pipelines.checking import assemble_scan
 from codedefect.pipelines.copies import copies_in_scan
+from codedefect.pipelines.covering import cover
+from codedefect.pipelines.knowing import authors_in_scan
 from codedefect.pipelines.open_project import OpenProject
 from codedefect.pipelines.scoring import score_revision
 from codedefect.records.scan import Scan
@@ -16,8 +18,10 @@ def scan_project(
 ) -> Scan:
     """Scan the project's target paths at `revision`, hiding the findings that the baseline accepts."""
     baseline = opened.baseline(revision)
-    scored = score_revision(opened, revision)
-    findings = check_files(scored.files, opened.config) + copies_in_scan(opened, scored)
+    scored = cover(opened, score_revision(opened, revision), revision)
+    findings = (
+        check_files(scored.files, opened.config) + copies_in_scan(opened, scored) + authors_in_scan(opened, scored)
+    )
     accepted = accepted_in_scan(opened, baseline, revision, scored, findings) if baseline else {}
     scan = assemble_scan(opened, scored, findings, baseline, accepted)
     return annotate(opened, scan, scored.tasks, annotations)

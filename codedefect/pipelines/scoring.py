@@ -1,6 +1,6 @@
 """The scoring stage of a scan: select a revision's files, attach their history, and run the risk network on each."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import NamedTuple
@@ -8,6 +8,8 @@ from typing import NamedTuple
 from codedefect.base.networks import HAG_SDP, weights_for_scan
 from codedefect.history.reader import History
 from codedefect.pipelines.open_project import OpenProject
+from codedefect.records.authors import Editors
+from codedefect.records.coverage import ReportUse
 from codedefect.records.scan import ScoredFile
 from codedefect.risk.model import Model, load_model
 from codedefect.risk.scorer import Inference, InferenceKeeper, Scorer, ScorerSettings
@@ -26,6 +28,13 @@ class ScoredFiles(NamedTuple):
     tasks: list[Task]  # one for each file that was attempted, whether or not it got a score
     files: dict[str, ScoredFile]  # by path
     skipped: dict[str, str]  # the reason for each path that has no score
+    coverage: Sequence[ReportUse] = ()
+
+    def editors(self) -> Editors:
+        people = self.history.index.people if self.history.index else {}
+        return {
+            task.path: [people.get(edit.author) for edit in task.history.edits] for task in self.tasks if task.history
+        }
 
 
 def score_revision(opened: OpenProject, revision: Revision) -> ScoredFiles:

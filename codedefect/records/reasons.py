@@ -27,19 +27,18 @@ def reasons_for(factors: Sequence[float], row: _Row, file: UnitTable) -> list[st
     """Return a phrase for each signal that raises a unit's risk, strongest first.
 
     `factors` says how much each of `SIGNALS` multiplies the expected fixes, and `row` is the unit's row in `file`.
-    One fact about its file or folder is given, if it has few of its own and no recent fix.
+    One fact about its file or folder is given, if it has none of its own.
     """
     strongest_first = sorted(zip(factors, SIGNALS, strict=True), reverse=True)
     raising = (signal for factor, signal in strongest_first if factor > _least_factor(signal, row))
     facts = [fact for signal in raising if (fact := signal_fact(signal, row, file))]
-    borrowed = [fact for fact in facts if _OF_FILE in fact or _OF_FOLDER in fact]
-    needs_one = len(facts) - len(borrowed) < 2 and not row["fixes_last_year"]
-    return [fact for fact in facts if fact not in borrowed[needs_one:]] or [NO_REASON]
+    own = [fact for fact in facts if _OF_FILE not in fact and _OF_FOLDER not in fact]
+    return own or facts[:1] or [NO_REASON]
 
 
 def _least_factor(signal: Signal, row: _Row) -> float:
     """Recent fixes also count as changes, so their own factor understates them."""
-    return 1 if signal == "fixes" and row["fixes_last_year"] else MIN_FACTOR
+    return 1 if signal == "fixes" and row["aimed_fixes_last_year"] else MIN_FACTOR
 
 
 def signal_fact(signal: Signal, row: _Row, file: UnitTable) -> str:
@@ -52,13 +51,17 @@ def signal_fact(signal: Signal, row: _Row, file: UnitTable) -> str:
     if not file.head:
         return ""
     if signal == "surroundings":
-        return _count_phrase("fixes", file.head.in_folder, _OF_FOLDER, _MANY_FIXES)
+        fixes = file.head.in_folder["fixes_last_year"] * ("/" in file.path)
+        return f"{fixes:,} fixes{_OF_FOLDER} in the past year" * (fixes >= _MANY_FIXES)
     if signal == "fixes" and file.head.lacks_fixes:
         changes = signal_fact("changes", row, file)
         return changes and f"{changes} that may hide fixes"
     if signal == "changes":
-        return _count_phrase(signal, row, "", _MANY_CHANGES)
-    return _count_phrase(signal, row, "", 1) or _count_phrase(signal, file.rows[0], _OF_FILE, _MANY_FIXES)
+        changes = row["changes_last_year"]
+        are_fixes = row["aimed_fixes_last_year"] and changes <= row["fixes_last_year"] + 1  # which are told instead
+        is_told = row["small_changes_last_year"] >= _MANY_CHANGES and not are_fixes  # large ones are mostly chores
+        return f"{changes:,} changes in the past year" if is_told else ""
+    return _fixes(row, "", 1) or _fixes(file.rows[0], _OF_FILE, _MANY_FIXES)
 
 
 def _size(row: _Row, file: UnitTable) -> str:
@@ -69,10 +72,9 @@ def _size(row: _Row, file: UnitTable) -> str:
     return lines if row["lines"] >= long else ""
 
 
-def _count_phrase(name: str, history: _Row, where: str, least: int) -> str:
-    """Describe the fixes or changes of the past year if there are at `least` so many, or else those of 3 years."""
-    periods = (history[f"{name}_last_year"], least, "the past year"), (history[name], 2 * least - 1, "3 years")
-    for count, fewest, period in periods:
-        if count >= fewest:
-            return f"{counted(count, 'fix' if name == 'fixes' else 'change')}{where} in {period}"
+def _fixes(row: _Row, where: str, least: int) -> str:
+    """Count the fixes aimed at a unit in the past year if there are at `least` so many, or else those of 3 years."""
+    for name, fewest, period in ("fixes_last_year", least, "the past year"), ("fixes", 2 * least, "3 years"):
+        if (count := row[f"aimed_{name}"]) >= fewest:
+            return f"{'at least ' * bool(count < row[name])}{counted(count, 'fix')}{where} in {period}"
     return ""

@@ -1,5 +1,6 @@
 """The review of a change: its verdict, and the spots to read first. Lines count from 1."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 _LOW_RISK, _LOW_PERCENTILE = 0.055, 50
@@ -27,6 +28,7 @@ class Review(NamedTuple):
     percentile: int | None  # from 0 to 99: how many in 100 recent changes had a lower risk; None if they are too few
     reasons: list[str]
     spots: list[Spot]  # densest first; together they cover every added line of code
+    reviewers: Sequence[str] = ()  # who knows the touched code best, apart from the change's own authors
 
     @property
     def is_harmless(self) -> bool:

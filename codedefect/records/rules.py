@@ -23,7 +23,14 @@ FIXES_OF_EDITED_LINES, BRANCHES_ADDED_AT_RISK, CO_CHANGE_SHARE = CHANGE_METRICS 
     "co_change_share",
 )
 UNFIXED_COPIES, FORGOTTEN_RENAMES = COPY_METRICS = "unfixed_copies", "forgotten_renames"
-RULE_METRICS = (*SCAN_METRICS, *HISTORY_METRICS, RISK, *CHANGE_METRICS, *COPY_METRICS)
+UNTESTED_FIXES, UNCOVERED_LINES = COVERAGE_METRICS = "untested_fixes", "uncovered_lines"
+RISK_WITHOUT_AUTHORS, RISK_WITH_ONE_AUTHOR = AUTHOR_METRICS = "risk_without_authors", "risk_with_one_author"
+RULE_METRICS = (
+    *(*SCAN_METRICS, *HISTORY_METRICS, RISK),
+    *(*CHANGE_METRICS, *COPY_METRICS, *COVERAGE_METRICS, *AUTHOR_METRICS),
+)
+SHARE_METRICS = RISK, CO_CHANGE_SHARE, *AUTHOR_METRICS
+"""Their values lie between 0 and 1, and are shown as percentages."""
 
 TUNING = {
     "level": validation.one_of(LEVELS),
@@ -76,13 +83,13 @@ class Rule:
     @property
     def is_folded(self) -> bool:
         """Whether the short report of a change leaves its findings out, as they only say that the place is risky."""
-        is_about_risk = self.metric in (RISK, BRANCHES_ADDED_AT_RISK, FIXES_OF_EDITED_LINES)
+        is_about_risk = self.metric in (RISK, BRANCHES_ADDED_AT_RISK, FIXES_OF_EDITED_LINES, UNTESTED_FIXES)
         return is_about_risk and self.level == "note" and not (self.blocks or self.is_named)
 
     @property
     def needs_earlier_scores(self) -> bool:
         """Whether checking a change takes the risk or the history of its files' old versions."""
-        return not (self.is_about_code or self.is_about_copies or self.metric == CO_CHANGE_SHARE)
+        return self.metric in (RISK, *HISTORY_METRICS, FIXES_OF_EDITED_LINES, BRANCHES_ADDED_AT_RISK)
 
     def tuned(self, settings: Mapping[str, Any]) -> Rule:
         """Return a copy with the settings of a config applied, which must be valid."""
@@ -134,7 +141,7 @@ def with_settings(rule: Rule, table: Mapping[str, Any], where: str) -> Rule:
     if changed.above is not None and changed.below is not None:
         kept = "below" if rule.below is not None else "above"
         raise RunError(f"{where}: a rule has `above` or `below`, not both; this one takes `{kept}`")
-    if rule.metric in (RISK, CO_CHANGE_SHARE) and (changed.limit or 0) > 1:
+    if rule.metric in SHARE_METRICS and (changed.limit or 0) > 1:
         raise RunError(f"{where}: the limit is {changed.limit}; use a value from 0 to 1")
     return changed
 

@@ -3,21 +3,22 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from operator import attrgetter
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from codedefect.base.arrays import Ints
 from codedefect.base.git import encode_input
+from codedefect.records.authors import Author, Editors, Person, main_first
 from codedefect.records.copies import Evidence, FileFix, Fix, IndexedFile
+from codedefect.records.coverage import ReportUse
 from codedefect.records.levels import Level
 from codedefect.records.review import Review
 from codedefect.records.rules import Rule
 from codedefect.records.unit import Unit
 from codedefect.records.unit_table import StackedTables, UnitTable
 
-Order = Literal["risk", "density"]
+Order = Literal["risk", "density", "untested"]
 FAILED = "failed"
 """The prefix of the skip reason for a file that caused an internal error."""
 
@@ -29,6 +30,8 @@ class ScoredFile(NamedTuple):
     past_fixes: Ints  # [3, lines]: line numbers, the number of fixes to each, and the index of the latest
     indexed: IndexedFile  # its lines; this and the next are empty unless a search for copies will use them
     fixes: list[FileFix]
+    code_lines: Ints  # [2, lines]: the number of each line of a statement, and the index of that one's block
+    unit_edits: Ints  # [2, pairs]: a function's index, and that of an edit to it among the file's edits
 
     @property
     def path(self) -> str:
@@ -50,6 +53,19 @@ class ScoredFile(NamedTuple):
     def fixed_lines(self) -> dict[int, int]:
         """The number of past fixes that touched each line, for the lines that have any."""
         return dict(self.past_fixes[:2].T.tolist())
+
+    def unit_of_line(self) -> Ints:
+        """Return the index of the innermost unit at each line number."""
+        spans = self.units.rows[["start_line", "end_line"]].tolist()
+        owner = np.zeros(spans[0][1] + 2, np.intp)
+        for number, (first, last) in enumerate(spans):
+            owner[first : last + 1] = number
+        return owner
+
+    def authors(self, unit: int, editors: Sequence[Person | None]) -> list[Author]:
+        """Return the authors of a function, or of the file for unit 0, given who made each of the file's edits."""
+        units, edits = self.unit_edits
+        return main_first(map(editors.__getitem__, edits[units == unit].tolist()) if unit else editors)
 
 
 class Classification(NamedTuple):
@@ -133,6 +149,18 @@ class Scan:
     sources: dict[str, str] = field(default_factory=dict)  # the text of the files that a report quotes, by path
     fixes: Mapping[int, Fix] = field(default_factory=dict)  # the past ones, by the units' `latest_fix`
     review: Review | None = None  # None unless a change was scanned
+    coverage: Sequence[ReportUse] = ()
+    editors: Editors = field(default_factory=dict)  # empty without history
+    owners: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by path, if they were asked for
+
+    @cached_property
+    def files_by_path(self) -> dict[str, ScoredFile]:
+        return {file.path: file for file in self.files}
+
+    def authors(self, unit: Unit) -> list[Author] | None:
+        """Return the people who changed a unit in three years, those with most commits first; None without history."""
+        editors = self.editors.get(unit.path)
+        return None if editors is None else self.files_by_path[unit.path].authors(unit.number, editors)
 
     @cached_property
     def stack(self) -> StackedTables:
@@ -152,11 +180,14 @@ class Scan:
 
         A scan of a change ranks only the units that the change touches.
         """
+        stack, rows = self.stack, self.stack.rows
+        is_chosen = stack.is_file == of_files
         if self.touched is not None:
-            touched = (item.after for item in self.touched if bool(item.after.name) != of_files)
-            return iter(sorted(touched, key=attrgetter(by, "expected_fixes"), reverse=True)[: top or None])
-        rows, chosen = self.stack.rows, np.flatnonzero(self.stack.is_file == of_files)
-        return self.stack.units(chosen[np.lexsort((-rows["expected_fixes"][chosen], -rows[by][chosen]))[: top or None]])
+            touched = {(item.after.path, item.after.number) for item in self.touched}
+            is_chosen &= np.array([(x.path, unit) in touched for x in self.files for unit in range(len(x.units))], bool)
+        chosen = np.flatnonzero(is_chosen)
+        score = np.where(stack.has_coverage, rows["untested_fixes"], -1) if by == "untested" else rows[by]
+        return stack.units(chosen[np.lexsort((-rows["expected_fixes"][chosen], -score[chosen]))[: top or None]])
 
     def blocking(self, level: Level | None) -> bool:
         """Return whether any finding fails the run with `--fail-on` set to `level`."""

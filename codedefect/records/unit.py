@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple, get_args
 
+from codedefect.records.coverage import Coverage
+
 Band = Literal["low", "medium", "high"]
 BANDS: tuple[Band, ...] = get_args(Band)
 Block = tuple[int, int, float]  # a statement's first line, last line and density
@@ -31,3 +33,5 @@ class Unit(NamedTuple):
     hottest_lines: tuple[int, int]  # the first and last line of the head of the statement with the highest density
     latest_fix: int  # its key in `Scan.fixes`, or -1 if no fix is known
     ignored_rules: list[str]
+    number: int  # its index among its file's units
+    coverage: Coverage | None  # None if no report speaks of its file

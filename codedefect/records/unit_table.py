@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, overload
 import numpy as np
 
 from codedefect.base.arrays import Ints, Records
+from codedefect.records.coverage import MeasuredLines
 from codedefect.records.history import HeadContext
 from codedefect.records.metrics import DECIMALS, FUNCTION_METRICS, HISTORY_METRICS, SCAN_METRICS
 from codedefect.records.reasons import reasons_for
@@ -19,6 +20,8 @@ from codedefect.records.unit import BANDS, SIGNALS, Unit
 _METRICS = sorted(SCAN_METRICS, key="maintainability".__eq__)  # maintainability goes last, after its input metrics
 FACTORS = tuple(f"factor_of_{signal}" for signal in SIGNALS)
 LINE_COLUMNS = "start_line", "name_line", "end_line", "first_hottest", "last_hottest", "unusual_line"
+_FOR_REASONS = "latest_fix", "aimed_fixes", "aimed_fixes_last_year", "small_changes_last_year"
+HISTORY_COLUMNS = (*HISTORY_METRICS, "last_change", *_FOR_REASONS)
 ROW = np.dtype(
     [
         *((name, np.float64 if DECIMALS[name] else np.int32) for name in _METRICS),
@@ -26,8 +29,8 @@ ROW = np.dtype(
             (name, np.int32)
             for name in (*LINE_COLUMNS, "end_column", "blocks_from", "blocks_to", *HISTORY_METRICS, "band")
         ),
-        *((name, np.int32) for name in ("unusual_branches", "latest_fix")),
-        *((name, np.float64) for name in ("risk", "density", "expected_fixes", "last_change")),
+        *((name, np.int32) for name in ("unusual_branches", "uncovered_lines", *_FOR_REASONS)),
+        *((name, np.float64) for name in ("risk", "density", "expected_fixes", "last_change", "untested_fixes")),
         *((name, np.float32) for name in FACTORS),
         ("sketch", np.uint64),
     ]
@@ -58,6 +61,7 @@ class UnitTable(Sequence[Unit]):
     rows: Records  # dtype ROW, one per unit
     blocks: Records  # dtype BLOCK; a unit's statements are blocks[blocks_from:blocks_to]
     head: HeadContext | None  # None without history
+    measured: MeasuredLines | None = None  # None if no coverage report speaks of the file
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -69,7 +73,7 @@ class UnitTable(Sequence[Unit]):
     def __getitem__(self, number: int | slice) -> Unit | list[Unit]:
         if isinstance(number, slice):
             return [self[each] for each in range(len(self))[number]]
-        row, text = self.row(number), self.text
+        row, text, number = self.row(number), self.text, number % len(self)
         name, metrics = text.names[number], {metric: row[metric] for metric in _METRICS}
         for metric in text.unknown if name else (*text.unknown, *FUNCTION_METRICS):
             metrics.pop(metric, None)
@@ -94,6 +98,8 @@ class UnitTable(Sequence[Unit]):
             hottest_lines=(row["first_hottest"], row["last_hottest"]),
             latest_fix=row["latest_fix"] if history else -1,
             ignored_rules=text.ignored_rules[number] if text.ignored_rules else [],
+            number=number,
+            coverage=self.measured and self.measured.coverage(number, row["untested_fixes"]),
         )
 
     def row(self, number: int) -> dict[str, Any]:
@@ -110,6 +116,7 @@ class StackedTables:
         self._file = np.arange(len(sizes)).repeat(sizes)
         self._number = np.arange(len(self.rows)) - (sizes.cumsum() - sizes)[self._file]
         self.is_file = self._number == 0
+        self.has_coverage = np.array([table.measured is not None for table in self.tables], bool).repeat(sizes)
 
     def units(self, chosen: Ints) -> Iterator[Unit]:
         """Return the `Unit` records for the given indices into `rows`."""

@@ -19,8 +19,8 @@ class View:
 
     top: int = 0  # 0: everything
     is_short: bool = False  # the report of a change has a few spots, and folds the rest away
-    sort: Literal["risk", "density"] = "risk"
-    by_folder: bool = False
+    sort: Literal["risk", "density", "untested"] = "risk"
+    group_by: Literal["folder", "owner"] | None = None
     width: int = 100
     colour: bool = False
 

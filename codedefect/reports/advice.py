@@ -17,7 +17,7 @@ def next_step(found: Explanation) -> str:
         hashes = listed([fix.commit[:10] for fix in refixed.fixes[:_MAX_HASHES]])
         which = f"the latest being {hashes}" if len(refixed.fixes) > _MAX_HASHES else hashes
         return (
-            f"{len(refixed.fixes)} fixes rewrote {span(refixed.first_line, refixed.last_line)} ({which}). "
+            f"{len(refixed.fixes)} fixes edited {span(refixed.first_line, refixed.last_line)} ({which}). "
             "Check whether they share a cause."
         )
     if untested:

@@ -32,4 +32,4 @@ def _items(scan: Scan, view: View) -> Iterator[_Item]:
         yield spot.path, spot.start_line, "note", f"Read {lines}: {'; '.join(spot.reasons)}."
     for unit in functions:
         chance = f"The chance of a bug fix to {unit.name} within 12 months is {percent(unit.risk)}"
-        yield unit.path, unit.name_line, "note", f"{chance}: {', '.join(unit.reasons)}."
+        yield unit.path, unit.name_line, "note", f"{chance}: {phrases.reasons(unit, view.sort == 'untested')}."

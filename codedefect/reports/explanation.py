@@ -4,12 +4,16 @@ import math
 from collections.abc import Iterator
 
 from codedefect.base.wording import amount, counted, percent
+from codedefect.coverage.lines import statements_run
 from codedefect.pipelines.explain.record import Explanation, Percentiles
+from codedefect.records.authors import ACTIVE_MONTHS, MAX_AUTHORS
+from codedefect.records.coverage import Coverage
 from codedefect.records.unit import Unit
 from codedefect.reports import View, heat, json, phrases, ranking
 from codedefect.reports.advice import next_step
 from codedefect.reports.table import add_ranking
 from codedefect.reports.terminal import Cell, TerminalPage
+from codedefect.reports.untested import untested_lines
 
 _BARS = " ▁▂▃▄▅▆▇█"
 _MAX_LINES_IN_FULL, _HOT_LINES, _CONTEXT_LINES = 60, 6, 2
@@ -26,6 +30,8 @@ def as_json(found: Explanation) -> Iterator[bytes]:
         "end_line": unit.end_line,
         **json.unit_scores(unit),
         "nested_functions": found.nested_functions,
+        "authors": json.author_fields(found.authors if unit.history else None),
+        "file_authors": json.author_fields(found.file_authors or found.earlier_authors if unit.history else None),
         "history_note": found.history.note or None,
         "fixes": [json.fix_fields(fix.as_fix()) | {"changes_tests": fix.has_tests} for fix in found.fixes],
         "fixed_lines": [
@@ -67,6 +73,11 @@ def as_table(found: Explanation, view: View, with_attention: bool, with_all_line
         page.flow([("Next step", "strong")], 0, 0)
         page.flow([(step, "prose")], 2, 2)
         page.lines.append("")
+    if unit.coverage:
+        page.flow([("Tests", "strong")], 0, 0)
+        page.flow([(_coverage_sentence(unit, unit.coverage), "prose")], 2, 2)
+        page.lines.append("")
+    _add_authors(page, found)
     if not unit.name:
         functions = sorted(found.file.units[1:], key=lambda function: -function.risk)[:_MAX_FUNCTIONS]
         add_ranking(page, "Riskiest functions", functions, {}, {})
@@ -96,6 +107,33 @@ def _add_fixes(page: TerminalPage, found: Explanation) -> None:
     page.lines.append("")
 
 
+def _coverage_sentence(unit: Unit, coverage: Coverage) -> str:
+    if not coverage.uncovered:
+        return "The tests run all its lines." if coverage.lines else "The coverage report lists none of its lines."
+    share = percent(coverage.untested_fixes / unit.expected_fixes)
+    return f"{untested_lines(coverage)}. They hold {share} of its expected fixes."
+
+
+def _add_authors(page: TerminalPage, found: Explanation) -> None:
+    authors = found.authors or found.file_authors or found.earlier_authors
+    title = "Who knows it" if found.authors or not found.unit.name else "Who knows its file"
+    period = "in 3 years" if found.file_authors else "in the whole history"
+    rows: list[list[Cell]] = [
+        [(name, "strong"), (counted(commits, "commit"), "plain"), (f"last active {phrases.date(time)}", look)]
+        for (name, time, is_active), commits in authors[:MAX_AUTHORS]
+        for look in ["plain" if is_active else "faint"]
+    ]
+    active = [person.name for person, _ in authors if person.is_active]
+    if len(active) > 1:
+        warning = ""
+    elif active:
+        warning = f"; only {active[0]} {'is still active' if len(authors) > 1 else 'has changed it'}"
+    else:
+        warning = f"; none has written a commit in {ACTIVE_MONTHS} months"
+    more = f", {MAX_AUTHORS} of {len(authors)} people" * (len(authors) > MAX_AUTHORS)
+    page.section(title, f"({period}{more}{warning})", rows)
+
+
 def _add_metrics(page: TerminalPage, unit: Unit, peers: Percentiles) -> None:
     rows: list[list[Cell]] = [
         [(name, "plain"), (f"{amount(unit.metrics[name]):>7}", "strong"), (f"above {_percentile(share)}%", "prose")]
@@ -117,22 +155,27 @@ def _add_source(page: TerminalPage, found: Explanation, with_all_lines: bool) ->
     """
     unit, fixes, units = found.unit, found.file.fixed_lines, heat.within(found.file.units, found.unit)
     levels, width = heat.levels(heat.line_heat(units)), len(str(unit.end_line))
+    untested = {
+        line for line, is_run in statements_run(found.file, unit.start_line, unit.end_line).items() if not is_run
+    }
     shown = set(range(unit.start_line, unit.end_line + 1))
     if is_cut := len(shown) > _MAX_LINES_IN_FULL and not with_all_lines:
         blocks = sorted((block for each in units for block in each.blocks), key=lambda block: -block[2])
         chosen = [unit.hottest_lines[0], *(first for first, _, _ in blocks[:_HOT_LINES])]
         chosen += found.leads.refixed[:2] if found.leads.refixed else ()
+        chosen += [first for first, _, _ in blocks if first in untested][:_HOT_LINES]
         shown &= {line + step for line in chosen for step in range(-_CONTEXT_LINES, _CONTEXT_LINES + 1)}
-    meaning = f"(line, past fixes and heat{'; --all-lines shows the rest' * is_cut})"
+    legend = "line, past fixes and heat" + "; ✗: no test runs it" * bool(untested)
+    meaning = f"({legend}{'; --all-lines shows the rest' * is_cut})"
     page.flow([("Hottest lines" if is_cut else "Source", "strong"), (meaning, "faint")], 0, 0)
     lines = heat.highlighted(found.source, found.file.language, unit.start_line, max(shown, default=1))
     for line, pieces in enumerate(lines, unit.start_line):
         if line in shown:
             level = levels.get(line, 0) * heat.is_code(pieces)
             look = "high" if level > 6 else "medium" if level > 3 else "faint"
-            page.verbatim(
-                [(f"  {line:>{width}} {fixes.get(line, ''):>2} ", "faint"), (f"{_BARS[level]} ", look), *pieces]
-            )
+            mark = "✗ " if line in untested else "  ", "removed"
+            counts = f"  {line:>{width}} {fixes.get(line, ''):>2} ", "faint"
+            page.verbatim([counts, (f"{_BARS[level]} ", look), *[mark] * bool(untested), *pieces])
         elif line + 1 in shown and line > min(shown):
             page.verbatim([(f"  {'⋮':>{width}}", "faint")])
 

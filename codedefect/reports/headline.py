@@ -9,6 +9,8 @@ from codedefect.base.arrays import Floats
 from codedefect.base.wording import counted, listed, percent
 from codedefect.records.scan import Scan
 from codedefect.reports import View
+from codedefect.reports.ranking import ranked_functions
+from codedefect.reports.untested import plan
 from codedefect.workspace.project import is_within
 
 _MAX_FOLDERS, _FUNCTIONS = 3, 10
@@ -19,9 +21,17 @@ _MIN_FUNCTIONS = 100  # with fewer, the ranking itself says it all
 
 
 def headline(scan: Scan, view: View) -> list[str]:
-    """Return a few sentences, or none for a change or for very little code."""
+    """Return a few sentences, or none for a change."""
+    if scan.touched is not None:
+        return []
+    if view.sort == "untested":
+        return plan(scan, [] if view.group_by else ranked_functions(scan, view), is_listed=True)
+    return [*_concentration(scan, view), *plan(scan, [], is_listed=False)]
+
+
+def _concentration(scan: Scan, view: View) -> list[str]:
     rows, is_file = scan.stack.rows, scan.stack.is_file
-    if scan.touched is not None or np.count_nonzero(~is_file) < _MIN_FUNCTIONS:
+    if np.count_nonzero(~is_file) < _MIN_FUNCTIONS:
         return []
     sums = np.column_stack([rows["expected_fixes"], rows["lines"]])
     shares = sums / sums[is_file].sum(0)

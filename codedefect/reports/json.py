@@ -11,18 +11,21 @@ import orjson
 
 from codedefect import __version__
 from codedefect.checks.matching import key_of
+from codedefect.records.authors import MAX_AUTHORS, Author
 from codedefect.records.copies import Evidence, Fix
+from codedefect.records.coverage import Coverage, ReportUse
 from codedefect.records.review import Review
 from codedefect.records.scan import Classification, Finding, Scan, Skipped
 from codedefect.records.unit import Unit
-from codedefect.reports import View, phrases, ranking
+from codedefect.reports import View, phrases, printable, ranking
+from codedefect.reports.groups import UNOWNED, Group, folder_fields, groups
 
 SCHEMA_VERSION = 1
 _ITEMS_AT_ONCE = 200
 
 
 def render(scan: Scan, view: View) -> Iterator[bytes]:
-    files = {file.path: file for file in scan.files}
+    files = scan.files_by_path
     earlier = ranking.units_before_change(scan)
     outside = {item.after.path: item.line_outside_functions for item in ranking.edits_outside_functions(scan, View())}
 
@@ -30,6 +33,7 @@ def render(scan: Scan, view: View) -> Iterator[bytes]:
         shown = {
             **unit_scores(unit),
             "latest_fix": (fix := scan.fixes.get(unit.latest_fix)) and fix_fields(fix),
+            "authors": author_fields(scan.authors(unit)),
         }
         if scan.touched is not None:
             before = earlier[key_of(unit)]
@@ -50,6 +54,7 @@ def render(scan: Scan, view: View) -> Iterator[bytes]:
                 "syntax_error": bool(files[unit.path].unread_lines),
                 "unread_lines": files[unit.path].unread_lines,
                 "classification": classification(scan.classes.get(unit.path)),
+                **({"owners": scan.owners[unit.path]} if scan.owners else {}),
                 **scores(unit),
             }
             for unit in scan.riskiest_files(view.top, view.sort)
@@ -67,8 +72,10 @@ def render(scan: Scan, view: View) -> Iterator[bytes]:
         "findings": list(map(_finding, scan.findings)),
         "hidden_findings": scan.hidden,
     }
-    if view.by_folder:
-        report["folders"] = [folder._asdict() for folder in ranking.ranked_folders(scan, view)]
+    if scan.coverage:
+        report["coverage_reports"] = list(map(_report_use, scan.coverage))
+    if view.group_by:
+        report[f"{view.group_by}s"] = [_group(group, view.group_by) for group in groups(scan, view)]
     return document(report, scan.skipped)
 
 
@@ -113,6 +120,48 @@ def dumps(content: object) -> str:
     return orjson.dumps(content, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE).decode()
 
 
+def _report_use(use: ReportUse) -> dict[str, Any]:
+    return {
+        "path": printable(use.path),
+        "files": use.files,
+        "matched": use.matched,
+        "ambiguous": use.ambiguous,
+        "outdated": [path for path, _ in use.outdated],
+        "problem": use.problem or None,
+    }
+
+
+def _group(group: Group, by: str) -> dict[str, Any]:
+    return {
+        **(folder_fields(group.name) if by == "folder" else {"owner": None if group.name == UNOWNED else group.name}),
+        "files": group.files,
+        "lines": group.lines,
+        "expected_fixes": group.expected_fixes,
+        "share": group.share,
+        "density": group.density,
+        "untested_fixes": group.untested_fixes,
+        "riskiest_file": group.riskiest_file,
+    }
+
+
+def author_fields(authors: Sequence[Author] | None) -> list[dict[str, Any]] | None:
+    if authors is None:
+        return None
+    return [
+        {"name": name, "commits": commits, "last_active": phrases.date(last_active), "is_active": is_active}
+        for (name, last_active, is_active), commits in authors[:MAX_AUTHORS]
+    ]
+
+
+def _coverage(coverage: Coverage) -> dict[str, Any]:
+    return {
+        "lines": coverage.lines,
+        "uncovered": coverage.uncovered,
+        "uncovered_ranges": coverage.uncovered_ranges,
+        "untested_fixes": coverage.untested_fixes,
+    }
+
+
 def _change(review: Review, view: View) -> dict[str, Any]:
     spots = [
         {
@@ -125,7 +174,8 @@ def _change(review: Review, view: View) -> dict[str, Any]:
         }
         for spot in review.spots[: view.top or None]
     ]
-    return {"risk": review.risk, "percentile": review.percentile, "reasons": review.reasons, "spots": spots}
+    verdict = {"risk": review.risk, "percentile": review.percentile, "reasons": review.reasons}
+    return verdict | {"reviewers": review.reviewers, "spots": spots}
 
 
 def unit_scores(unit: Unit) -> dict[str, Any]:
@@ -133,6 +183,7 @@ def unit_scores(unit: Unit) -> dict[str, Any]:
         **_measures(unit),
         "history": unit.history,
         "reasons": unit.reasons,
+        "coverage": unit.coverage and _coverage(unit.coverage),
         "hottest_lines": unit.hottest_lines,
         "blocks": [{"start_line": first, "end_line": last, "density": heat} for first, last, heat in unit.blocks],
     }

@@ -12,6 +12,7 @@ from codedefect.checks.matching import key_of
 from codedefect.records.copies import Fix
 from codedefect.records.scan import Finding, Scan, Skipped, Touched
 from codedefect.records.unit import Unit
+from codedefect.reports.untested import report_notices, untested_lines
 from codedefect.source.analysis import NO_CODE
 from codedefect.source.file import NOT_SOURCE
 from codedefect.source.languages.table import GENERATED, LINES, LIZARD, TEST, VENDORED
@@ -93,6 +94,15 @@ def class_of(scan: Scan, file: Unit) -> str:
     return (found and found.label) or ""
 
 
+def reasons(unit: Unit, is_by_untested: bool, most: int | None = None) -> str:
+    """Return why a unit stands in a ranking, and how much of it no test runs."""
+    if not unit.coverage:
+        return ", ".join(unit.reasons[:most])
+    if is_by_untested:
+        return untested_lines(unit.coverage, with_ranges=bool(unit.name))
+    return ", ".join([*unit.reasons[:most], untested_lines(unit.coverage, with_ranges=False)])
+
+
 def fix_line(fix: Fix) -> str:
     """Return a fix's hash, date and subject. A very long subject is cut."""
     return f"{fix.commit[:10]} {date(fix.time)} {shortened(fix.subject, _MAX_SUBJECT)}"
@@ -100,11 +110,12 @@ def fix_line(fix: Fix) -> str:
 
 def notices(scan: Scan) -> list[str]:
     """Return the warnings for stderr: incomplete history, doubtful settings, skipped files and unread lines."""
-    return [*filter(None, [scan.history.note]), *hook_notices(scan)]
+    return [*filter(None, [scan.history.note]), *report_notices(scan.coverage), *hook_notices(scan)]
 
 
 def explanation_notices(found: Explanation) -> list[str]:
-    return [*filter(None, [found.history.note]), *unread_notices({found.unit.path: found.file.unread_lines})]
+    unread = unread_notices({found.unit.path: found.file.unread_lines})
+    return [*filter(None, [found.history.note]), *report_notices(found.coverage), *unread]
 
 
 def unread_notices(unread: Mapping[str, Sequence[Sequence[int]]]) -> list[str]:

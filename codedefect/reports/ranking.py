@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from itertools import groupby
-from typing import NamedTuple
 
 from codedefect.checks.matching import key_of
 from codedefect.records.levels import LEVELS
@@ -13,41 +12,21 @@ from codedefect.reports import View
 _SATURATED = 0.9
 
 
-class Folder(NamedTuple):
-    """Totals for the files directly in one folder, not counting its subfolders."""
-
-    path: str
-    files: int
-    lines: int
-    expected_fixes: float
-    share: float  # of the expected fixes in the whole scan
-    density: float
-
-
 def ranked_files(scan: Scan, view: View) -> list[Unit]:
-    return list(scan.riskiest_files(view.top, view.sort))
+    return _worth_listing(scan.riskiest_files(view.top, view.sort), view)
 
 
 def ranked_functions(scan: Scan, view: View) -> list[Unit]:
-    return list(scan.riskiest_functions(view.top, view.sort))
+    return _worth_listing(scan.riskiest_functions(view.top, view.sort), view)
+
+
+def _worth_listing(units: Iterable[Unit], view: View) -> list[Unit]:
+    return [unit for unit in units if view.sort != "untested" or (unit.coverage and unit.coverage.untested_fixes)]
 
 
 def is_saturated(units: Iterable[Unit]) -> bool:
     """Return whether some chances are so near 1 that only the expected fixes tell the units apart."""
     return any(unit.risk >= _SATURATED for unit in units)
-
-
-def ranked_folders(scan: Scan, view: View) -> list[Folder]:
-    files: dict[str, list[Unit]] = {}
-    for unit in scan.riskiest_files():
-        files.setdefault(unit.path.rpartition("/")[0] or ".", []).append(unit)
-    total = sum(unit.expected_fixes for units in files.values() for unit in units)
-    folders = []
-    for path, units in sorted(files.items()):
-        fixes, lines = sum(unit.expected_fixes for unit in units), sum(int(unit.metrics["lines"]) for unit in units)
-        folders.append(Folder(path, len(units), lines, fixes, fixes / total, fixes / lines))
-    folders.sort(key=lambda folder: -(folder.density if view.sort == "density" else folder.expected_fixes))
-    return folders[: view.top or None]
 
 
 def units_before_change(scan: Scan) -> dict[tuple[str, str, str], Unit | None]:

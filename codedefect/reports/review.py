@@ -32,8 +32,12 @@ def why(review: Review) -> str:
     return f"It {', '.join(first)}, and {last}." if len(first) > 1 else f"It {' and '.join(review.reasons)}."
 
 
+def whom_to_ask(review: Review) -> str:
+    return f"Who knows this code: {', '.join(review.reviewers)}." if review.reviewers else ""
+
+
 def is_one_line(scan: Scan, review: Review, view: View) -> bool:
-    return view.is_short and review.is_harmless and all(map(is_folded, scan.findings)) and not view.by_folder
+    return view.is_short and review.is_harmless and all(map(is_folded, scan.findings)) and not view.group_by
 
 
 def shown_spots(review: Review, view: View) -> list[Spot]:

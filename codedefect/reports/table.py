@@ -11,6 +11,7 @@ from codedefect.records.scan import Finding, Scan
 from codedefect.records.unit import Unit
 from codedefect.reports import View, copies, phrases, ranking
 from codedefect.reports import review as reviews
+from codedefect.reports.groups import groups
 from codedefect.reports.headline import headline
 from codedefect.reports.terminal import Cell, TerminalPage
 
@@ -25,8 +26,11 @@ def render(scan: Scan, view: View) -> str:
     if sentences := headline(scan, view):
         page.paragraph(*sentences)
     _add_copies(page, scan)
-    if view.by_folder:
-        _add_folders(page, scan)
+    if view.group_by:
+        _add_groups(page, scan)
+    elif view.sort == "untested":
+        _add_untested(page, "Untested functions", ranking.ranked_functions(scan, view))
+        _add_untested(page, "Untested code by file", ranking.ranked_files(scan, view))
     else:
         labels = {path: found.label or "" for path, found in scan.classes.items()}
         add_ranking(page, "Riskiest files", ranking.ranked_files(scan, view), scan.fixes, labels)
@@ -62,8 +66,8 @@ def _render_change(scan: Scan, review: Review, view: View) -> str:
     _add_copies(page, scan)
     _add_findings(page, [finding for finding in scan.findings if not (view.is_short and reviews.is_folded(finding))])
     _add_spots(page, review)
-    if view.by_folder:
-        _add_folders(page, scan)
+    if view.group_by:
+        _add_groups(page, scan)
     if view.is_short:
         rest = reviews.the_rest(scan, review, view)
         closing = [*phrases.hidden_findings(scan), *[f"--top 0 also lists {rest}."] * bool(rest)]
@@ -77,6 +81,8 @@ def _add_verdict(page: TerminalPage, review: Review) -> None:
     page.flow([(reviews.verdict(review), "prose")], 0, 0)
     if review.spots:
         page.flow([(reviews.why(review), "prose")], 0, 0)
+    if review.reviewers:
+        page.flow([(reviews.whom_to_ask(review), "prose")], 0, 0)
     page.lines.append("")
 
 
@@ -90,13 +96,18 @@ def _add_spots(page: TerminalPage, review: Review) -> None:
         page.lines.append("")
 
 
-def _add_folders(page: TerminalPage, scan: Scan) -> None:
-    meaning = f"({_order(page.view)}share of the bug fixes expected within 12 months)"
-    page.section("Riskiest folders", meaning, list(map(_folder_row, ranking.ranked_folders(scan, page.view))))
+def _add_groups(page: TerminalPage, scan: Scan) -> None:
+    found, is_by_owner = groups(scan, page.view), page.view.group_by == "owner"
+    rows: list[list[Cell]] = [
+        [gauge(group.share, "plain"), (group.name, "place"), (group.sums, "prose")] for group in found
+    ]
+    notes = [f"riskiest: {group.riskiest_file}" for group in found] * is_by_owner
+    title, order = ("Code by owner", "by name; ") if is_by_owner else ("Riskiest folders", _order(page.view))
+    page.section(title, f"({order}share of the bug fixes expected within 12 months)", rows, notes)
 
 
 def _order(view: View) -> str:
-    return "by density; " if view.sort == "density" else ""
+    return {"risk": "", "density": "by density; ", "untested": "by untested fixes; "}[view.sort]
 
 
 def gauge(share: float, look: str) -> Cell:
@@ -120,7 +131,7 @@ def add_ranking(
                 (phrases.place(unit), "place"),
                 *[(labels.get(unit.path, ""), "strong")] * has_labels,
                 *[(f"hottest: {phrases.hottest(unit)}", "faint")] * bool(unit.name),
-                (", ".join(unit.reasons[:3]), "prose"),
+                (phrases.reasons(unit, is_by_untested=False, most=3), "prose"),
             ]
         )
     notes = [
@@ -128,6 +139,20 @@ def add_ranking(
     ]
     meaning = "chance of a bug fix within 12 months" + ", and the fixes expected" * is_saturated
     page.section(title, f"({_order(page.view)}{meaning})", rows, notes)
+
+
+def _add_untested(page: TerminalPage, title: str, units: Sequence[Unit]) -> None:
+    rows: list[list[Cell]] = [
+        [
+            (f"{unit.coverage.untested_fixes:6.3f}", unit.band),
+            *[(unit.name, "strong")] * bool(unit.name),
+            (phrases.place(unit), "place"),
+            (phrases.reasons(unit, is_by_untested=True), "prose"),
+        ]
+        for unit in units
+        if unit.coverage
+    ]
+    page.section(title, "(bug fixes expected within 12 months on lines that no test runs)", rows)
 
 
 def _touched_rows(scan: Scan, functions: Sequence[Unit]) -> list[list[Cell]]:
@@ -151,12 +176,6 @@ def _outside_rows(scan: Scan, view: View) -> list[list[Cell]]:
         [(f"risk {phrases.before_and_after(before, file)[0]}", file.band), (f"{file.path}:{line}", "place")]
         for before, file, _, line, _ in ranking.edits_outside_functions(scan, view)
     ]
-
-
-def _folder_row(folder: ranking.Folder) -> list[Cell]:
-    sizes = f"{counted(folder.files, 'file')}, {counted(folder.lines, 'line')}"
-    sums = f"{folder.expected_fixes:.1f} expected fixes, {sizes}"
-    return [gauge(folder.share, "plain"), (folder.path, "place"), (sums, "prose")]
 
 
 def _add_copies(page: TerminalPage, scan: Scan) -> None:

@@ -47,8 +47,8 @@ class ScoreCache:
         if not self.cache.is_on or isinstance(content, Skipped):
             return
         if isinstance(outcome, ScoredFile):
-            units, past_fixes, indexed, fixes = outcome
-            packed = pack((units.text, fixes), [units.rows, units.blocks, past_fixes, *indexed])
+            units, past_fixes, indexed, fixes, *by_line = outcome
+            packed = pack((units.text, fixes), [units.rows, units.blocks, past_fixes, *indexed, *by_line])
         elif outcome.reason.startswith(FAILED):  # it may be temporary, such as running out of memory
             return
         else:
@@ -81,11 +81,13 @@ def _decode_entry(task: Task, stored: bytes) -> ScoredFile | Skipped:
     header, arrays = unpack(stored)
     if not arrays:
         return Skipped(task.path, header)
-    (text, fixes), (rows, blocks, past_fixes, lines, operands) = header, arrays
+    (text, fixes), (rows, blocks, past_fixes, lines, operands, code_lines, unit_edits) = header, arrays
     head = task.history and task.history.head
     return ScoredFile(
         UnitTable(task.path, TextFields(*text), rows.view(ROW), blocks.view(BLOCK), head),
         past_fixes,
         IndexedFile(lines.view(LINE), operands.view(OPERAND)),
         [FileFix(change, count, list(map(Hunk._make, hunks))) for change, count, hunks in fixes],
+        code_lines,
+        unit_edits,
     )

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from codedefect.base.arrays import Ints
+from codedefect.base.arrays import Ints, distinct
 from codedefect.history.index import Timeline
 from codedefect.history.trace import LineHistory
 from codedefect.records.copies import NOT_INDEXED, Hunk
@@ -20,8 +20,9 @@ from codedefect.records.unit_table import LINE_COLUMNS, UnitTable
 from codedefect.risk.features import FeatureExtractor, FileFeatures
 from codedefect.risk.model import Prediction, load_model
 from codedefect.risk.score_cache import ScoreCache
-from codedefect.risk.scores import score_units
+from codedefect.risk.scores import blocks_of_lines, score_units
 from codedefect.source.file import SourceFile, source_file
+from codedefect.source.graph import Graph
 from codedefect.source.lexer import index_text, set_owners
 from codedefect.workers.worker import Task, Worker, try_file
 
@@ -89,7 +90,10 @@ class Scorer(Worker[ScoredFile]):
             set_owners(indexed.lines, task.path, text.names, rows)
         standing = lines.fixes if lines and UNFIXED_COPIES in self.copy_metrics else []
         fixes = [fix._replace(hunks=_in_place(fix.hunks, source)) for fix in standing]
-        return ScoredFile(units, self._past_fixes(source, lines), indexed, fixes)
+        numbers, block_of = blocks_of_lines(code.graph)
+        code_lines = np.array([source.original_line_numbers(numbers), block_of])
+        past_fixes = self._past_fixes(source, lines)
+        return ScoredFile(units, past_fixes, indexed, fixes, code_lines, _unit_edits(code.graph, lines))
 
     def _past_fixes(self, source: SourceFile, lines: LineHistory | None) -> Ints:
         if not (lines and self.timeline):
@@ -105,6 +109,14 @@ class Scorer(Worker[ScoredFile]):
 
     def _predict(self, features: FileFeatures) -> Inference:
         return Inference(features, self.model.predict(features.inputs))
+
+
+def _unit_edits(graph: Graph, lines: LineHistory | None) -> Ints:
+    if not lines:
+        return np.zeros((2, 0), np.intp)
+    units = graph.unit.take(graph.line_owner[lines.line]).astype(np.int64)
+    pairs = distinct((units << 32 | lines.edit)[units > 0])
+    return np.array([pairs >> 32, pairs & 0xFFFFFFFF])
 
 
 def _in_place(hunks: list[Hunk], source: SourceFile) -> list[Hunk]:

@@ -12,12 +12,12 @@ import numpy as np
 
 from codedefect.base.arrays import Floats, Ints, Records
 from codedefect.history.features import HistoryFeatures
-from codedefect.records.metrics import HISTORY_METRICS
 from codedefect.records.reasons import UNUSUAL_BRANCHES
 from codedefect.records.unit import SIGNALS
-from codedefect.records.unit_table import BLOCK, FACTORS
+from codedefect.records.unit_table import BLOCK, FACTORS, HISTORY_COLUMNS
 from codedefect.risk.code_features import CodeFeatures
 from codedefect.risk.model import Prediction, Scales
+from codedefect.source.graph import Graph
 from codedefect.source.graph.features import NODE_FEATURES
 
 _SIGNIFICANT_DIGITS = 6
@@ -40,7 +40,7 @@ def score_units(
     for name, column in zip(FACTORS, (counts[:, :1] / counts[:, 1:]).T, strict=True):
         rows[name] = column
     if history.counts is not None:
-        for name, column in zip((*HISTORY_METRICS, "last_change", "latest_fix"), history.counts, strict=True):
+        for name, column in zip(HISTORY_COLUMNS, history.counts, strict=True):
             rows[name] = column
     first_line, last_line_of_header, last_line = code.spans
     heat = density * (graph.lines > 0)
@@ -54,15 +54,27 @@ def score_units(
         rows["unusual_line"] = first_line[unusual]
         rows["unusual_branches"] = (branches * is_unusual)[unusual] * (heat[unusual] > rows["density"])
 
-    # Each statement with lines outside its children becomes a block. Blocks are grouped by function.
-    block_nodes = graph.lines[1:].nonzero()[0] + 1
-    block_nodes = block_nodes[graph.unit[block_nodes].argsort(kind="stable")]
+    block_nodes = _block_nodes(graph)
     blocks = np.empty(len(block_nodes), BLOCK)
     blocks["start_line"], blocks["end_line"] = first_line[block_nodes], last_line[block_nodes]
     blocks["density"] = _rounded(density[block_nodes])
     bounds = graph.unit[block_nodes].searchsorted(np.arange(len(rows) + 1))
     rows["blocks_from"], rows["blocks_to"] = bounds[:-1], bounds[1:]
     return rows, blocks
+
+
+def _block_nodes(graph: Graph) -> Ints:
+    """Return the statements that have lines outside their children, grouped by function. Each becomes a block."""
+    nodes = graph.lines[1:].nonzero()[0] + 1
+    return nodes[graph.unit[nodes].argsort(kind="stable")]
+
+
+def blocks_of_lines(graph: Graph) -> tuple[Ints, Ints]:
+    """Return the number of each line that belongs to a statement, and the index of that one's block."""
+    nodes, block_of = _block_nodes(graph), np.zeros(len(graph.lines), np.intp)
+    block_of[nodes] = np.arange(len(nodes))
+    lines = np.flatnonzero(graph.line_owner > 0)
+    return lines + 1, block_of.take(graph.line_owner[lines])
 
 
 def fix_counts(prediction: Prediction) -> Floats:

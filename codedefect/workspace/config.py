@@ -16,7 +16,7 @@ BASELINE_FILE = ".codedefect-baseline.json"
 Matcher = Callable[[str], bool]
 
 _KEYS = {
-    **dict.fromkeys(("include", "exclude", "select", "ignore"), validation.TEXTS),
+    **dict.fromkeys(("include", "exclude", "select", "ignore", "coverage"), validation.TEXTS),
     "include-tests": validation.FLAG,
     "fix-pattern": validation.TEXT,
     "baseline": validation.TEXT,
@@ -44,6 +44,7 @@ class ConfigFlags:
     exclude: Sequence[str] = ()
     include_tests: bool = False
     fail_on: Level | None = None
+    coverage: Sequence[Path] = ()
 
 
 NO_FLAGS = ConfigFlags()
@@ -64,6 +65,8 @@ class Config:
     fix_pattern: str | None = None
     baseline: str = BASELINE_FILE  # relative to the project's root
     fail_on: Level | None = None
+    coverage: Sequence[str] = ()  # reports, relative to the root
+    named_coverage: Sequence[Path] = ()  # those that options name, which replace them
     settings: Mapping[str, Any] = field(default_factory=dict)  # as written, for telling whether two configs differ
     path: Path | None = None  # the config file that was read
     is_named: bool = False  # True: given with --config, so the user knows that no other config file is read
@@ -118,6 +121,7 @@ class Config:
             excluded_by_flags=(*self.excluded_by_flags, *flags.exclude),
             include_tests=flags.include_tests or self.include_tests,
             fail_on=flags.fail_on or self.fail_on,
+            named_coverage=flags.coverage,
         )
 
 
@@ -157,6 +161,7 @@ def config_from(table: Mapping[str, Any], where: str) -> Config:
         fix_pattern=table.get("fix-pattern"),
         baseline=table.get("baseline", BASELINE_FILE),
         fail_on=table.get("fail-on"),
+        coverage=table.get("coverage", ()),
         settings=table,
     )
 

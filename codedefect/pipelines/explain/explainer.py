@@ -10,14 +10,16 @@ from codedefect.base.errors import RunError
 from codedefect.history.changes import Change
 from codedefect.history.partners import partners_of
 from codedefect.history.reader import History
+from codedefect.pipelines.covering import cover
 from codedefect.pipelines.explain.attention import attended_links, attended_statements
 from codedefect.pipelines.explain.fix_edits import fix_edits
 from codedefect.pipelines.explain.leads import leads
 from codedefect.pipelines.explain.peers import percentiles
 from codedefect.pipelines.explain.record import Effect, Explanation
 from codedefect.pipelines.explain.target import find_unit
+from codedefect.pipelines.knowing import earlier_authors
 from codedefect.pipelines.open_project import OpenProject
-from codedefect.pipelines.scoring import load_history, scorer_factory, tasks_with_history
+from codedefect.pipelines.scoring import ScoredFiles, load_history, scorer_factory, tasks_with_history
 from codedefect.records.reasons import signal_fact
 from codedefect.records.scan import Skipped
 from codedefect.records.unit import SIGNALS
@@ -45,7 +47,16 @@ def explain(opened: OpenProject, wanted: str) -> Explanation:
     history = load_history(opened, opened.head())
     (task,) = tasks_with_history(opened, selection.entries, history, WORK_TREE)
     found = explain_task(opened, history, task, wanted)
-    return replace(found, percentiles=percentiles(found.unit, opened.with_targets(opened.project.whole())))
+    covered = cover(opened, ScoredFiles(history, [task], {path: found.file}, {}), WORK_TREE)
+    file, is_old = covered.files[path], task.history and not task.history.edits
+    return replace(
+        found,
+        file=file,
+        unit=file.units[found.unit.number],
+        coverage=covered.coverage,
+        earlier_authors=earlier_authors(opened, history, path) if is_old else [],
+        percentiles=percentiles(found.unit, opened.with_targets(opened.project.whole())),
+    )
 
 
 def explain_task(opened: OpenProject, history: History, task: Task, wanted: str, diffed_fixes: int = 0) -> Explanation:
@@ -65,11 +76,14 @@ def explain_task(opened: OpenProject, history: History, task: Task, wanted: str,
     fixes = [changes[fix] for fix in fix_numbers]
     rewritten = {fix: edit.lines for fix, edit in zip(fixes, edits, strict=True)}
     partners = partners_of([path], history.index, _MIN_SHARED_CHANGES)[path] if history.index else {}
+    editors = ScoredFiles(history, [task], {}, {}).editors().get(path, [])
     return Explanation(
         unit=file.units[number],
         file=file,
         source=inference.features.source.text_in_place.decode(),
         history=history.state,
+        authors=file.authors(number, editors),
+        file_authors=file.authors(0, editors),
         effects=_effects(inference, file.units, number, scorer.model),
         fixes=fixes,
         diffs=["\n".join(edit.hunks) for edit in edits[:diffed_fixes]],

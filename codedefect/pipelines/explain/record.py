@@ -1,10 +1,13 @@
 """The records that hold the result of `codedefect explain`. Line numbers start at 1."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from codedefect.history.changes import Change
 from codedefect.history.partners import Partner
+from codedefect.records.authors import Author
+from codedefect.records.coverage import ReportUse
 from codedefect.records.scan import HistoryState, ScoredFile
 from codedefect.records.unit import Signal, Unit
 
@@ -68,6 +71,8 @@ class Explanation:
     file: ScoredFile
     source: str
     history: HistoryState
+    authors: list[Author]  # of three years, those with the most commits first
+    file_authors: list[Author]
     effects: list[Effect]  # the strongest first; without history, only those that need none
     fixes: list[Change]  # the fixes that touched the unit's lines, newest first
     diffs: list[str]  # of the first few of those, if they were asked for
@@ -76,6 +81,8 @@ class Explanation:
     links: list[Link]
     partners: dict[str, Partner]  # by path, the files that change together with this one, most often first
     percentiles: Percentiles | None = None
+    earlier_authors: Sequence[Author] = ()  # of the whole history, if the file has none in three years
+    coverage: Sequence[ReportUse] = ()
 
     @property
     def nested_functions(self) -> int:

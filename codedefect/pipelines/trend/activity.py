@@ -1,0 +1,98 @@
+"""Divide the recent history into calendar quarters, and list the changes to the scanned code in each."""
+
+from contextlib import closing
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from codedefect.base.cache import Cache
+from codedefect.base.durations import YEAR
+from codedefect.base.git import UNSHALLOW_ADVICE, is_shallow, tree_blobs
+from codedefect.history.changes import Change, group_changes
+from codedefect.history.dates import date_warning, with_repaired_dates
+from codedefect.history.fixes import fix_matcher
+from codedefect.history.log import Commit, ignored_commits, main_line, read_file_changes
+from codedefect.history.product import ProductFiles
+from codedefect.history.reader import recent_commits
+from codedefect.pipelines.open_project import OpenProject
+from codedefect.workspace.revisions import commit_revision
+from codedefect.workspace.selection import select_files
+
+_BRANCH_AGE = YEAR // 2  # how long before its merge a pull request's commits are looked for
+
+
+class Period(NamedTuple):
+    """One quarter."""
+
+    name: str
+    start: int
+    commit: str  # the main line's last by its end
+    changes: list[tuple[Change, set[str]]]  # with the scanned files that each touched
+
+
+class Activity(NamedTuple):
+    periods: list[Period]  # oldest first
+    base: str  # the main line's last commit before them, or else its first
+    commits: dict[str, Commit]
+    time: int  # of the head
+    notes: list[str]
+
+
+def read_activity(opened: OpenProject, head: str, quarters: int) -> Activity:
+    """Return up to so many quarters. Those before the history starts, or before a shallow clone's, are left out."""
+    given = recent_commits(opened.root, head, Cache(), quarters * YEAR // 4 + _BRANCH_AGE)
+    commits = with_repaired_dates(given)
+    main, notes = list(main_line(commits)), [date_warning(given, commits)]
+    last, first = _quarter_of(main[0].time), _quarter_of(main[-1].time)
+    cut = [commit for commit in commits if not commit.parents] if is_shallow(opened.root) else []
+    if cut and (partial := _quarter_of(max(commit.time for commit in cut))) > last - quarters:
+        first = min(partial + 1, last)
+        notes.append(f"this shallow clone has no whole quarter before {_name(partial + 1)}: {UNSHALLOW_ADVICE}")
+    numbers = range(max(first, last - quarters + 1), last + 1)
+
+    def last_before(number: int) -> str:
+        return next((commit.hash for commit in main if commit.time < _start_of(number)), "")
+
+    periods = {number: Period(_name(number), _start_of(number), last_before(number + 1), []) for number in numbers}
+    recent = [x for x in commits if x.time >= _start_of(numbers[0]) - _BRANCH_AGE and x not in cut]
+    for change, paths in _changes(opened, commits, recent):
+        if period := periods.get(_quarter_of(change.time)):
+            period.changes.append((change, paths))
+    by_hash = {commit.hash: commit for commit in commits}
+    base = last_before(numbers[0]) or main[-1].hash
+    return Activity(list(periods.values()), base, by_hash, main[0].time, list(filter(None, notes)))
+
+
+def _changes(opened: OpenProject, commits: list[Commit], recent: list[Commit]) -> list[tuple[Change, set[str]]]:
+    """Return the changes among the `recent` commits that touch a file which a scan would read."""
+    root, head = opened.root, commits[0].hash
+    with closing(Cache(opened.cache)) as cache:
+        files = read_file_changes(root, recent, cache, opened.jobs)
+        with closing(ProductFiles(root, tree_blobs(root, head), opened.config, cache)) as product:
+            changes, change_of = group_changes(commits, files, product, fix_matcher(opened.config.fix_pattern))
+    for commit in ignored_commits(root, head):
+        change_of.pop(commit, None)
+    # Files that are gone are judged by their last version.
+    blobs = dict(file.new for commit in reversed(recent) for file in files.get(commit.hash, ()))
+    revision = commit_revision(root, head)
+    revision = replace(revision, blobs={**blobs, **(revision.blobs or {})})
+    selection = select_files(opened.project, filter(opened.project.covers, blobs), opened.config, revision)
+    scanned = {entry.path for entry in selection.entries}
+    touched: dict[int, set[str]] = {}
+    for commit, number in change_of.items():
+        touched.setdefault(number, set()).update(scanned.intersection(file.new[0] for file in files.get(commit, ())))
+    return [(changes[number], paths) for number, paths in touched.items() if paths]
+
+
+def _quarter_of(time: int) -> int:
+    """Return the number of a time's quarter in UTC, counted from 1970."""
+    return int(np.datetime64(time, "s").astype("datetime64[M]").astype(int)) // 3
+
+
+def _start_of(quarter: int) -> int:
+    return int(np.datetime64(3 * quarter, "M").astype("datetime64[s]").astype(int))
+
+
+def _name(quarter: int) -> str:
+    return f"{1970 + quarter // 4}-Q{quarter % 4 + 1}"

@@ -1,0 +1,108 @@
+"""`codedefect trend`: its counts against git's, and the functions and folders that it names."""
+
+import json
+from collections import Counter
+
+import pytest
+from conftest import Repo, assert_one_line, branchy, run
+
+QUARTER = 92  # days
+
+
+def trend(*arguments):
+    result = run("trend", "--format", "json", *arguments)
+    assert result.exit_code == 0, result.output
+    return json.loads(result.stdout)
+
+
+def moves(report, kind):
+    return [(each["name"], each["before"], each["after"], each["split_off"]) for each in report[f"{kind}_functions"]]
+
+
+@pytest.fixture
+def project(repo):
+    repo.commit("Start", {"app/big.py": branchy("tangle", 32), "lib/small.py": branchy("simple", 2)})
+    return repo
+
+
+def test_counts_agree_with_git_log_and_the_work_tree_is_not_read(project):
+    for number in range(14):
+        project.commit("Fix a crash" if number % 3 else "Tune it", {"app/limit.py": f"x = {number}\n"}, days=33)
+        project.commit("Fix a crash", {"tests/test_it.py": f"x = {number}\n", "README": str(number)}, days=1)
+    project.write({"app/big.py": "x = 1\n"})
+    log = [line.split(" ", 1) for line in project.git("log", "--format=%cs %s", "--", "app").splitlines()]
+    quarters = [(f"{date[:4]}-Q{(int(date[5:7]) + 2) // 3}", subject) for date, subject in log]
+    changes, fixes = (Counter(name for name, subject in quarters if word in subject) for word in ("", "Fix"))
+
+    report = trend("--quarters", 4)["quarters"]
+    assert [(x["quarter"], x["changes"], x["fixes"]) for x in report] == [
+        (name, changes[name], fixes[name]) for name in sorted(changes)[-4:]
+    ]
+    assert {(x["lines"], x["complex_lines"], x["findings"]) for x in report} == {(73, 66, 1)}
+    assert len(trend("--quarters", 40)["quarters"]) == len(changes)
+    assert [x["changes"] for x in trend("lib", "--quarters", 2)["quarters"]] == [0, 0]
+    assert project.git("status", "--short") == "M app/big.py"
+
+
+def test_a_pull_request_counts_once_when_it_lands(project):
+    project.git("switch", "-qc", "topic")
+    for number in range(3):
+        project.commit("Work", {"app/limit.py": f"x = {number}\n"}, days=1)
+    project.git("switch", "-q", "trunk")
+    project.day += 2 * QUARTER
+    project.git("merge", "--no-ff", "topic", "-m", "Merge pull request #1 from a/topic\n\nFix a crash")
+    assert [(x["changes"], x["fixes"]) for x in trend("--quarters", 2)["quarters"]] == [(0, 0), (1, 1)]
+
+
+def test_a_split_is_a_gain_and_its_part_is_no_new_debt(project):
+    lines = branchy("tangle", 32).splitlines(keepends=True)
+    part = ["def rest(x):\n", *lines[35:]]
+    project.commit("Edit it", {"app/big.py": "".join(["A = 1\n", *lines])}, days=QUARTER)
+    split = project.commit("Split it", {"app/big.py": "".join([*lines[:35], "    return rest(x)\n", *part])}, days=1)
+    project.commit("Edit it", {"app/big.py": (project.path / "app/big.py").read_text() + "A = 2\n"}, days=1)
+    report = trend()
+    assert (moves(report, "better"), moves(report, "worse")) == ([("tangle", 33, 18, ["rest"])], [])
+    assert report["better_functions"][0]["cause"]["commit"] == split
+
+
+def test_creep_is_followed_across_quarters_and_a_move(project):
+    for branches in 6, 10, 14:
+        project.commit("Handle more", {"lib/small.py": branchy("simple", branches)}, days=QUARTER)
+    project.git("mv", "app/big.py", "lib/big.py")
+    project.commit("Move it", {"app/new.py": "x = 1\n"}, days=QUARTER)
+    report = trend()
+    assert (moves(report, "better"), moves(report, "worse")) == ([], [("simple", 3, 15, [])])
+    assert report["worse_functions"][0]["cause"] is None
+    assert [
+        (x["path"], x["before"]["complex_lines"], x["after"]["complex_lines"]) for x in report["worse_folders"]
+    ] == [("lib", 66, 96)]
+    assert report["better_folders"] == []
+
+
+def test_what_was_undone_is_not_listed(project):
+    project.commit("Handle more", {"lib/small.py": branchy("simple", 20)}, days=QUARTER)
+    project.commit("Simplify", {"lib/small.py": branchy("simple", 3)}, days=QUARTER)
+    assert moves(trend(), "worse") == []
+
+
+def test_more_activity_is_not_worse_code(project):
+    project.commit("Go on", {"app/limit.py": "x = 0\n"}, days=3 * QUARTER)
+    for number in range(8):
+        project.commit("Fix a crash", {"lib/limit.py": f"x = {number}\n"}, days=2)
+    report = trend()
+    assert [(x["path"], x["later_changes"]) for x in report["busier_folders"]] == [("lib", 8)]
+    assert report["worse_folders"] == report["worse_functions"] == []
+
+
+def test_a_shallow_clone_gives_only_its_whole_quarters(project, tmp_path):
+    for number in range(6):
+        project.commit("Go on", {"app/limit.py": f"x = {number}\n"}, days=QUARTER)
+    project.git("clone", "-q", "--depth", "3", project.path.as_uri(), str(tmp_path / "shallow"))
+    report = trend(tmp_path / "shallow")
+    assert report["quarters"] == trend("--quarters", 2)["quarters"]
+    assert "git fetch --unshallow" in report["notes"][0]
+
+
+def test_it_needs_a_commit(tmp_path):
+    assert_one_line(run("trend", tmp_path), "not a git repository")
+    assert_one_line(run("trend", Repo(tmp_path / "empty").path), "no commit yet")
