@@ -6,8 +6,8 @@ no entity is ever expanded, and no DTD is fetched.
 
 import html
 import re
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Callable, Collection, Sequence
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -36,14 +36,9 @@ class Entries(NamedTuple):
 
 
 class Report(NamedTuple):
-    """A report's entries, in sections that each belong to one file. A file can have several sections."""
-
-    sections: dict[str, list[slice]]  # by the name that the report has for the file
-    entries: Entries
+    names: Collection[str]  # of its files
+    entries_of: Callable[[str], Entries]  # may raise `BadReport`
     roots: Sequence[str] = ()  # folders that the names may be relative to
-
-    def entries_of(self, name: str) -> Entries:
-        return Entries(*(np.concatenate([column[part] for part in self.sections[name]]) for column in self.entries))
 
 
 def read_report(raw: bytes) -> Report:
@@ -65,11 +60,20 @@ def _unknown(subject: str) -> str:
 
 
 def _report(names: Sequence[str], bounds: Sequence[int], line: Ints, is_run: Mask, *block: Ints) -> Report:
-    """Return a report whose sections start at the entries `bounds`."""
+    """Return a report whose files start at the entries `bounds`. A file can have several sections."""
     sections: dict[str, list[slice]] = {}
     for name, (start, stop) in zip(names, pairwise([*bounds, len(line)]), strict=True):
         sections.setdefault(name, []).append(slice(start, stop))
-    return Report(sections, Entries(line, is_run, np.column_stack(block) if block else np.zeros((len(line), 0), int)))
+    columns = line, is_run, np.column_stack(block) if block else _no_blocks(line)
+
+    def entries_of(name: str) -> Entries:
+        return Entries(*(np.concatenate([column[part] for part in sections[name]]) for column in columns))
+
+    return Report(sections, entries_of)
+
+
+def _no_blocks(lines: Ints) -> Ints:
+    return np.zeros((len(lines), 0), int)
 
 
 def _lcov(data: bytes) -> Report:
@@ -103,15 +107,21 @@ def _go(data: bytes) -> Report:
 def _coverage_py(data: bytes) -> Report:
     try:
         files = orjson.loads(data)["files"]
-        parts = [file[key] for file in files.values() for key in ("executed_lines", "missing_lines")]
-        lines = np.array([line for part in parts for line in part], np.int64)
+        lists = {name: (file["executed_lines"], file["missing_lines"]) for name, file in files.items()}
     except orjson.JSONDecodeError as error:
         raise BadReport(f"{_CUT_OFF}, or is not valid JSON: {error}") from error
-    except (KeyError, TypeError, ValueError, AttributeError) as error:
+    except (KeyError, TypeError, AttributeError) as error:
         raise BadReport("it is JSON, but not coverage.py's; have your tool write lcov") from error
-    sizes = list(map(len, parts))
-    is_run = np.tile([True, False], len(files)).repeat(sizes)
-    return _report(list(files), np.cumsum([0, *sizes])[:-1:2].tolist(), lines, is_run)
+
+    def entries_of(name: str) -> Entries:
+        run, missed = lists[name]
+        try:
+            lines = np.fromiter(chain(run, missed), np.uint32).astype(np.int64)
+        except (TypeError, ValueError, OverflowError) as error:
+            raise BadReport(f"its lines of {name} are not line numbers") from error
+        return Entries(lines, np.arange(len(lines)) < len(run), _no_blocks(lines))
+
+    return Report(lists, entries_of)
 
 
 def _xml(data: bytes) -> Report:

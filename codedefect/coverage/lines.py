@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from codedefect.base.arrays import Ints, Mask
+from codedefect.base.arrays import Ints, Mask, ranges
 from codedefect.coverage.formats import Entries
 from codedefect.records.coverage import MeasuredLines
 from codedefect.records.scan import ScoredFile
@@ -22,15 +22,15 @@ class Outdated(Exception):
 
 def line_states(entries: Entries, lines: Sequence[bytes]) -> Ints:
     """Return the state at each line number. Raises `Outdated` if the entries do not fit the file's `lines`."""
-    states, is_blank = np.zeros(len(lines) + 2, np.int8), np.array([False, *(not x.strip() for x in lines), False])
+    states = np.zeros(len(lines) + 2, np.int8)
+    starts = np.array([b"x", *map(bytes.lstrip, lines), b"x"], "S2")  # each line's first two characters
     if (last := max(entries.line.max(initial=0), entries.block[:, 1:2].max(initial=0))) > len(lines):
         raise Outdated(f"it lists line {last:,}, and the file has {len(lines):,}")
     if entries.block.size:
         _mark_blocks(states, entries, lines)
-        return states * ~is_blank
+        return np.where(starts == b"", UNKNOWN, states)
     states[entries.line], states[entries.line[entries.is_run]], states[0] = NOT_RUN, RUN, UNKNOWN
-    is_comment = np.array([False, *(x.lstrip().startswith((b"//", b"# ")) for x in lines), False])
-    _require_fit(states != UNKNOWN, is_blank | is_comment)
+    _require_fit(states != UNKNOWN, np.isin(starts, [b"", b"//", b"# "]))
     return states
 
 
@@ -49,14 +49,16 @@ def _require_fit(is_listed: Mask, is_blank: Mask) -> None:
 
 def _mark_blocks(states: Ints, entries: Entries, lines: Sequence[bytes]) -> None:
     """Mark the lines on which Go's blocks have more than white space."""
-    rows = np.column_stack([entries.line, entries.block, entries.is_run])
-    unique = np.frombuffer(b"".join(set(rows.view(f"V{rows.itemsize * 5}").ravel().tolist())), rows.dtype)
-    for first, start, last, end, is_run in unique.reshape(-1, 5).tolist():
-        if not 0 < first <= last or start > len(lines[first - 1]) + 1 or end > len(lines[last - 1]) + 2:
-            raise Outdated(f"its block at line {first:,} does not fit the code there")
-        has_start, has_end = bool(lines[first - 1][start - 1 :].strip()), bool(lines[last - 1][: end - 1].strip())
-        marked = states[first + (not has_start) : last + has_end]
-        np.maximum(marked, RUN if is_run else NOT_RUN, out=marked)
+    first, (start, last, end) = entries.line, entries.block.T
+    length, text_end, text_length = (
+        np.array([0, *map(len, map(trimmed, lines))]) for trimmed in (bytes, bytes.rstrip, bytes.lstrip)
+    )
+    if (misfits := (first < 1) | (first > last) | (start > length[first] + 1) | (end > length[last] + 2)).any():
+        raise Outdated(f"its block at line {first[misfits][0]:,} does not fit the code there")
+    lowest = first + (start > text_end[first])
+    counts = np.maximum(last + (end - 1 > (length - text_length)[last]) - lowest, 0)
+    states[ranges(lowest, counts)] = NOT_RUN
+    states[ranges(lowest, counts * entries.is_run)] = RUN
 
 
 def with_coverage(file: ScoredFile, states: Ints) -> ScoredFile:

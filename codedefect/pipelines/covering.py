@@ -98,11 +98,11 @@ def _apply(
     states: dict[str, Ints],
 ) -> ReportUse:
     """Merge a report, which lies at `place`, into the `states` of the lines of the scored files."""
-    matched, ambiguous = match_paths(report.sections, report.roots, paths, place)
-    if not report.sections:
+    matched, ambiguous = match_paths(report.names, report.roots, paths, place)
+    if not report.names:
         raise BadReport("it names no file")
     if not matched:
-        cause = f"{ambiguous[0]} fits several" if ambiguous else f"the first is {next(iter(report.sections))}"
+        cause = f"{ambiguous[0]} fits several" if ambiguous else f"the first is {next(iter(report.names))}"
         raise BadReport(f"none of the files that it names matches one in this project; {cause}")
     outdated = {}
     for named, path in matched.items():
@@ -112,4 +112,4 @@ def _apply(
                 states[path] = np.maximum(found, states.get(path, 0))
             except Outdated as proof:
                 outdated[path] = str(proof)
-    return ReportUse(name, len(report.sections), len(matched), tuple(ambiguous), tuple(sorted(outdated.items())))
+    return ReportUse(name, len(report.names), len(matched), tuple(ambiguous), tuple(sorted(outdated.items())))

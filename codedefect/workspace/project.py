@@ -33,7 +33,9 @@ class Project:
 
     def covers(self, path: str) -> bool:
         """Return whether `path` is a target or lies inside one."""
-        return path in self.targets or any(parent.as_posix() in self.targets for parent in Path(path).parents)
+        while path and path not in self.targets:
+            path = path.rpartition("/")[0]
+        return bool(path) or "." in self.targets
 
 
 def is_within(path: str, folder: str) -> bool:

@@ -45,7 +45,7 @@ def follow(snapshots: Sequence[Snapshot]) -> tuple[dict[Key, list[Run]], dict[st
     """Return the runs of today's functions, and today's path of each file of the first snapshot."""
     runs: dict[Key, list[Run]] = {}
     first_paths = {path: path for path in snapshots[0]}  # by the path in the latest snapshot so far
-    gone = {}
+    gone: dict[str, str] = {}  # the last path of each deleted file, by its first
     for step, (old, new) in enumerate(pairwise(snapshots)):
         before, after = _differing(old, new)
         earlier = match(after, before)

@@ -36,9 +36,9 @@ def trend(opened: OpenProject, quarters: int, top: int) -> Trend:
         chosen = [each for each in candidates if (each[0].difference > 0) == is_worse]
         for run, (path, name, _), line, now in chosen[: top or None]:
             when = periods[run.start].name, periods[run.end - 1].name
-            values = run.before or None, run.after, now
-            cause = cause_of(opened, run, commits, activity.commits)
-            yield FunctionMove(path, name, line, *when, *values, [part.name for part in run.parts], *cause)
+            changes, cause = cause_of(opened, run, commits, activity.commits)
+            parts = [part.name for part in run.parts]
+            yield FunctionMove(path, name, line, *when, run.before or None, run.after, now, parts, changes, cause)
 
     return Trend(
         time=activity.time,
