@@ -49,7 +49,7 @@ def test_a_pull_request_counts_once_when_it_lands(project):
     for number in range(3):
         project.commit("Work", {"app/limit.py": f"x = {number}\n"}, days=1)
     project.git("switch", "-q", "trunk")
-    project.day += 2 * QUARTER
+    project.day += 5 * QUARTER
     project.git("merge", "--no-ff", "topic", "-m", "Merge pull request #1 from a/topic\n\nFix a crash")
     assert [(x["changes"], x["fixes"]) for x in trend("--quarters", 2)["quarters"]] == [(0, 0), (1, 1)]
 

@@ -107,7 +107,7 @@ class HistoryIndex:
         self.changes = changes
         self.lacks_fixes = _lacks_fixes(changes)
         self.timeline = _timeline(changes, commits[0].time, anchor, self.lacks_fixes, is_sure)
-        self.edits = _edits_by_file(commits, files, tree, change_of, changes)
+        self.edits = _edits_by_file(commits, files, tree, change_of)
         self._commits = commits
 
         self._now = commits[0].time
@@ -213,7 +213,6 @@ def _edits_by_file(
     files: Mapping[str, Sequence[FileChange]],
     tree: Mapping[str, str],
     change_of: Mapping[str, int],
-    changes: Sequence[Change],
 ) -> dict[str, list[Edit]]:
     """Return the edits of each file in `tree`, by walking back through the versions that it came from.
 
@@ -229,6 +228,6 @@ def _edits_by_file(
             blobs = tuple(blob for _, blob in old)
             if blobs != (new[1],):  # not a mere rename or change of mode
                 number = change_of.get(commit.hash, -1)
-                is_author = number >= 0 and (changes[number].files <= SWEEP_FILES or not blobs)
+                is_author = number >= 0 and (len(files[commit.hash]) <= SWEEP_FILES or not blobs)
                 edits.setdefault(path, []).append(Edit(number, new[1], blobs, commit.name * is_author))
     return edits

@@ -19,7 +19,7 @@ from codedefect.pipelines.open_project import OpenProject
 from codedefect.workspace.revisions import commit_revision
 from codedefect.workspace.selection import select_files
 
-_BRANCH_AGE = YEAR // 2  # how long before its merge a pull request's commits are looked for
+_BRANCH_AGE = 2 * YEAR  # how long before its merge a pull request's commits are looked for
 
 
 class Period(NamedTuple):
@@ -55,8 +55,7 @@ def read_activity(opened: OpenProject, head: str, quarters: int) -> Activity:
         return next((commit.hash for commit in main if commit.time < _start_of(number)), "")
 
     periods = {number: Period(_name(number), _start_of(number), last_before(number + 1), []) for number in numbers}
-    recent = [x for x in commits if x.time >= _start_of(numbers[0]) - _BRANCH_AGE and x not in cut]
-    for change, paths in _changes(opened, commits, recent):
+    for change, paths in _changes(opened, commits, _start_of(numbers[0]), {commit.hash for commit in cut}):
         if period := periods.get(_quarter_of(change.time)):
             period.changes.append((change, paths))
     by_hash = {commit.hash: commit for commit in commits}
@@ -64,13 +63,19 @@ def read_activity(opened: OpenProject, head: str, quarters: int) -> Activity:
     return Activity(list(periods.values()), base, by_hash, main[0].time, list(filter(None, notes)))
 
 
-def _changes(opened: OpenProject, commits: list[Commit], recent: list[Commit]) -> list[tuple[Change, set[str]]]:
-    """Return the changes among the `recent` commits that touch a file which a scan would read."""
+def _changes(opened: OpenProject, commits: list[Commit], since: int, cut: set[str]) -> list[tuple[Change, set[str]]]:
+    """Return the changes since a time that touch a file which a scan would read, less the `cut` commits."""
     root, head = opened.root, commits[0].hash
-    with closing(Cache(opened.cache)) as cache:
+    with (
+        closing(Cache(opened.cache)) as cache,
+        closing(ProductFiles(root, tree_blobs(root, head), opened.config, cache)) as product,
+    ):
+        # Grouping comes first, to tell which commits landed in time and so need their files read.
+        landed, number_of = group_changes(commits, {}, product, lambda message: False)
+        wanted = {commit for commit, number in number_of.items() if landed[number].time >= since} - cut
+        recent = [commit for commit in commits if commit.hash in wanted]
         files = read_file_changes(root, recent, cache, opened.jobs)
-        with closing(ProductFiles(root, tree_blobs(root, head), opened.config, cache)) as product:
-            changes, change_of = group_changes(commits, files, product, fix_matcher(opened.config.fix_pattern))
+        changes, change_of = group_changes(commits, files, product, fix_matcher(opened.config.fix_pattern))
     for commit in ignored_commits(root, head):
         change_of.pop(commit, None)
     # Files that are gone are judged by their last version.
