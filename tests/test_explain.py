@@ -218,3 +218,19 @@ def test_taking_away_the_first_reason_lowers_the_score_most(shop, monkeypatch):
         "code": without(slice(None), "node_static"),
     }
     assert (reasons[0], min(scores, key=scores.get)) == ("5 fixes in the past year", "fixes")
+
+
+def test_a_reason_counts_only_fixes_that_say_so_and_did_not_add_the_function(repo):
+    repo.commit("Start", {"a.py": branchy("old", 6)})
+    messages = "Fix a crash", "Fix pylint tags", "Shorten paths\n\nFixes #4", "Fix a leak"
+    for number, message in enumerate(messages):
+        repo.edit("a.py", f"old_{number}", f"limit_{number}")
+        repo.commit(message)
+    repo.commit("Add a check, fix queries", {"b.py": branchy("fresh", 6)})
+    repo.edit("b.py", "fresh_1:", "fresh_1 or ready(x):")
+    repo.edit("b.py", "fresh_2:", "fresh_2 or ready(x):")
+    repo.commit("Allow more")
+    functions = by("name", scan()["functions"])
+    assert "at least 2 fixes in the past year" in functions["old"]["reasons"]
+    assert not any("changes" in reason for reason in functions["old"]["reasons"])
+    assert functions["fresh"]["latest_fix"] is None

@@ -23,7 +23,7 @@ HISTORY_FEATURES = (
     *("authors", "recency", "fix_recency", "youth"),
 )
 _AIMED_SHARE, _REWRITTEN_COVER = 0.2, 0.9
-"""A fix is *aimed* at a unit if so much of it lay there, and it neither created the unit nor wrote nearly all of it."""
+"""A fix is *aimed* at a unit if so much of it lay there, unless it added most of the unit or rewrote nearly all."""
 _WINDOW_DAYS = WINDOW / DAY
 
 
@@ -75,14 +75,13 @@ def history_features(graph: Graph, trace: LineHistory, timeline: Timeline, conte
         np.bincount(rows, _freshness(np.append(timeline.age, _WINDOW_DAYS)[trace.added_by[code]])[index], size) / lines
     )
 
-    written = np.full(size, np.inf)  # when each row's oldest line was
-    np.minimum.at(written, rows, np.append(timeline.time, 0).take(trace.added_by[code])[index].astype(float))
-
     rows, index = rows_of(trace.line)
     # Count the touched lines for each (row, change) pair, packed into one integer. A change that could not be traced to
     # lines counts as one line of the file's row.
     keys = np.append(rows << 32 | trace.change[index], nodes << 32 | np.array(trace.unplaced, np.int64))
+    of_added_lines = keys[: len(index)][(trace.added_by[trace.line] == trace.change)[index]]
     keys, touched_lines = np.unique(keys, return_counts=True)
+    added_lines = np.bincount(keys.searchsorted(of_added_lines), minlength=len(keys))
     row, change = keys >> 32, keys & 0xFFFFFFFF
     signals = timeline.signals[change]
     touched_in_file = np.zeros(len(timeline.age))
@@ -115,7 +114,7 @@ def history_features(graph: Graph, trace: LineHistory, timeline: Timeline, conte
     latest_fix, fixed = np.full(size, -1), np.flatnonzero(is_fix & (row >= nodes))
     oldest_first = fixed[timeline.time.take(change[fixed]).argsort(kind="stable")]
     is_aimed = (share >= _AIMED_SHARE) & (cover < _REWRITTEN_COVER) & timeline.is_sure_fix[change]
-    is_aimed &= timeline.time[change] > written[row]
+    is_aimed &= 2 * added_lines <= lines[row]
     latest_fix.put(row[oldest_first], np.where(is_aimed, change, -1)[oldest_first])  # a row keeps its last value
     for_reasons = is_aimed, is_aimed & is_recent, is_recent & (timeline.files[change] <= MAX_FIX_FILES)
     counted, told = ([np.bincount(row[mask], minlength=size) for mask in masks] for masks in (chosen, for_reasons))
