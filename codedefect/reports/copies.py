@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from textwrap import dedent
 from typing import NamedTuple
 
+from codedefect.base.wording import shortened
 from codedefect.records.copies import Evidence
 from codedefect.records.scan import Finding, Scan
 from codedefect.reports import phrases, printable
@@ -52,5 +53,5 @@ def _excerpt(caption: str, *parts: tuple[str, Sequence[str]]) -> Excerpt:
         own = [next(lines) for _ in part]
         cut = [f"… {len(own) - _MAX_LINES + 1} more lines"] if len(own) > _MAX_LINES else []
         for line in own[: _MAX_LINES - len(cut)] + cut:
-            shown.append((marker, printable(line[:_MAX_CHARACTERS] + "…" * (len(line) > _MAX_CHARACTERS))))
+            shown.append((marker, printable(shortened(line, _MAX_CHARACTERS))))
     return Excerpt(caption, shown)

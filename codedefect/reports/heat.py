@@ -7,6 +7,7 @@ innermost one that contains it.
 from collections.abc import Iterable, Iterator, Mapping
 from operator import itemgetter
 
+from codedefect.base.wording import shortened
 from codedefect.records.unit import Unit
 from codedefect.reports import printable
 
@@ -71,5 +72,4 @@ def is_code(pieces: Iterable[tuple[str, str]]) -> bool:
 
 
 def _display_line(line: str) -> str:
-    cut = line if len(line) <= _LONGEST_LINE else line[:_LONGEST_LINE] + "…"
-    return printable(cut.expandtabs(4)) + "\n"
+    return printable(shortened(line, _LONGEST_LINE).expandtabs(4)) + "\n"

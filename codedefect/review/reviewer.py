@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from codedefect.base.arrays import Floats
+from codedefect.base.wording import shortened
 from codedefect.history.index import HistoryIndex
 from codedefect.records.review import Review, Spot
 from codedefect.review.line_features import AddedCode
@@ -42,7 +43,7 @@ class Reviewer:
                 density=float(rates[part].sum() / effort[part].sum()),
                 reasons=spot_reasons(code, part, densest, self._history),
                 densest_line=int(code.numbers[densest]),
-                text=line[:_MAX_QUOTED] + "…" * (len(line) > _MAX_QUOTED),
+                text=shortened(line, _MAX_QUOTED),
             )
             self._spots.append(spot)
         self._sums.append(line_sums(code.table))
