@@ -52,6 +52,12 @@ def test_explain_says_who_is_left_and_falls_back_on_older_history(team):
     assert (found["authors"], [author["name"] for author in found["file_authors"]]) == ([], ["bob", "ann"])
 
 
+def test_the_commit_at_which_a_shallow_clone_ends_makes_nobody_an_author(team, tmp_path):
+    team.commit("Go on", {"b.py": "x = 2\n"}, days=40, author="dee")
+    team.git("clone", "-q", "--depth", "2", team.path.as_uri(), str(tmp_path / "shallow"))
+    assert "Who knows" not in run("explain", tmp_path / "shallow/a.py").stdout
+
+
 def test_a_review_names_active_people_other_than_its_author(team, monkeypatch):
     team.edit("a.py", "limit_0", "other(x)")
     assert scan("--diff", "HEAD")["change"]["reviewers"] == ["bob"]

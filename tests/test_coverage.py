@@ -85,6 +85,7 @@ def test_a_report_of_another_version_is_not_used_for_that_file(repo, name, repor
         ([f"/other/{name}.py" for name in "uvwxyz"], ["shop/u.py"], []),
         (["src/index.js"], ["one/src/index.js", "two/src/index.js"], ["two/src/index.js"]),  # beside the report
         (["src/index.js"], ["one/src/index.js", "three/src/index.js"], []),
+        (["u.py", "v.py"], ["one/u.py", "one/v.py", "two/u.py"], ["two/u.py", "one/v.py"]),
         (["./lib/../lib/a.rb"], ["lib/a.rb"], ["lib/a.rb"]),
     ],
 )

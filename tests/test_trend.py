@@ -65,6 +65,22 @@ def test_a_split_is_a_gain_and_its_part_is_no_new_debt(project):
     assert report["better_functions"][0]["cause"]["commit"] == split
 
 
+def test_a_function_that_keeps_its_name_is_the_one_that_was_split(project):
+    lines = branchy("tangle", 32).splitlines(keepends=True)
+    parts = ["def first(x):\n", *lines[1:41], "def second(x):\n", *lines[41:]]
+    project.commit(
+        "Split it", {"app/big.py": "".join([*parts, "def tangle(x):\n    first(second(x))\n"])}, days=QUARTER
+    )
+    assert moves(trend(), "better") == [("tangle", 33, 1, ["first", "second"])]
+
+
+def test_a_mere_rename_is_not_named_as_a_cause(project):
+    code = branchy("fresh", 20)
+    project.commit("Add it", {"app/new.py": code}, days=QUARTER)
+    project.commit("Rename it", {"app/new.py": code.replace("def fresh", "def fresher")}, days=1)
+    assert [(each["name"], each["cause"]) for each in trend()["worse_functions"]] == [("fresher", None)]
+
+
 def test_creep_is_followed_across_quarters_and_a_move(project):
     for branches in 6, 10, 14:
         project.commit("Handle more", {"lib/small.py": branchy("simple", branches)}, days=QUARTER)

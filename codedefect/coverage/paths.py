@@ -7,6 +7,7 @@ A name and a path that end alike suggest a *mapping* from the start of the one t
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 _Parts = tuple[str, ...]
@@ -30,7 +31,7 @@ class _Candidate(NamedTuple):
 
 
 def match_paths(names: Collection[str], roots: Sequence[str], paths: Iterable[str], report_path: str) -> Matches:
-    """Match `names`, which may be relative to one of `roots`. Among equal paths, one near the report wins."""
+    """Match `names`, which may be relative to one of `roots`. Of several paths, the nearest to the report wins."""
     endings: defaultdict[_Parts, list[_Parts]] = defaultdict(list)
     for parts in (tuple(path.split("/")) for path in paths):
         for start in range(len(parts)):
@@ -48,8 +49,8 @@ def match_paths(names: Collection[str], roots: Sequence[str], paths: Iterable[st
         return not folder or count >= _MANY_NAMES or (2 * count >= in_folder[folder] and is_more_than_a_name)
 
     def strength(candidate: _Candidate) -> tuple[int, ...]:
-        ours = candidate.mapping[1]
-        return votes[candidate.mapping], candidate.shared, len(ours) if near[: len(ours)] == ours else -1
+        nearness = len(list(takewhile(bool, map(str.__eq__, candidate.path[:-1], near[:-1], strict=False))))
+        return nearness, votes[candidate.mapping], candidate.shared
 
     chosen: dict[str, _Candidate] = {}
     ambiguous = []

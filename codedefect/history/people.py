@@ -9,12 +9,12 @@ from codedefect.history.log import Commit
 from codedefect.records.authors import ACTIVE_MONTHS, Person
 
 _BOT_NAME = re.compile(
-    r"\[bot\]|\b(?:ro)?bot\b|_bot$|(?-i:[a-z]Bot$)|^(?:bors|jenkins|travis ci|ci|copilot)$"
+    r"\[bot\]|\b(?:ro)?bot\b|_bot$|(?-i:[a-z]Bot$)|^(?:bors|jenkins|(?:travis |gitlab |circle ?)?ci|copilot)$"
     r"|^(?:dependabot|renovate|greenkeeper|github[ -]actions?|pre-commit[ -]ci|semantic-release|copybara|transifex"
     r"|crowdin|(?:hosted )?weblate)\b",
     re.IGNORECASE,
 )
-_BOT_ADDRESS = re.compile(r"\[bot\]@|(?:^|[-_.+])(?:ro)?bot@")
+_BOT_ADDRESS = re.compile(r"\[bot\]@|(?:^|[-_.+])(?:ro)?bot@|^no-?reply@")
 
 
 def people_of(commits: Sequence[Commit], now: int) -> dict[str, Person]:

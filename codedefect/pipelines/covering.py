@@ -101,9 +101,11 @@ def _apply(
     matched, ambiguous = match_paths(report.names, report.roots, paths, place)
     if not report.names:
         raise BadReport("it names no file")
+    if ambiguous and not matched:
+        raise BadReport(f"{ambiguous[0]} could be any of several files; put the report in the folder that it is about")
     if not matched:
-        cause = f"{ambiguous[0]} fits several" if ambiguous else f"the first is {next(iter(report.names))}"
-        raise BadReport(f"none of the files that it names matches one in this project; {cause}")
+        first = next(iter(report.names))
+        raise BadReport(f"none of the files that it names matches one in this project; the first is {first}")
     outdated = {}
     for named, path in matched.items():
         if path in lines:

@@ -76,11 +76,7 @@ def _function_cells(move: FunctionMove) -> tuple[str, str, str]:
     values = f"{move.before or 'new'} → {move.after}" + f" (now {move.now})" * (move.now != move.after)
     when = move.first_quarter + f" to {move.last_quarter}" * (move.last_quarter != move.first_quarter)
     parts = listed([name.rpartition(".")[2] for name in move.parts], _MAX_PARTS)
-    how = (
-        f"in {phrases.fix_line(move.cause)}"
-        if move.cause
-        else f"in steps, over {counted(move.changes, 'change')} to its file"
-    )
+    how = f"in {phrases.fix_line(move.cause)}" if move.cause else f"over {counted(move.changes, 'change')} to its file"
     return values, when, f"{parts} split off, " * bool(parts) + how
 
 

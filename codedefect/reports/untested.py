@@ -22,12 +22,12 @@ def untested_lines(coverage: Coverage, with_ranges: bool = True) -> str:
 def plan(scan: Scan, functions: Sequence[Unit], is_listed: bool) -> list[str]:
     """Return how many fixes are expected in untested code, and what tests for the `functions` would reach."""
     if not (files := [file.units.rows[0] for file in scan.files if file.units.measured]):
-        return []
+        return ["No scanned file is in a coverage report, so there is nothing to rank."] * is_listed
     untested, expected = (sum(row[name] for row in files) for name in ("untested_fixes", "expected_fixes"))
     lines = int(sum(row["uncovered_lines"] for row in files))
     where = f" in the {counted(len(files), 'file')} with coverage" * (len(files) < len(scan.files))
     if not untested:
-        return [f"The tests run every statement{where}."]
+        return [f"The reports list no statement{where} that the tests miss."]
     share = f"{percent(untested / expected)} of the fixes expected{where} are on {counted(lines, 'line')}"
     if not (chosen := [unit.coverage for unit in functions if unit.coverage]):
         return [f"{share} that no test runs{'; --sort untested lists them' * (not is_listed)}."]

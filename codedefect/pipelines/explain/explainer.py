@@ -48,7 +48,7 @@ def explain(opened: OpenProject, wanted: str) -> Explanation:
     (task,) = tasks_with_history(opened, selection.entries, history, WORK_TREE)
     found = explain_task(opened, history, task, wanted)
     covered = cover(opened, ScoredFiles(history, [task], {path: found.file}, {}), WORK_TREE)
-    file, is_old = covered.files[path], task.history and not task.history.edits
+    file, is_old = covered.files[path], history.state.state == "full" and task.history and not task.history.edits
     return replace(
         found,
         file=file,

@@ -48,7 +48,7 @@ def read_activity(opened: OpenProject, head: str, quarters: int) -> Activity:
     cut = [commit for commit in commits if not commit.parents] if is_shallow(opened.root) else []
     if cut and (partial := _quarter_of(max(commit.time for commit in cut))) > last - quarters:
         first = min(partial + 1, last)
-        notes.append(f"this shallow clone has no whole quarter before {_name(partial + 1)}: {UNSHALLOW_ADVICE}")
+        notes.append(f"this shallow clone lacks changes from {_name(partial)} and before: {UNSHALLOW_ADVICE}")
     numbers = range(max(first, last - quarters + 1), last + 1)
 
     def last_before(number: int) -> str:

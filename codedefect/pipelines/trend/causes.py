@@ -1,11 +1,12 @@
 """Find the change that made a function better or worse, by bisecting the versions of its file on the main line."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from functools import cache
 
-from codedefect.base.git import git, tree_blobs
+from codedefect.base.git import git, git_or_empty, tree_blobs
 from codedefect.base.wording import without_addresses
 from codedefect.checks.versions import ContentReader
 from codedefect.history.changes import pull_request_text
@@ -45,5 +46,13 @@ def cause_of(
         is_main = bool(candidates) and progress(found) - progress(found - 1) >= 1 / 2
     if not is_main or not (commit := commits.get(candidates[found])):
         return len(candidates), None
+    if run.after > run.before and _added_lines(opened, commit) < (run.after - run.before) / 4:  # a rename or a move
+        return len(candidates), None
     subject = (pull_request_text(commit.message) or commit.message).strip().partition("\n")[0]
     return len(candidates), Fix(commit.hash, commit.time, without_addresses(subject))
+
+
+def _added_lines(opened: OpenProject, commit: Commit) -> int:
+    options = "-r", "-M", "--shortstat", "--no-textconv", "--no-ext-diff"
+    summary = git_or_empty(opened.root, "diff-tree", *options, *commit.parents[:1], commit.hash, "--")
+    return sum(map(int, re.findall(r"(\d+) insertion", summary)))

@@ -10,6 +10,7 @@ from codedefect.pipelines.trend.record import COMPLEX
 from codedefect.pipelines.trend.snapshots import Snapshot
 
 _MIN_DIFFERENCE = 3
+_MIN_WORDS_ELSEWHERE = 15  # a smaller function in another file shares its words by chance
 
 
 @dataclass
@@ -48,7 +49,7 @@ def follow(snapshots: Sequence[Snapshot]) -> tuple[dict[Key, list[Run]], dict[st
     gone: dict[str, str] = {}  # the last path of each deleted file, by its first
     for step, (old, new) in enumerate(pairwise(snapshots)):
         before, after = _differing(old, new)
-        earlier = match(after, before)
+        earlier = _matched(after, before)
         split_from = _splits(before, after, earlier)
         carried = {key_of(unit): runs.pop(key_of(unit), []) for unit in before}
         files = {unit.path: first_paths.pop(unit.path) for unit in before if not unit.name and unit.path in first_paths}
@@ -79,6 +80,13 @@ def _differing(old: Snapshot, new: Snapshot) -> tuple[list[UnitVersion], list[Un
     return [before[x] for x in before if x not in after], [after[x] for x in after if x not in before]
 
 
+def _matched(after: Sequence[UnitVersion], before: Sequence[UnitVersion]) -> dict[Key, UnitVersion]:
+    """A function that keeps its name and place is the same one, even if a new helper took most of its code."""
+    old = {key_of(unit): unit for unit in before if not unit.name.endswith(">")}
+    same = {key_of(unit): old[key_of(unit)] for unit in after if key_of(unit) in old}
+    return same | match(*([unit for unit in side if key_of(unit) not in same] for side in (after, before)))
+
+
 def _splits(
     before: Sequence[UnitVersion], after: Sequence[UnitVersion], earlier: dict[Key, UnitVersion]
 ) -> dict[Key, tuple[UnitVersion, UnitVersion]]:
@@ -89,6 +97,7 @@ def _splits(
     for unit in after if shrunk else ():
         if unit.name and key_of(unit) not in earlier and complexity(unit) > 1:
             sources = [x for x in index.containing(unit) if complexity(unit) <= complexity(x)]
+            sources = [x for x in sources if x.path == unit.path or len(unit.words) >= _MIN_WORDS_ELSEWHERE]
             if source := max(sources, key=lambda each: each.path == unit.path, default=None):
                 found[key_of(unit)] = unit, source
     return found
