@@ -106,7 +106,9 @@ def test_a_test_inside_a_rust_file_counts_as_one(repo):
     assert change["reasons"] == ["adds or edits 1 line of code in 1 file"]
 
 
-def test_the_review_is_the_same_before_and_after_the_commit_and_without_the_cache(busy):
+def test_the_review_is_the_same_before_and_after_the_commit_and_without_the_cache(busy, monkeypatch):
+    monkeypatch.setenv("GIT_AUTHOR_NAME", "a")  # who will commit, and so is no reviewer
+    monkeypatch.setenv("GIT_AUTHOR_EMAIL", "a@example.com")
     busy.edit("parser.py", "limit + 1", "limit + 2")
     before = staged(busy, {"orders.py": feature(5)})
     busy.commit("Fix the limit again")

@@ -48,7 +48,8 @@ def reviewers(opened: OpenProject, change: ChangeSet, scored: ScoredFiles, touch
 def _names_behind(opened: OpenProject, change: ChangeSet) -> list[str]:
     """Return the names of the change's own authors: those of its commits, or else git's user."""
     bases = [f"^{parent.commit}" for parent in change.parents if parent.commit]
-    log = git_or_empty(opened.root, "rev-list", "--format=>%aN", change.revision.commit or "HEAD", *bases, "--")
+    options = "--encoding=UTF-8", "--format=>%aN"
+    log = git_or_empty(opened.root, "rev-list", *options, change.revision.commit or "HEAD", *bases, "--")
     if names := re.findall(r"^>(.*)", log, re.MULTILINE):
         return names
     user = git_or_empty(opened.root, "var", "GIT_AUTHOR_IDENT").rpartition(">")[0]
