@@ -14,6 +14,8 @@ from codedefect.records.metrics import ALL_METRICS
 settings.register_profile("seeded", derandomize=True, max_examples=150, deadline=None, database=None)
 settings.load_profile("seeded")
 
+os.environ["PIP_COMPILE"] = "0"  # most modules of the installs that the tests make are never imported
+
 DAY = 86400
 START = 1_500_000_000
 

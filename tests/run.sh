@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs all that the checks need into .venv, and runs them. Arguments go to pytest.
+# Installs all that the checks need into .venv, and runs them. With arguments, it runs only pytest, on those.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 [ -x .venv/bin/python ] || "python$(cat .python-version)" -m venv .venv
@@ -23,10 +23,25 @@ install_programs() {
     chmod +x .venv/sarif/node_modules/@microsoft/sarif-multitool-*/Sarif.Multitool
   fi
 }
-install_programs &
-ruff check .
-ruff format --check .
-mypy
-lint-imports --no-cache
-wait $!
-pytest --numprocesses 2 --dist loadfile "$@"
+
+check_code() {
+  ruff check .
+  ruff format --check .
+  mypy
+  lint-imports --no-cache
+}
+
+if [ $# -gt 0 ]; then
+  install_programs
+  exec pytest "$@"
+fi
+# The tests of training get a process of their own, since one that has loaded torch is slow to fork.
+{
+  check_code
+  pytest --quiet -p no:cacheprovider tests/training
+} &
+install_programs
+status=0
+pytest --quiet --numprocesses 2 --dist loadfile --ignore tests/training || status=$?
+wait $! || status=$?
+exit $status

@@ -37,6 +37,21 @@ def test_authors_agree_with_shortlog_but_for_bots(team):
     assert scan("--no-history")["files"][0]["authors"] is None
 
 
+@pytest.mark.parametrize(("address", "expected"), [("a@b.org", {"Ann": 2}), ("root@box", {"Ann": 1, "ann7": 1})])
+def test_two_names_with_one_address_are_one_person(repo, address, expected):
+    for name in "ann7", "Ann":
+        repo.commit("Edit", {"a.py": f"{name} = 1\n"})
+        repo.git("commit", "--amend", "--no-edit", f"--author={name} <{address}>")
+    assert commits(scan()["files"][0]) == expected
+
+
+@pytest.mark.parametrize("name", ["github-actions", "Release Bot", "pre-commit-ci[bot]", "Hosted Weblate", "Copilot"])
+def test_a_bot_is_no_author(repo, name):
+    repo.commit("Start", {"a.py": "x = 1\n"}, author="Abbot")
+    repo.commit("Edit", {"a.py": "x = 2\n"}, author=name)
+    assert commits(scan()["files"][0]) == {"Abbot": 1}
+
+
 def test_a_sweep_makes_nobody_an_author_unless_it_adds_the_file(repo):
     for author in "ann", "bob":
         repo.commit("Sweep", {f"m{number}.py": f"{author} = {number}\n" for number in range(31)}, author=author)
@@ -107,6 +122,10 @@ def test_owners_are_listed_by_name_with_their_sums(team):
 def test_codeowners_as_github_reads_it(text, owned, others):
     owners = CodeOwners(text, "CODEOWNERS", is_gitlab=False)
     assert [path for path in owned + others if owners.owners_of(path) == ["@x"]] == owned
+
+
+def test_an_owners_case_does_not_count():
+    assert CodeOwners("a @Org/Core\nb @org/core @ORG/core", "", is_gitlab=False).owners_of("b") == ["@Org/Core"]
 
 
 def test_codeowners_as_gitlab_reads_it():

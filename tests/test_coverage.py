@@ -1,6 +1,8 @@
 """Reading coverage reports, matching their paths, and what scans, reviews and `explain` make of them."""
 
 import json
+import os
+import re
 import shutil
 from pathlib import Path
 
@@ -136,6 +138,7 @@ def test_a_report_in_the_config_may_be_missing_but_not_outside(project):
     [
         (lcov("other/thing.py", _1=1), "none of the files that it names matches"),
         ("", "it is empty"),
+        ("SQLite format 3\0", "`coverage xml`"),
         ("<html></html>", "it is XML, but not"),
         ('{"a.js": {"s": {}}}', "not coverage.py's"),
         ('<!DOCTYPE c [<!ENTITY x SYSTEM "a.py">]><coverage>&x;</coverage>', "declares XML entities"),
@@ -154,6 +157,26 @@ def test_xml_attributes_may_stand_in_any_order_and_quotes(project):
     assert uncovered("--coverage", "report") == {"R&D.py": [6]}
 
 
+def test_a_report_is_not_used_for_a_file_that_was_edited_after_it(project):
+    os.utime("lcov.info", (1e9, 1e9))
+    assert uncovered("--coverage", "lcov.info") == {"a.py": [6, 11]}  # as in a fresh checkout
+    project.edit("a.py", "x + 1", "x + 2")
+    assert uncovered("--coverage", "lcov.info") == {}
+    assert "a.py (it was edited after the report was written)" in run("scan", "--coverage", "lcov.info").stderr
+
+
+def test_several_reports_by_a_pattern(project):
+    project.write({"more.info": lcov(_6=3), ".codedefect.toml": "coverage = ['*.info']"})
+    assert uncovered() == {"a.py": [11]}
+    assert_one_line(run("scan", "--coverage", "lcov.info", "more.info"), "put --coverage before each")
+
+
+def test_folders_sorted_by_untested_show_their_share_of_that(project):
+    project.write({"other/c.py": branchy("more", 9)})
+    rows = run("scan", "--coverage", "lcov.info", "--sort", "untested", "--group-by", "folder").stdout
+    assert re.search(r"100% █+ +\* .*\n +0% ·+ +other .*in no coverage report", rows)
+
+
 def test_sorting_by_untested_needs_a_report(project):
     assert_one_line(run("scan", "--sort", "untested"), "--coverage")
 
@@ -166,5 +189,6 @@ def test_explain_marks_the_statements_that_no_test_runs(project):
 def test_a_reviews_spots_say_when_no_test_runs_them(project):
     project.edit("a.py", "x + 1", "x + limit(x)")
     project.edit("a.py", "x * 2", "x * scale(x)")
+    project.write({"lcov.info": LCOV})
     spots = by("start_line", scan("--diff", "HEAD", "--coverage", "lcov.info", "--top", 0)["change"]["spots"])
     assert {line: "no test runs it" in spot["reasons"] for line, spot in spots.items()} == {2: False, 8: True}

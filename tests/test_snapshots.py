@@ -94,6 +94,7 @@ def shop(tmp_path_factory):
     repo.write({"net/routes.py": branchy("route", 33)})
     repo.edit("net/client.py", "response = connection.recv(", "response = host and connection.recv(")
     repo.git("add", "-A")
+    (repo.path / "lcov.info").touch()
     return repo
 
 

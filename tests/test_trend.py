@@ -16,7 +16,10 @@ def trend(*arguments):
 
 
 def moves(report, kind):
-    return [(each["name"], each["before"], each["after"], each["split_off"]) for each in report[f"{kind}_functions"]]
+    return [
+        (each["name"], each["before"], each["after"], {part["name"]: part["complexity"] for part in each["split_off"]})
+        for each in report[f"{kind}_functions"]
+    ]
 
 
 @pytest.fixture
@@ -61,7 +64,7 @@ def test_a_split_is_a_gain_and_its_part_is_no_new_debt(project):
     split = project.commit("Split it", {"app/big.py": "".join([*lines[:35], "    return rest(x)\n", *part])}, days=1)
     project.commit("Edit it", {"app/big.py": (project.path / "app/big.py").read_text() + "A = 2\n"}, days=1)
     report = trend()
-    assert (moves(report, "better"), moves(report, "worse")) == ([("tangle", 33, 18, ["rest"])], [])
+    assert (moves(report, "better"), moves(report, "worse")) == ([("tangle", 33, 18, {"rest": 16})], [])
     assert report["better_functions"][0]["cause"]["commit"] == split
 
 
@@ -71,7 +74,8 @@ def test_a_function_that_keeps_its_name_is_the_one_that_was_split(project):
     project.commit(
         "Split it", {"app/big.py": "".join([*parts, "def tangle(x):\n    first(second(x))\n"])}, days=QUARTER
     )
-    assert moves(trend(), "better") == [("tangle", 33, 1, ["first", "second"])]
+    assert moves(trend(), "better") == [("tangle", 33, 1, {"first": 21, "second": 13})]
+    assert "33 → 1 + 21 + …" in run("trend").stdout
 
 
 def test_a_mere_rename_is_not_named_as_a_cause(project):
@@ -81,13 +85,33 @@ def test_a_mere_rename_is_not_named_as_a_cause(project):
     assert [(each["name"], each["cause"]) for each in trend()["worse_functions"]] == [("fresher", None)]
 
 
+def test_the_cause_is_found_across_a_move_and_inside_a_merged_branch(project):
+    project.git("switch", "-qc", "develop")
+    project.commit("Edit it", {"app/big.py": "A = 1\n" + branchy("tangle", 32)}, days=QUARTER)
+    cause = project.commit("Simplify it", {"app/big.py": "A = 1\n" + branchy("tangle", 24)}, days=1)
+    project.git("switch", "-q", "trunk")
+    project.git("merge", "--no-ff", "--no-edit", "develop")
+    project.git("mv", "app/big.py", "app/large.py")
+    project.commit("Move it", days=1)
+    assert [(x["path"], x["cause"]["commit"]) for x in trend()["better_functions"]] == [("app/large.py", cause)]
+
+
+def test_a_renamed_folder_keeps_its_past(project):
+    project.commit("Fix a crash", {"app/limit.py": "x = 1\n"}, days=QUARTER)
+    before = trend("app")["quarters"]
+    project.git("mv", "app", "core")
+    project.commit("Rename it", days=QUARTER)
+    report = trend("core")
+    assert (report["quarters"][:-1], report["worse_functions"]) == (before, [])
+
+
 def test_creep_is_followed_across_quarters_and_a_move(project):
     for branches in 6, 10, 14:
         project.commit("Handle more", {"lib/small.py": branchy("simple", branches)}, days=QUARTER)
     project.git("mv", "app/big.py", "lib/big.py")
     project.commit("Move it", {"app/new.py": "x = 1\n"}, days=QUARTER)
     report = trend()
-    assert (moves(report, "better"), moves(report, "worse")) == ([], [("simple", 3, 15, [])])
+    assert (moves(report, "better"), moves(report, "worse")) == ([], [("simple", 3, 15, {})])
     assert report["worse_functions"][0]["cause"] is None
     assert [
         (x["path"], x["before"]["complex_lines"], x["after"]["complex_lines"]) for x in report["worse_folders"]
@@ -117,6 +141,9 @@ def test_a_shallow_clone_gives_only_its_whole_quarters(project, tmp_path):
     report = trend(tmp_path / "shallow")
     assert report["quarters"] == trend("--quarters", 2)["quarters"]
     assert "git fetch --unshallow" in report["notes"][0]
+    project.git("clone", "-q", "--depth", "1", project.path.as_uri(), str(tmp_path / "tip"))
+    assert [(x["changes"], x["complex_lines"]) for x in trend(tmp_path / "tip")["quarters"]] == [(None, 66)]
+    assert "▁" not in run("trend", tmp_path / "tip").stdout
 
 
 def test_it_needs_a_commit(tmp_path):

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from codedefect.base.errors import RunError
 from codedefect.cli.output import check_output_path
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 Command = Callable[..., Any]
 FILE = click.Path(path_type=Path, dir_okay=False, readable=False)
+_REPORT_SUFFIXES = ".info", ".lcov", ".xml", ".json", ".out"
 
 
 def complete_rule(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
@@ -104,6 +106,9 @@ class Options:
         atexit.register(gc.freeze)  # skips the garbage collection that Python runs at exit
         from codedefect.workspace.project import find_project
 
+        for path in self.paths if self.coverage else ():
+            if path.suffix in _REPORT_SUFFIXES and path.is_file():  # as from a pattern that the shell expanded
+                raise RunError(f"{path} is given as a path to scan; put --coverage before each report")
         return find_project(self.paths)
 
     def open(

@@ -79,7 +79,7 @@ def scan(
         shows_classes = format_name in _WITH_CLASSES or (format_name in _RANKINGS_WITH_CLASSES and not change)
         annotations = Annotations(classified if shows_classes and not no_classify else 0, quoted)
         opened = options.open(progress, project, change.revision if change else None)
-        if sort == "untested" and not (opened.config.named_coverage or opened.config.coverage):
+        if sort == "untested" and not opened.config.has_coverage:
             raise RunError("--sort untested needs a report: pass --coverage FILE, or set `coverage` in the config")
         owners = read_owners(project.root) if group_by == "owner" else None
         result = scan_change(opened, change, annotations) if change else scan_project(opened, annotations)

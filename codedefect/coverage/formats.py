@@ -43,6 +43,8 @@ class Report(NamedTuple):
 
 def read_report(raw: bytes) -> Report:
     """Return the report in `raw`, or raise `BadReport`."""
+    if raw.startswith(b"SQLite format"):
+        raise BadReport("it is coverage.py's database; write a report with `coverage xml`")
     data = to_utf8(raw).lstrip()
     if data.startswith(b"<"):
         return _xml(data)

@@ -37,7 +37,11 @@ def match_paths(names: Collection[str], roots: Sequence[str], paths: Iterable[st
         for start in range(len(parts)):
             endings[parts[start:]].append(parts)
     spellings = {name: {_parts(name, root) for root in ("", *roots)} for name in names}
-    candidates = {name: {x for each in spellings[name] for x in _candidates(each, endings)} for name in names}
+    candidates = {
+        name: {x for each in found for x in _candidates(each, endings)}
+        for name, found in spellings.items()
+        if any(each[-1:] in endings for each in found)
+    }
     votes = Counter(mapping for found in candidates.values() for mapping in {each.mapping for each in found})
     in_folder = Counter(each[:end] for found in spellings.values() for each in found for end in range(len(each)))
     most, near = max(votes.values(), default=0), _parts(report_path)
@@ -68,8 +72,8 @@ def match_paths(names: Collection[str], roots: Sequence[str], paths: Iterable[st
 
 
 def _parts(name: str, root: str = "") -> _Parts:
-    joined = posixpath.join(root.replace("\\", "/"), name.replace("\\", "/"))
-    return tuple(posixpath.normpath(joined).split("/"))
+    name = name.replace("\\", "/")
+    return tuple(posixpath.normpath(posixpath.join(root.replace("\\", "/"), name) if root else name).split("/"))
 
 
 def _candidates(name: _Parts, endings: dict[_Parts, list[_Parts]]) -> Iterator[_Candidate]:

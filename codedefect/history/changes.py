@@ -76,11 +76,17 @@ def group_changes(
                 fix = len(written) <= MAX_FIX_FILES
                 own = written if fix else own
             count, has_tests = len(own), any(product.kinds.of(path) & TESTS for path in paths)
-            if subject == _FROM_FORK:
-                subject = next(filter(None, (line.strip("* ") for line in message.strip().splitlines()[1:])), subject)
-            subject = without_addresses(subject)
-            changes.append(Change(landing.hash, subject, landing.time, members[-1].author, fix, count, has_tests))
+            author = members[-1].author
+            changes.append(Change(landing.hash, subject_of(message), landing.time, author, fix, count, has_tests))
     return changes, index
+
+
+def subject_of(message: str) -> str:
+    """Return a message's subject, as reports quote it."""
+    subject, _, body = message.strip().partition("\n")
+    if subject.strip() == _FROM_FORK:
+        subject = next(filter(None, (line.strip("* ") for line in body.splitlines())), subject)
+    return without_addresses(subject.strip())
 
 
 def _groups(commits: Sequence[Commit]) -> Iterator[tuple[Commit, str, list[Commit]]]:

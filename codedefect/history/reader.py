@@ -13,6 +13,7 @@ from codedefect.history.fixes import fix_matcher, remembering, states_fix
 from codedefect.history.index import MAX_LOOKBACK, Edit, FileHistory, HistoryIndex
 from codedefect.history.log import Commit, ignored_commits, main_line_times, read_commits, read_file_changes
 from codedefect.history.product import ProductFiles
+from codedefect.records.authors import Person
 from codedefect.records.scan import HistoryState
 from codedefect.workspace.config import Config
 from codedefect.workspace.diffs import FileChanges
@@ -46,6 +47,10 @@ class History:
             return None
         history = self.index.history_of(path)
         return history if self.present is None else history._replace(edits=list(map(self._readable, history.edits)))
+
+    def editors(self, file: FileHistory | None) -> list[Person | None]:
+        """Return who made each of a file's edits. None stands for a bot, or for an edit that does not count."""
+        return [self.index.people.get(edit.author) for edit in file.edits] if self.index and file else []
 
     def _readable(self, edit: Edit) -> Edit:
         """Return the edit with "" in place of each blob that the partial clone lacks.

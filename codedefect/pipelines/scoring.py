@@ -31,10 +31,7 @@ class ScoredFiles(NamedTuple):
     coverage: Sequence[ReportUse] = ()
 
     def editors(self) -> Editors:
-        people = self.history.index.people if self.history.index else {}
-        return {
-            task.path: [people.get(edit.author) for edit in task.history.edits] for task in self.tasks if task.history
-        }
+        return {task.path: self.history.editors(task.history) for task in self.tasks if task.history}
 
 
 def score_revision(opened: OpenProject, revision: Revision) -> ScoredFiles:

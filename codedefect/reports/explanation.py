@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from codedefect.base.wording import amount, counted, percent
-from codedefect.coverage.lines import statements_run
+from codedefect.coverage.weighing import statements_run
 from codedefect.pipelines.explain.record import Explanation, Percentiles
 from codedefect.records.authors import ACTIVE_MONTHS, MAX_AUTHORS
 from codedefect.records.coverage import Coverage
@@ -156,7 +156,9 @@ def _add_source(page: TerminalPage, found: Explanation, with_all_lines: bool) ->
     unit, fixes, units = found.unit, found.file.fixed_lines, heat.within(found.file.units, found.unit)
     levels, width = heat.levels(heat.line_heat(units)), len(str(unit.end_line))
     untested = {
-        line for line, is_run in statements_run(found.file, unit.start_line, unit.end_line).items() if not is_run
+        line
+        for line, is_run in statements_run(found.file).items()
+        if not is_run and unit.start_line <= line <= unit.end_line
     }
     shown = set(range(unit.start_line, unit.end_line + 1))
     if is_cut := len(shown) > _MAX_LINES_IN_FULL and not with_all_lines:

@@ -22,11 +22,15 @@ class Group(NamedTuple):
     share: float  # of the expected fixes in the whole scan
     density: float
     untested_fixes: float | None  # None if no coverage report speaks of its files
+    untested_share: float  # of those in the whole scan
     riskiest_file: str
 
-    @property
-    def sums(self) -> str:
-        untested = "" if self.untested_fixes is None else f" ({self.untested_fixes:.1f} in untested code)"
+    def shown_share(self, view: View) -> float:
+        return self.untested_share if view.sort == "untested" else self.share
+
+    def sums(self, has_coverage: bool) -> str:
+        unknown = " (in no coverage report)" * has_coverage
+        untested = unknown if self.untested_fixes is None else f" ({self.untested_fixes:.1f} in untested code)"
         sizes = f"{counted(self.files, 'file')}, {counted(self.lines, 'line')}"
         return f"{self.expected_fixes:.1f} expected fixes{untested}, {sizes}"
 
@@ -34,14 +38,14 @@ class Group(NamedTuple):
 def groups(scan: Scan, view: View) -> list[Group]:
     """Return the folders by rank, or all the owners by name. Owners can be people, and people are not ranked."""
     files = list(scan.riskiest_files())
-    total = sum(unit.expected_fixes for unit in files)
+    totals = sum(unit.expected_fixes for unit in files), sum(x.coverage.untested_fixes for x in files if x.coverage)
     sizes = {unit.path: int(unit.metrics["lines"]) for unit in files}
     folder_of = folder_groups(sizes) if view.group_by == "folder" else {}
     members: dict[str, list[Unit]] = {}
     for unit in files:
         for name in [folder_of[unit.path]] if folder_of else scan.owners.get(unit.path) or [UNOWNED]:
             members.setdefault(name, []).append(unit)
-    found = [_group(name, units, total) for name, units in members.items()]
+    found = [_group(name, units, *totals) for name, units in members.items()]
     found.sort(key=lambda group: (group.name == UNOWNED, group.name.casefold()))
     if view.group_by == "owner":
         return found
@@ -49,11 +53,12 @@ def groups(scan: Scan, view: View) -> list[Group]:
     return sorted(found, key=lambda group: -(getattr(group, by) or 0))[: view.top or None]
 
 
-def _group(name: str, units: Sequence[Unit], total: float) -> Group:
+def _group(name: str, units: Sequence[Unit], total: float, untested_total: float) -> Group:
     fixes, lines = sum(unit.expected_fixes for unit in units), sum(int(unit.metrics["lines"]) for unit in units)
     known = [unit.coverage.untested_fixes for unit in units if unit.coverage]
     untested = sum(known) if known else None
-    return Group(name, len(units), lines, fixes, fixes / total, fixes / lines, untested, units[0].path)
+    untested_share = sum(known) / (untested_total or 1)
+    return Group(name, len(units), lines, fixes, fixes / total, fixes / lines, untested, untested_share, units[0].path)
 
 
 def folder_fields(name: str) -> dict[str, object]:

@@ -90,7 +90,7 @@ def _groups(scan: Scan, view: View) -> list[str]:
     heads = ("Share", "Owner" if is_by_owner else "Folder", "Expected fixes", *["Untested"] * has_coverage)
     rows = [
         (
-            *(percent(each.share), code(each.name), f"{each.expected_fixes:.1f}"),
+            *(percent(each.shown_share(view)), code(each.name), f"{each.expected_fixes:.1f}"),
             *["" if each.untested_fixes is None else f"{each.untested_fixes:.1f}"] * has_coverage,
             *(f"{each.files:,}", f"{each.lines:,}", code(each.riskiest_file)),
         )

@@ -99,11 +99,13 @@ def _add_spots(page: TerminalPage, review: Review) -> None:
 def _add_groups(page: TerminalPage, scan: Scan) -> None:
     found, is_by_owner = groups(scan, page.view), page.view.group_by == "owner"
     rows: list[list[Cell]] = [
-        [gauge(group.share, "plain"), (group.name, "place"), (group.sums, "prose")] for group in found
+        [gauge(x.shown_share(page.view), "plain"), (x.name, "place"), (x.sums(bool(scan.coverage)), "prose")]
+        for x in found
     ]
     notes = [f"riskiest: {group.riskiest_file}" for group in found] * is_by_owner
     title, order = ("Code by owner", "by name; ") if is_by_owner else ("Riskiest folders", _order(page.view))
-    page.section(title, f"({order}share of the bug fixes expected within 12 months)", rows, notes)
+    where = "in untested code" if page.view.sort == "untested" else "within 12 months"
+    page.section(title, f"({order}share of the bug fixes expected {where})", rows, notes)
 
 
 def _order(view: View) -> str:

@@ -49,11 +49,12 @@ def _rows(trend: Trend) -> list[Sequence[str]]:
     """Return the table of quarters, with its headings first and its charts last."""
     names = ["Quarter", *(quarter.name for quarter in trend.quarters), ""]
     names[-2] += " so far"
-    return list(zip(names, *([each.title, *each.cells, each.chart] for each in _columns(trend)), strict=True))
+    rows = list(zip(names, *([each.title, *each.cells, each.chart] for each in _columns(trend)), strict=True))
+    return [*rows] if len(trend.quarters) > 1 else [*rows[:-1]]
 
 
 def _headline(trend: Trend) -> list[str]:
-    *earlier, now = trend.quarters
+    now, earlier = trend.quarters[-1], [quarter for quarter in trend.quarters[:-1] if quarter.code.lines]
     if not now.code.lines:
         return ["HEAD has no product code in these paths."]
     state = f"{now.code.complex_share:.1%} of the code is in complex functions, with {counted(now.findings, 'finding')}"
@@ -73,9 +74,10 @@ def _key(trend: Trend) -> str:
 
 def _function_cells(move: FunctionMove) -> tuple[str, str, str]:
     """Return the complexity before and after, when it changed, and why."""
-    values = f"{move.before or 'new'} → {move.after}" + f" (now {move.now})" * (move.now != move.after)
+    after = " + ".join(map(str, [move.after, *(value for _, value in move.parts[:1])])) + " + …" * (len(move.parts) > 1)
+    values = f"{move.before or 'new'} → {after}" + f" (now {move.now})" * (move.now != move.after)
     when = move.first_quarter + f" to {move.last_quarter}" * (move.last_quarter != move.first_quarter)
-    parts = listed([name.rpartition(".")[2] for name in move.parts], _MAX_PARTS)
+    parts = listed([f"{name.rpartition('.')[2]} ({value})" for name, value in move.parts], _MAX_PARTS)
     how = f"in {phrases.fix_line(move.cause)}" if move.cause else f"over {counted(move.changes, 'change')} to its file"
     return values, when, f"{parts} split off, " * bool(parts) + how
 
@@ -185,7 +187,7 @@ def _function_fields(move: FunctionMove) -> dict[str, Any]:
         "before": move.before,
         "after": move.after,
         "now": move.now,
-        "split_off": move.parts,
+        "split_off": [{"name": name, "complexity": value} for name, value in move.parts],
         "cause": move.cause and json.fix_fields(move.cause),
     }
 

@@ -16,6 +16,7 @@ from codedefect.base.git import (
     hook_index_env,
     is_shallow,
     resolve_commit,
+    split_fields,
 )
 from codedefect.workspace.diffs import FileChange, Version, diff_with_renames
 from codedefect.workspace.project import Project
@@ -119,6 +120,15 @@ def staged_renames(project: Project, head: str) -> dict[str, str]:
     """Map the new path of each file that is renamed in the index to its path in the commit `head`."""
     staged = _diff_against(project, head, "--cached")
     return {new[0]: old[0][0] for new, old in staged if old and old[0][0] != new[0]}
+
+
+def uncommitted_edits(project: Project) -> set[str]:
+    """Return the files of HEAD that have another content in the work tree."""
+    if project.why_no_git or not (head := resolve_commit(project.root, "HEAD")):
+        return set()
+    command = "diff-index", "-z", "--ignore-submodules", "--no-renames", "--diff-filter=M", "--numstat", head, "--"
+    listed = git(project.root, *command, settings=filter_disabling_settings(project.root))
+    return {entry.split("\t", 2)[2] for entry in split_fields(listed) if not entry.startswith("0\t0\t")}
 
 
 def _change_up_to(root: Path, commit: str, bases: Iterable[str]) -> ChangeSet:

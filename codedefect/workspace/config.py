@@ -111,6 +111,10 @@ class Config:
         folded = {rule.id for rule in self.rules.values() if rule.is_folded}
         return replace(self, selected=self.selected - (folded - tuned))
 
+    @property
+    def has_coverage(self) -> bool:
+        return bool(self.named_coverage or self.coverage)
+
     def with_flags(self, flags: ConfigFlags) -> Config:
         """Return a copy of the config with the command-line options applied."""
         return replace(

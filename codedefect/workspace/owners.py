@@ -47,9 +47,12 @@ class CodeOwners:
             else:
                 self.notes.append(f"{name}:{number} is not valid, so it is skipped, as on GitHub")
         self._sections = list(map(_Section, rules.values()))
+        named = [owner for section in rules.values() for rule in section for owner in rule.owners or ()]
+        self._spellings = {owner.lower(): owner for owner in reversed(named)}  # an owner's case does not count
 
     def owners_of(self, path: str) -> list[str]:
-        return list(dict.fromkeys(owner for section in self._sections for owner in section.owners_of(path)))
+        owners = (owner for section in self._sections for owner in section.owners_of(path))
+        return list(dict.fromkeys(self._spellings[owner.lower()] for owner in owners))
 
 
 def read_owners(root: Path) -> CodeOwners:

@@ -76,7 +76,7 @@ def explain_task(opened: OpenProject, history: History, task: Task, wanted: str,
     fixes = [changes[fix] for fix in fix_numbers]
     rewritten = {fix: edit.lines for fix, edit in zip(fixes, edits, strict=True)}
     partners = partners_of([path], history.index, _MIN_SHARED_CHANGES)[path] if history.index else {}
-    editors = ScoredFiles(history, [task], {}, {}).editors().get(path, [])
+    editors = history.editors(task.history)
     return Explanation(
         unit=file.units[number],
         file=file,

@@ -37,6 +37,8 @@ class Activity(NamedTuple):
     commits: dict[str, Commit]
     time: int  # of the head
     notes: list[str]
+    is_whole: bool  # false if the only quarter is one that a shallow clone holds in part
+    former_paths: set[str]  # outside the targets, of the files that have since moved into them
 
 
 def read_activity(opened: OpenProject, head: str, quarters: int) -> Activity:
@@ -46,7 +48,7 @@ def read_activity(opened: OpenProject, head: str, quarters: int) -> Activity:
     main, notes = list(main_line(commits)), [date_warning(given, commits)]
     last, first = _quarter_of(main[0].time), _quarter_of(main[-1].time)
     cut = [commit for commit in commits if not commit.parents] if is_shallow(opened.root) else []
-    if cut and (partial := _quarter_of(max(commit.time for commit in cut))) > last - quarters:
+    if (partial := max((_quarter_of(commit.time) for commit in cut), default=last - quarters)) > last - quarters:
         first = min(partial + 1, last)
         notes.append(f"this shallow clone lacks changes from {_name(partial)} and before: {UNSHALLOW_ADVICE}")
     numbers = range(max(first, last - quarters + 1), last + 1)
@@ -55,16 +57,23 @@ def read_activity(opened: OpenProject, head: str, quarters: int) -> Activity:
         return next((commit.hash for commit in main if commit.time < _start_of(number)), "")
 
     periods = {number: Period(_name(number), _start_of(number), last_before(number + 1), []) for number in numbers}
-    for change, paths in _changes(opened, commits, _start_of(numbers[0]), {commit.hash for commit in cut}):
+    changes, former_paths = _changes(opened, commits, _start_of(numbers[0]), {commit.hash for commit in cut})
+    for change, paths in changes:
         if period := periods.get(_quarter_of(change.time)):
             period.changes.append((change, paths))
     by_hash = {commit.hash: commit for commit in commits}
     base = last_before(numbers[0]) or main[-1].hash
-    return Activity(list(periods.values()), base, by_hash, main[0].time, list(filter(None, notes)))
+    notes = list(filter(None, notes))
+    return Activity(list(periods.values()), base, by_hash, main[0].time, notes, partial < last, former_paths)
 
 
-def _changes(opened: OpenProject, commits: list[Commit], since: int, cut: set[str]) -> list[tuple[Change, set[str]]]:
-    """Return the changes since a time that touch a file which a scan would read, less the `cut` commits."""
+def _changes(
+    opened: OpenProject, commits: list[Commit], since: int, cut: set[str]
+) -> tuple[list[tuple[Change, set[str]]], set[str]]:
+    """Return the changes since a time that touch a file which a scan would read, less the `cut` commits.
+
+    Also return the former paths of the files that they moved into the targets.
+    """
     root, head = opened.root, commits[0].hash
     with (
         closing(Cache(opened.cache)) as cache,
@@ -82,12 +91,16 @@ def _changes(opened: OpenProject, commits: list[Commit], since: int, cut: set[st
     blobs = dict(file.new for commit in reversed(recent) for file in files.get(commit.hash, ()))
     revision = commit_revision(root, head)
     revision = replace(revision, blobs={**blobs, **(revision.blobs or {})})
-    selection = select_files(opened.project, filter(opened.project.covers, blobs), opened.config, revision)
+    covers, former = opened.project.covers, set[str]()
+    for new, old in (file for commit in recent for file in files.get(commit.hash, ())):
+        if covers(new[0]) or new[0] in former:
+            former.update(path for path, _ in old if not covers(path))
+    selection = select_files(opened.project, [*filter(covers, blobs), *former & blobs.keys()], opened.config, revision)
     scanned = {entry.path for entry in selection.entries}
     touched: dict[int, set[str]] = {}
     for commit, number in change_of.items():
         touched.setdefault(number, set()).update(scanned.intersection(file.new[0] for file in files.get(commit, ())))
-    return [(changes[number], paths) for number, paths in touched.items() if paths]
+    return [(changes[number], paths) for number, paths in touched.items() if paths], former
 
 
 def _quarter_of(time: int) -> int:

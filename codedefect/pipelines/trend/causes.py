@@ -1,15 +1,14 @@
-"""Find the change that made a function better or worse, by bisecting the versions of its file on the main line."""
+"""Find the change that made a function better or worse, by bisecting the versions of its file."""
 
 import re
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
-from functools import cache
+from functools import cache, partial
 
 from codedefect.base.git import git, git_or_empty, tree_blobs
-from codedefect.base.wording import without_addresses
 from codedefect.checks.versions import ContentReader
-from codedefect.history.changes import pull_request_text
+from codedefect.history.changes import pull_request_text, subject_of
 from codedefect.history.log import Commit
 from codedefect.pipelines.open_project import OpenProject
 from codedefect.pipelines.trend.lineages import Run
@@ -23,33 +22,46 @@ def cause_of(
     opened: OpenProject, run: Run, snapshot_commits: Sequence[str], commits: Mapping[str, Commit]
 ) -> tuple[int, Fix | None]:
     """Return how many changes touched the function's file during the run, and the one that made half of it, if any."""
-    path, span = run.unit.path, f"{snapshot_commits[run.start]}..{snapshot_commits[run.end]}"
-    listed = git(opened.root, "rev-list", "--first-parent", "--reverse", span, "--", f":(literal){path}")
-    candidates = listed.decode().split()
+    paths = [f":(literal){unit.path}" for unit in run.versions]
+
+    def touching(start: str, end: str) -> list[str]:
+        span = "--first-parent", "--reverse", f"{start}..{end}"
+        return git(opened.root, "rev-list", *span, "--", *paths).decode().split()
+
+    start = snapshot_commits[run.start]
+    on_main_line = touching(start, snapshot_commits[run.end])
     with closing(ContentReader(opened.root, opened.cache)) as reader:
+        progress = cache(partial(_progress, opened, reader, run))
+        commit = commits.get(_main_step(start, on_main_line, progress))
+        # A merge that is no pull request only brings in a branch, which holds the cause.
+        while commit and len(commit.parents) > 1 and not pull_request_text(commit.message):
+            commit = commits.get(_main_step(commit.parents[0], touching(*commit.parents[:2]), progress))
+    if not commit or (run.after > run.before and _added_lines(opened, commit) < (run.after - run.before) / 4):
+        return len(on_main_line), None  # the second is a new function's rename or move
+    return len(on_main_line), Fix(
+        commit.hash, commit.time, subject_of(pull_request_text(commit.message) or commit.message)
+    )
 
-        @cache
-        def progress(number: int) -> float:
-            """Return which share of the run's difference had been made after one of the candidates."""
-            if not 0 <= number < len(candidates) - 1:
-                return number >= 0
-            blob = tree_blobs(opened.root, candidates[number], path).get(path)
-            entry = entry_for(path, blob) if blob else None
-            if not entry or isinstance(file := reader.results([Task(entry)])[0], Skipped):
-                return 0
-            named = [unit for unit, name in enumerate(file.text.names) if name == run.unit.name]
-            same = [unit for unit in named if file.text.signatures[unit] == run.unit.signature]
-            value = max(file.rows["cyclomatic"][same or named].tolist(), default=run.before)
-            return float((value - run.before) / (run.after - run.before))
 
-        found = bisect_left(range(len(candidates)), 1 / 2, key=progress)
-        is_main = bool(candidates) and progress(found) - progress(found - 1) >= 1 / 2
-    if not is_main or not (commit := commits.get(candidates[found])):
-        return len(candidates), None
-    if run.after > run.before and _added_lines(opened, commit) < (run.after - run.before) / 4:  # a rename or a move
-        return len(candidates), None
-    subject = (pull_request_text(commit.message) or commit.message).strip().partition("\n")[0]
-    return len(candidates), Fix(commit.hash, commit.time, without_addresses(subject))
+def _main_step(start: str, candidates: Sequence[str], progress: Callable[[str], float]) -> str:
+    """Return the candidate that made half of the progress or more, or an empty string."""
+    found = bisect_left(candidates, 1 / 2, key=progress)
+    if found == len(candidates):
+        return ""
+    return candidates[found] if progress(candidates[found]) - progress([start, *candidates][found]) >= 1 / 2 else ""
+
+
+def _progress(opened: OpenProject, reader: ContentReader, run: Run, commit: str) -> float:
+    """Return which share of the run's difference had been made at a commit."""
+    blobs = tree_blobs(opened.root, commit, *{unit.path for unit in run.versions})
+    for unit in reversed(run.versions):
+        entry = entry_for(unit.path, blobs[unit.path]) if unit.path in blobs else None
+        if entry and not isinstance(file := reader.results([Task(entry)])[0], Skipped):
+            named = [number for number, name in enumerate(file.text.names) if name == unit.name]
+            same = [number for number in named if file.text.signatures[number] == unit.signature]
+            if named:
+                return float((file.rows["cyclomatic"][same or named].max() - run.before) / (run.after - run.before))
+    return 0
 
 
 def _added_lines(opened: OpenProject, commit: Commit) -> int:

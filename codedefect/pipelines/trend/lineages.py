@@ -21,7 +21,7 @@ class Run:
     end: int
     before: int  # 0 for a new function
     after: int
-    unit: UnitVersion  # as it was at the end
+    versions: list[UnitVersion]  # the function at each of those snapshots, under its name and path of the time
     parts: list[UnitVersion] = field(default_factory=list)  # the functions that were split off
 
     @property
@@ -59,9 +59,9 @@ def follow(snapshots: Sequence[Snapshot]) -> tuple[dict[Key, list[Run]], dict[st
                 first_paths |= {unit.path: files.pop(was.path)} if was and was.path in files else {}
             elif was:
                 parts = [part for part, source in split_from.values() if source is was]
-                runs[key_of(unit)] = _extended(carried[key_of(was)], step, complexity(was), unit, parts)
+                runs[key_of(unit)] = _extended(carried[key_of(was)], step, was, unit, parts)
             elif key_of(unit) not in split_from:
-                runs[key_of(unit)] = _extended([], step, 0, unit, [])
+                runs[key_of(unit)] = _extended([], step, None, unit, [])
         gone |= {first: path for path, first in files.items()}
     return runs, gone | {first: path for path, first in first_paths.items()}
 
@@ -103,11 +103,13 @@ def _splits(
     return found
 
 
-def _extended(runs: list[Run], step: int, before: int, unit: UnitVersion, parts: list[UnitVersion]) -> list[Run]:
-    after = complexity(unit)
+def _extended(
+    runs: list[Run], step: int, was: UnitVersion | None, unit: UnitVersion, parts: list[UnitVersion]
+) -> list[Run]:
+    before, after, versions = complexity(was) if was else 0, complexity(unit), [was, unit] if was else [unit]
     if after == before:
         return runs
     if runs and (runs[-1].after > runs[-1].before) == (after > before):
         last = runs[-1]
-        return [*runs[:-1], Run(last.start, step + 1, last.before, after, unit, last.parts + parts)]
-    return [*runs, Run(step, step + 1, before, after, unit, parts)]
+        return [*runs[:-1], Run(last.start, step + 1, last.before, after, last.versions + versions, last.parts + parts)]
+    return [*runs, Run(step, step + 1, before, after, versions, parts)]

@@ -24,15 +24,15 @@ class CodeState(NamedTuple):
 
 class Quarter(NamedTuple):
     name: str  # such as 2026-Q4
-    changes: int
-    fixes: int
+    changes: int | None  # None, like the fixes, if a shallow clone holds only part of the quarter
+    fixes: int | None
     commit: str  # the last on the main line; the rest is measured there
     code: CodeState
     findings: int
 
     @property
     def fix_share(self) -> float | None:
-        return self.fixes / self.changes if self.changes else None
+        return (self.fixes or 0) / self.changes if self.changes else None
 
 
 class FunctionMove(NamedTuple):
@@ -46,7 +46,7 @@ class FunctionMove(NamedTuple):
     before: int | None  # None if it is new
     after: int
     now: int
-    parts: list[str]  # the functions that were split off
+    parts: list[tuple[str, int]]  # the name and complexity of each function that was split off, the highest first
     changes: int  # to its file on the main line, in those quarters
     cause: Fix | None  # the change that made half of the difference or more
 

@@ -1,6 +1,6 @@
 """Measure the code at several commits, from git's objects. Each version of a file is parsed once."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 
 import numpy as np
@@ -16,19 +16,27 @@ from codedefect.workers.worker import Task
 from codedefect.workspace.config import Config
 from codedefect.workspace.reader import NOT_IN_CLONE
 from codedefect.workspace.revisions import commit_revision
-from codedefect.workspace.selection import find_files
+from codedefect.workspace.selection import Selection, select_files
 
 Snapshot = dict[str, FileContents]
 """The files at one commit, by path. An unchanged file is the same object in the next snapshot."""
 _MAX_MISSING_SHARE = 0.02  # a clone may leave out a few huge files
 
 
-def read_snapshots(opened: OpenProject, commits: Sequence[str]) -> tuple[list[Snapshot], dict[str, str]]:
-    """Return a snapshot for each commit, and why the files that were left out of any were."""
-    selections = {
-        commit: find_files(opened.project, opened.config, commit_revision(opened.root, commit))
-        for commit in dict.fromkeys(commits)
-    }
+def read_snapshots(
+    opened: OpenProject, commits: Sequence[str], former_paths: Collection[str]
+) -> tuple[list[Snapshot], dict[str, str]]:
+    """Return a snapshot for each commit, and why the files that were left out of any were.
+
+    Those before the last commit also have the `former_paths`.
+    """
+
+    def selection(commit: str) -> Selection:
+        revision, former = commit_revision(opened.root, commit), () if commit == commits[-1] else former_paths
+        paths = (path for path in revision.blobs or () if opened.project.covers(path) or path in former)
+        return select_files(opened.project, paths, opened.config, revision)
+
+    selections = {commit: selection(commit) for commit in dict.fromkeys(commits)}
     entries = sorted({entry for each in selections.values() for entry in each.entries}, key=lambda x: (x.path, x.blob))
     reader = partial(ContentReader, opened.root, opened.cache)
     outcomes = dict(

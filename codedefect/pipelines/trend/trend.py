@@ -12,7 +12,7 @@ from codedefect.pipelines.open_project import OpenProject
 from codedefect.pipelines.trend.activity import read_activity
 from codedefect.pipelines.trend.causes import cause_of
 from codedefect.pipelines.trend.folders import busier_folders, folder_moves
-from codedefect.pipelines.trend.lineages import Run, follow
+from codedefect.pipelines.trend.lineages import Run, complexity, follow
 from codedefect.pipelines.trend.record import FunctionMove, Quarter, Trend
 from codedefect.pipelines.trend.snapshots import Snapshot, code_state, finding_count, read_snapshots
 from codedefect.records.scan import sorted_skips
@@ -27,7 +27,7 @@ def trend(opened: OpenProject, quarters: int, top: int) -> Trend:
     activity = read_activity(opened, head, quarters)
     periods = activity.periods
     commits = [activity.base, *(period.commit for period in periods)]
-    snapshots, skipped = read_snapshots(opened, commits)
+    snapshots, skipped = read_snapshots(opened, commits, activity.former_paths)
     runs, later_paths = follow(snapshots)
     candidates = sorted(_lasting_runs(runs, snapshots[-1]), key=lambda each: (-abs(each[0].difference), each[1]))
     folders = folder_moves(snapshots[0], snapshots[-1], later_paths)
@@ -37,7 +37,7 @@ def trend(opened: OpenProject, quarters: int, top: int) -> Trend:
         for run, (path, name, _), line, now in chosen[: top or None]:
             when = periods[run.start].name, periods[run.end - 1].name
             changes, cause = cause_of(opened, run, commits, activity.commits)
-            parts = [part.name for part in run.parts]
+            parts = sorted(((part.name, complexity(part)) for part in run.parts), key=lambda part: -part[1])
             yield FunctionMove(path, name, line, *when, run.before or None, run.after, now, parts, changes, cause)
 
     return Trend(
@@ -45,8 +45,8 @@ def trend(opened: OpenProject, quarters: int, top: int) -> Trend:
         quarters=[
             Quarter(
                 period.name,
-                len(period.changes),
-                sum(change.is_fix for change, _ in period.changes),
+                len(period.changes) if activity.is_whole else None,
+                sum(change.is_fix for change, _ in period.changes) if activity.is_whole else None,
                 period.commit,
                 code_state(snapshot.values()),
                 finding_count(snapshot, opened.config),
@@ -57,7 +57,7 @@ def trend(opened: OpenProject, quarters: int, top: int) -> Trend:
         worse_functions=list(function_moves(is_worse=True)),
         better_folders=[x for x in folders if x.after.complex_lines < x.before.complex_lines][: top or None],
         worse_folders=[x for x in folders if x.after.complex_lines > x.before.complex_lines][: top or None],
-        busier_folders=busier_folders(activity, snapshots[-1], later_paths)[: top or None],
+        busier_folders=busier_folders(activity, snapshots[-1], later_paths)[: top or None] if activity.is_whole else [],
         notes=activity.notes,
         skipped=sorted_skips(skipped),
     )

@@ -125,7 +125,7 @@ def test_mine_train_export_scan(history, trained):
     assert recurrence > 0
     assert f"at least {recurrence} more" in (trained[0] / "hag-sdp/README.md").read_text()
     assert "File size" in (trained[0] / "hag-sdp/README.md").read_text()
-    assert str(Path(__file__).parents[1]).encode() not in (trained[0] / "hag-sdp/model.onnx").read_bytes()
+    assert str(Path(__file__).parents[2]).encode() not in (trained[0] / "hag-sdp/model.onnx").read_bytes()
 
 
 @pytest.mark.parametrize(
