@@ -8,7 +8,12 @@ unset PYTHONDONTWRITEBYTECODE # or else each of the tests' processes compiles to
 pip install --quiet uv
 uv pip install --quiet --python .venv/bin/python --editable ".[dev]"
 
-install_programs() {
+npm install --silent --ignore-scripts --prefix .venv/node \
+  @biomejs/biome@2.6.13 typescript@7.1.2 @microsoft/sarif-multitool@5.11.0
+chmod +x .venv/node/node_modules/@microsoft/sarif-multitool-*/Sarif.Multitool
+PATH="$PWD/.venv/node/node_modules/.bin:$PATH"
+
+install_browser() {
   # The page is tested in the system's Chromium, or else in Playwright's own.
   if ! command -v chromium >/dev/null; then
     if [ "$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release; then
@@ -18,21 +23,18 @@ install_programs() {
       playwright install --only-shell chromium
     fi
   fi
-  if command -v npm >/dev/null && [ ! -d .venv/sarif/node_modules/@microsoft ]; then
-    npm install --silent --ignore-scripts --prefix .venv/sarif @microsoft/sarif-multitool@5.11.0
-    chmod +x .venv/sarif/node_modules/@microsoft/sarif-multitool-*/Sarif.Multitool
-  fi
 }
 
 check_code() {
   ruff check .
   ruff format --check .
+  (cd codedefect/reports/html && biome ci --error-on-warnings && tsc)
   mypy
   lint-imports --no-cache
 }
 
 if [ $# -gt 0 ]; then
-  install_programs
+  install_browser
   exec pytest "$@"
 fi
 # The tests of training get a process of their own, since one that has loaded torch is slow to fork.
@@ -40,7 +42,7 @@ fi
   check_code
   pytest --quiet -p no:cacheprovider tests/training
 } &
-install_programs
+install_browser
 status=0
 pytest --quiet --numprocesses 2 --dist loadfile --ignore tests/training || status=$?
 wait $! || status=$?

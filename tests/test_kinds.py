@@ -58,6 +58,7 @@ def test_what_a_path_settles(repo, kind, paths, beside):
 def test_product_code_with_a_suspicious_name_is_scanned_and_gated(repo):
     paths = """latest.go contest.ts Contest.cs attest.c spec.js deps/a.py dist/a.py protest.rs Latest.kt key_gen.go
         src/product-bundle.ts src/code-gen.ts src/array-min.js src/ab-test.ts lib/test.js src/stats/dist/normal.js
+        src/OpenApiSpec.ts
         src/main/java/shop/vendor/A.java src/main/java/shop/abTest/A.java src/main/java/shop/test/A.java
         vendor/__init__.py vendor/models.py app/ab_tests/assign.py app/third_party/stripe.py app/commands/venv/a.py
         app/generated_reports/a.py stats/bws_test.py stats/__init__.py stats/test/client.py Services/Vendor/A.cs
@@ -79,6 +80,8 @@ def test_a_file_that_is_named_like_a_test_is_one_if_it_holds_tests(repo):
         "src/PriceTest.java": "class PriceTest {\n  @Test void works() {}\n}\n",
         "src/price_test.cc": "TEST(Price, Works) {}\n",
         "src/test_price.c": "int main(void) { assert(price(1)); }\n",
+        "spec/suites/PriceSpec.js": "describe('price', () => {});\n",
+        "src/price_test.ts": "test('price', () => {});\n",
         "src/price-spec.js": "describe('price', () => {});\n",
         "src/tests.rs": "#[test]\nfn works() {}\n",
         "PriceTests.cs": "class PriceTests { [Fact] void Works() {} }\n",

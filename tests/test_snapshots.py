@@ -23,7 +23,7 @@ from codedefect.source.analysis import analyse
 from codedefect.source.languages import JAVA, PYTHON
 
 SNAPSHOTS = Path(__file__).parent / "snapshots"
-MULTITOOL = Path(sys.prefix, "sarif/node_modules/@microsoft")
+MULTITOOL = Path(sys.prefix, "node/node_modules/@microsoft")
 DECIMAL = re.compile(r"(\d+\.\d+(?:e-?\d+)?|\d+e-\d+)")
 CLIENT = """\
 import socket

@@ -85,6 +85,26 @@ def test_a_mere_rename_is_not_named_as_a_cause(project):
     assert [(each["name"], each["cause"]) for each in trend()["worse_functions"]] == [("fresher", None)]
 
 
+def test_a_body_that_moves_behind_a_wrapper_is_no_gain(project):
+    moved = branchy("tangle", 33).replace("def tangle", "def _tangle") + "def tangle(x):\n    return _tangle(x)\n"
+    project.commit("Wrap it", {"app/big.py": moved}, days=QUARTER)
+    assert (moves(trend(), "better"), moves(trend(), "worse")) == ([], [])
+
+
+def test_a_split_is_not_blamed_for_a_new_function(project):
+    lines = branchy("fresh", 40).splitlines(keepends=True)
+    project.commit("Add it", {"app/new.py": "".join(lines)}, days=QUARTER)
+    split = "".join([*lines[:11], "    return rest(x)\ndef rest(x):\n", *lines[11:]])
+    project.commit("Split it", {"app/new.py": split}, days=1)
+    assert [(each["name"], each["cause"]) for each in trend()["worse_functions"]] == [("rest", None)]
+
+
+def test_only_what_a_function_calls_is_named_as_its_part(project):
+    lines = branchy("tangle", 32).splitlines(keepends=True)
+    project.commit("Simplify", {"app/big.py": "".join([*lines[:31], "def alike(x):\n", *lines[1:7]])}, days=QUARTER)
+    assert moves(trend(), "better") == [("tangle", 33, 16, {})]
+
+
 def test_the_cause_is_found_across_a_move_and_inside_a_merged_branch(project):
     project.git("switch", "-qc", "develop")
     project.commit("Edit it", {"app/big.py": "A = 1\n" + branchy("tangle", 32)}, days=QUARTER)

@@ -12,7 +12,7 @@ from codedefect.cli import console
 from codedefect.cli.options import Options, coverage_option, output_option, scanning_options, select_option
 from codedefect.cli.output import write
 from codedefect.records.levels import LEVELS
-from codedefect.reports import FORMATS, MAX_HTML_CLASSES, MAX_QUOTED
+from codedefect.reports import FORMATS
 
 _DEFAULT_TOP = {"table": 10, "concise": 10, "markdown": 10}
 _WITH_CLASSES, _RANKINGS_WITH_CLASSES = ("json", "sarif", "html"), ("table", "markdown")
@@ -38,6 +38,8 @@ _WITH_CLASSES, _RANKINGS_WITH_CLASSES = ("json", "sarif", "html"), ("table", "ma
 @click.option("--staged", is_flag=True, help="Review what is staged, as it stands in the index.")
 @click.option("--fail-on", type=click.Choice(LEVELS), help="Exit with 1 on a blocking finding of this level or higher.")
 @click.option("--no-classify", is_flag=True, help="Do not say what the riskiest files do.")
+@click.option("--no-source", is_flag=True, help="Write the HTML page without any source code.")
+@click.option("--no-trend", is_flag=True, help="Write the HTML page without the trend, which is faster.")
 @select_option
 @coverage_option
 @scanning_options
@@ -53,6 +55,8 @@ def scan(
     diff: str | None,
     staged: bool,
     no_classify: bool,
+    no_source: bool,
+    no_trend: bool,
     **given: Any,
 ) -> None:
     """Rank files and functions by their chance of a bug fix within 12 months.
@@ -61,10 +65,12 @@ def scan(
     """
     if diff is not None and staged:
         raise RunError("--diff and --staged each name a change; give one of them")
+    if not (is_page := format_name == "html") and (no_source or no_trend):
+        raise RunError("--no-source and --no-trend are for --format html")
     with console.progress() as progress:
         options = Options(**given)
         project = options.project()
-        from codedefect.pipelines.annotating import CLASSIFIED_FILES, Annotations
+        from codedefect.pipelines.annotating import CLASSIFIED_FILES, CLASSIFIED_FOR_PAGE, Annotations
         from codedefect.pipelines.change import scan_change
         from codedefect.pipelines.completeness import run_errors
         from codedefect.pipelines.knowing import with_owners
@@ -74,24 +80,28 @@ def scan(
         from codedefect.workspace.changes import change_since, staged_change
         from codedefect.workspace.owners import read_owners
 
-        classified, quoted = (MAX_HTML_CLASSES, MAX_QUOTED) if format_name == "html" else (CLASSIFIED_FILES, 0)
         change = staged_change(project) if staged else None if diff is None else change_since(project, diff)
         shows_classes = format_name in _WITH_CLASSES or (format_name in _RANKINGS_WITH_CLASSES and not change)
-        annotations = Annotations(classified if shows_classes and not no_classify else 0, quoted)
+        classified = (CLASSIFIED_FOR_PAGE if is_page else CLASSIFIED_FILES) * (shows_classes and not no_classify)
+        annotations = Annotations(classified, sort if is_page and not no_source else None, top or 0)
         opened = options.open(progress, project, change.revision if change else None)
         if sort == "untested" and not opened.config.has_coverage:
             raise RunError("--sort untested needs a report: pass --coverage FILE, or set `coverage` in the config")
         owners = read_owners(project.root) if group_by == "owner" else None
         result = scan_change(opened, change, annotations) if change else scan_project(opened, annotations)
         result = with_owners(opened, result, owners) if owners else result
+        if is_page:
+            from codedefect.pipelines.page import with_page_parts
+
+            result = with_page_parts(opened, result, with_trend=not no_trend)
     view = console.view_for(output)
     view = replace(view, top=_DEFAULT_TOP.get(format_name, 0) if top is None else top, is_short=top is None)
-    view = replace(view, sort=sort, group_by=group_by)
+    view = replace(view, sort=sort, group_by=group_by, with_source=not no_source)
     report = importlib.import_module(f"codedefect.reports.{format_name}")
     write(report.render(result, view), output)
     if format_name == "concise" and result.review:  # it belongs to no line
         console.say(verdict(result.review))
-    for notice in (*notices(result), *(report.cut_notices(result) if format_name == "sarif" else ())):
+    for notice in (*notices(result), *(report.own_notices(result) if format_name in ("sarif", "html") else ())):
         console.say(notice)
     console.raise_first_error(run_errors(opened, result, is_gate=bool(opened.config.fail_on)))
     if result.blocking(opened.config.fail_on):

@@ -121,7 +121,8 @@ def history_features(graph: Graph, trace: LineHistory, timeline: Timeline, conte
     counts = np.array([*counted, authors, last, latest_fix, *told])
     on_nodes = row < nodes
     decayed_shares = (share * signals[:, CHANGE_SIGNALS.index("fixes_240")])[on_nodes]
-    fixes = np.bincount(graph.unit[row[on_nodes]], decayed_shares, size - nodes).astype(np.float32)
+    edited_nodes = row[on_nodes]
+    fixes = np.bincount(graph.unit[edited_nodes], decayed_shares, size - nodes).astype(np.float32)
     return HistoryFeatures(features[:nodes], features[nodes:], context, fixes, counts[:, nodes:])
 
 

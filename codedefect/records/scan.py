@@ -15,6 +15,7 @@ from codedefect.records.coverage import ReportUse
 from codedefect.records.levels import Level
 from codedefect.records.review import Review
 from codedefect.records.rules import Rule
+from codedefect.records.trend import Trend
 from codedefect.records.unit import Unit
 from codedefect.records.unit_table import StackedTables, UnitTable
 
@@ -32,6 +33,7 @@ class ScoredFile(NamedTuple):
     fixes: list[FileFix]
     code_lines: Ints  # [2, lines]: the number of each line of a statement, and the index of that one's block
     unit_edits: Ints  # [2, pairs]: a function's index, and that of an edit to it among the file's edits
+    unit_fixes: Ints  # [2, pairs]: a unit's index, and that of a fix to it in the history
 
     @property
     def path(self) -> str:
@@ -131,6 +133,15 @@ class HistoryState:
     note: str = ""  # what is missing, and what to do about it
 
 
+class Subject(NamedTuple):
+    """What was scanned."""
+
+    name: str = ""  # of the repository
+    commit: str = ""
+    has_edits: bool = False  # in the work tree
+    targets: Sequence[str] = ()  # none for the whole project
+
+
 @dataclass(frozen=True)
 class Scan:
     """The complete result of a scan."""
@@ -146,12 +157,15 @@ class Scan:
     notes: list[str]
     classes: dict[str, Classification] = field(default_factory=dict)  # of the riskiest files, by path
     errors: list[str] = field(default_factory=list)  # why the run must exit with 2 after its report
-    sources: dict[str, str] = field(default_factory=dict)  # the text of the files that a report quotes, by path
+    sources: dict[str, str] = field(default_factory=dict)  # for the page, by path: the most wanted first
     fixes: Mapping[int, Fix] = field(default_factory=dict)  # the past ones, by the units' `latest_fix`
     review: Review | None = None  # None unless a change was scanned
     coverage: Sequence[ReportUse] = ()
     editors: Editors = field(default_factory=dict)  # empty without history
     owners: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by path, if they were asked for
+    subject: Subject = field(default_factory=Subject)  # this and the trend are filled in only for the page
+    trend: Trend | None = None
+    why_no_trend: str = ""
 
     @cached_property
     def files_by_path(self) -> dict[str, ScoredFile]:
@@ -187,7 +201,8 @@ class Scan:
             is_chosen &= np.array([(x.path, unit) in touched for x in self.files for unit in range(len(x.units))], bool)
         chosen = np.flatnonzero(is_chosen)
         score = np.where(stack.has_coverage, rows["untested_fixes"], -1) if by == "untested" else rows[by]
-        return stack.units(chosen[np.lexsort((-rows["expected_fixes"][chosen], -score[chosen]))[: top or None]])
+        order: Ints = np.lexsort((-rows["expected_fixes"][chosen], -score[chosen]))[: top or None]
+        return stack.units(chosen[order])
 
     def blocking(self, level: Level | None) -> bool:
         """Return whether any finding fails the run with `--fail-on` set to `level`."""

@@ -102,6 +102,11 @@ class UnitTable(Sequence[Unit]):
             coverage=self.measured and self.measured.coverage(number, row["untested_fixes"]),
         )
 
+    def reasons(self, number: int) -> list[str]:
+        """Return a unit's reasons, without the cost of its whole record."""
+        row = self.row(number)
+        return reasons_for(_factors(row), row, self)
+
     def row(self, number: int) -> dict[str, Any]:
         return dict(zip(_COLUMNS, self.rows.item(number), strict=True), is_file=number % len(self) == 0)
 

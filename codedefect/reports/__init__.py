@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 FORMATS = ("table", "concise", "json", "sarif", "markdown", "github", "gitlab", "html")
-MAX_HTML_CLASSES, MAX_QUOTED = 500, 40
-"""The most files that the HTML page shows a class for, and the most functions whose source it quotes."""
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -21,6 +19,7 @@ class View:
     is_short: bool = False  # the report of a change has a few spots, and folds the rest away
     sort: Literal["risk", "density", "untested"] = "risk"
     group_by: Literal["folder", "owner"] | None = None
+    with_source: bool = True  # False: the page quotes no code
     width: int = 100
     colour: bool = False
 

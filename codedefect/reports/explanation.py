@@ -127,7 +127,7 @@ def _add_authors(page: TerminalPage, found: Explanation) -> None:
     if len(active) > 1:
         warning = ""
     elif active:
-        warning = f"; only {active[0]} {'is still active' if len(authors) > 1 else 'has changed it'}"
+        warning = f"; only {active[0]} is still active" if len(authors) > 1 else "; its only author"
     else:
         warning = f"; none has written a commit in {ACTIVE_MONTHS} months"
     more = f", {MAX_AUTHORS} of {len(authors)} people" * (len(authors) > MAX_AUTHORS)

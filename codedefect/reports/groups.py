@@ -23,21 +23,25 @@ class Group(NamedTuple):
     density: float
     untested_fixes: float | None  # None if no coverage report speaks of its files
     untested_share: float  # of those in the whole scan
-    riskiest_file: str
+    riskiest_file: str  # or that with the most untested fixes, if the ranking is by those
 
     def shown_share(self, view: View) -> float:
         return self.untested_share if view.sort == "untested" else self.share
 
     def sums(self, has_coverage: bool) -> str:
         unknown = " (in no coverage report)" * has_coverage
-        untested = unknown if self.untested_fixes is None else f" ({self.untested_fixes:.1f} in untested code)"
+        untested = unknown if self.untested_fixes is None else f" ({_fixes(self.untested_fixes)} in untested code)"
         sizes = f"{counted(self.files, 'file')}, {counted(self.lines, 'line')}"
-        return f"{self.expected_fixes:.1f} expected fixes{untested}, {sizes}"
+        return f"{_fixes(self.expected_fixes)} expected fixes{untested}, {sizes}"
+
+
+def _fixes(count: float) -> str:
+    return f"{count:.2f}" if 0 < count < 0.1 else f"{count:.1f}"
 
 
 def groups(scan: Scan, view: View) -> list[Group]:
     """Return the folders by rank, or all the owners by name. Owners can be people, and people are not ranked."""
-    files = list(scan.riskiest_files())
+    files = list(scan.riskiest_files(by="untested" if view.sort == "untested" else "risk"))
     totals = sum(unit.expected_fixes for unit in files), sum(x.coverage.untested_fixes for x in files if x.coverage)
     sizes = {unit.path: int(unit.metrics["lines"]) for unit in files}
     folder_of = folder_groups(sizes) if view.group_by == "folder" else {}

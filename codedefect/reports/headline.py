@@ -26,10 +26,11 @@ def headline(scan: Scan, view: View) -> list[str]:
         return []
     if view.sort == "untested":
         return plan(scan, [] if view.group_by else ranked_functions(scan, view), is_listed=True)
-    return [*_concentration(scan, view), *plan(scan, [], is_listed=False)]
+    return [*concentration(scan, view), *plan(scan, [], is_listed=False)]
 
 
-def _concentration(scan: Scan, view: View) -> list[str]:
+def concentration(scan: Scan, view: View) -> list[str]:
+    """Return the sentences on how much of the expected fixes lies in how little code; none for a small project."""
     rows, is_file = scan.stack.rows, scan.stack.is_file
     if np.count_nonzero(~is_file) < _MIN_FUNCTIONS:
         return []

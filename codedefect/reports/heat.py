@@ -1,4 +1,4 @@
-"""Syntax highlighting and per-line "heat" for the source listings in the terminal and the HTML page.
+"""Syntax highlighting and per-line "heat" for the source listings in the terminal.
 
 A line's heat is the density (expected fixes per line) of the densest statement that starts on it, or else of the
 innermost one that contains it.
@@ -54,7 +54,7 @@ def highlighted(source: str, language: str, first: int, last: int) -> Iterator[l
     except ClassNotFound:
         lexer = TextLexer(stripnl=False)
     line: list[tuple[str, str]] = []
-    for kind, text in lexer.get_tokens("".join(map(_display_line, source.split("\n")[first - 1 : last]))):
+    for kind, text in lexer.get_tokens("".join(map(display_line, source.split("\n")[first - 1 : last]))):
         look = next((name for parent, name in looks.items() if kind[: len(parent)] == parent), "")
         for number, piece in enumerate(text.split("\n")):
             if number:
@@ -71,5 +71,5 @@ def is_code(pieces: Iterable[tuple[str, str]]) -> bool:
     return any(text.strip() and look != "comment" for text, look in pieces)
 
 
-def _display_line(line: str) -> str:
+def display_line(line: str) -> str:
     return printable(shortened(line, _LONGEST_LINE).expandtabs(4)) + "\n"

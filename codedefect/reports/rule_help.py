@@ -26,7 +26,8 @@ def trigger(rule: Rule) -> str:
     )
 
 
-def _paragraphs(rule: Rule) -> list[tuple[str, str]]:
+def paragraphs(rule: Rule) -> list[tuple[str, str]]:
+    """Return the titles and texts of a rule's help. The first has no title."""
     effect = "can fail a run under `--fail-on`" if rule.blocks else "only advises"
     worse = f" Clearly worse means by more than {amount(rule.effective_margin)}." if rule.blocks and rule.limit else ""
     parts = [("Why it matters", rule.why), ("What to do", rule.advice), ("False alarms", rule.false_alarms)]
@@ -37,11 +38,11 @@ def _paragraphs(rule: Rule) -> list[tuple[str, str]]:
 
 
 def help_text(rule: Rule) -> str:
-    return "\n\n".join(f"{title}: {text}" if title else text for title, text in _paragraphs(rule))
+    return "\n\n".join(f"{title}: {text}" if title else text for title, text in paragraphs(rule))
 
 
 def help_markdown(rule: Rule) -> str:
-    return "\n\n".join(f"**{title}.** {text}" if title else text for title, text in _paragraphs(rule))
+    return "\n\n".join(f"**{title}.** {text}" if title else text for title, text in paragraphs(rule))
 
 
 def rules_page(rules: Iterable[Rule]) -> str:

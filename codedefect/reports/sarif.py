@@ -22,7 +22,7 @@ MAX_RESULTS = 25_000  # GitHub rejects a run with more
 def render(scan: Scan, view: View) -> str:
     index = {rule.id: number for number, rule in enumerate(scan.rules)}
     driver = {"name": "codedefect", "semanticVersion": __version__, "rules": list(map(_rule, scan.rules))}
-    notices = [*phrases.notices(scan), *cut_notices(scan)]
+    notices = [*phrases.notices(scan), *own_notices(scan)]
     notifications = [{"level": "warning", "message": _message(notice)} for notice in notices]
     run: dict[str, Any] = {
         "tool": {"driver": driver},
@@ -35,7 +35,7 @@ def render(scan: Scan, view: View) -> str:
     return dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
 
 
-def cut_notices(scan: Scan) -> list[str]:
+def own_notices(scan: Scan) -> list[str]:
     """Return a warning if the report leaves findings out, or an empty list."""
     if (cut := len(scan.findings) - MAX_RESULTS) <= 0:
         return []

@@ -102,7 +102,9 @@ def _add_groups(page: TerminalPage, scan: Scan) -> None:
         [gauge(x.shown_share(page.view), "plain"), (x.name, "place"), (x.sums(bool(scan.coverage)), "prose")]
         for x in found
     ]
-    notes = [f"riskiest: {group.riskiest_file}" for group in found] * is_by_owner
+    notes = [
+        f"{'most untested' if page.view.sort == 'untested' else 'riskiest'}: {x.riskiest_file}" for x in found
+    ] * is_by_owner
     title, order = ("Code by owner", "by name; ") if is_by_owner else ("Riskiest folders", _order(page.view))
     where = "in untested code" if page.view.sort == "untested" else "within 12 months"
     page.section(title, f"({order}share of the bug fixes expected {where})", rows, notes)

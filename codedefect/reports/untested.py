@@ -45,7 +45,7 @@ def report_notices(uses: Sequence[ReportUse]) -> Iterator[str]:
         if use.problem:
             yield f"did not use the coverage report {use.path}: {use.problem}"
             continue
-        yield f"{use.path} names {counted(use.files, 'file')}, of which {use.matched:,} matched the project's"
+        yield f"{use.path} names {counted(use.files, 'file')}, of which {use.matched:,} matched a file here"
         if use.ambiguous:
             yield f"{use.path}: left out {listed(use.ambiguous, 3)}, which could be any of several files"
         if use.outdated:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from rapidfuzz.distance import Indel
@@ -42,7 +43,7 @@ def edit_features(file: FileDiff, features: FileFeatures, lines: Ints, places: I
     old_lines = diff.older[unchanged]
     hunk_removed = np.clip(old_lines[below] - old_lines[below - 1] - 1, 0, len(diff.old_touched))
 
-    counts = [
+    counts: list[Any] = [
         older >= 0,
         *(hunk_lines, into_hunk, hunk_lines - into_hunk - 1, hunk_removed),
         *(lines + 1 - first_line, last_line_of_header - lines - 1),

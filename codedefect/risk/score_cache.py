@@ -81,13 +81,12 @@ def _decode_entry(task: Task, stored: bytes) -> ScoredFile | Skipped:
     header, arrays = unpack(stored)
     if not arrays:
         return Skipped(task.path, header)
-    (text, fixes), (rows, blocks, past_fixes, lines, operands, code_lines, unit_edits) = header, arrays
+    (text, fixes), (rows, blocks, past_fixes, lines, operands, *by_line) = header, arrays
     head = task.history and task.history.head
     return ScoredFile(
         UnitTable(task.path, TextFields(*text), rows.view(ROW), blocks.view(BLOCK), head),
         past_fixes,
         IndexedFile(lines.view(LINE), operands.view(OPERAND)),
         [FileFix(change, count, list(map(Hunk._make, hunks))) for change, count, hunks in fixes],
-        code_lines,
-        unit_edits,
+        *by_line,
     )

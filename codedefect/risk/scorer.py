@@ -93,7 +93,7 @@ class Scorer(Worker[ScoredFile]):
         numbers, block_of = blocks_of_lines(code.graph)
         code_lines = np.array([source.original_line_numbers(numbers), block_of])
         past_fixes = self._past_fixes(source, lines)
-        return ScoredFile(units, past_fixes, indexed, fixes, code_lines, _unit_edits(code.graph, lines))
+        return ScoredFile(units, past_fixes, indexed, fixes, code_lines, *self._edits_and_fixes(code.graph, lines))
 
     def _past_fixes(self, source: SourceFile, lines: LineHistory | None) -> Ints:
         if not (lines and self.timeline):
@@ -104,6 +104,17 @@ class Scorer(Worker[ScoredFile]):
         fixed, latest, counts = np.unique(numbers, return_index=True, return_counts=True)
         return np.array([fixed, counts, lines.change[is_fix][latest]])
 
+    def _edits_and_fixes(self, graph: Graph, lines: LineHistory | None) -> tuple[Ints, Ints]:
+        """Return `unit_edits` and `unit_fixes`. The file also has the fixes that none of its lines stems from."""
+        if not (lines and self.timeline):
+            return np.zeros((2, 0), np.intp), np.zeros((2, 0), np.intp)
+        units = graph.unit.take(graph.line_owner[lines.line])
+        changes = np.concatenate([lines.change, lines.change, np.array(lines.unplaced, np.intp)])
+        owners, is_fix = np.append(units, np.zeros(len(changes) - len(units), np.intp)), self.timeline.is_fix[changes]
+        return _distinct_pairs(units[units > 0], lines.edit[units > 0]), _distinct_pairs(
+            owners[is_fix], changes[is_fix]
+        )
+
     def _raw(self, task: Task) -> bytes | Skipped:
         return try_file(task.path, self.reader.raw, task.entry)
 
@@ -111,11 +122,8 @@ class Scorer(Worker[ScoredFile]):
         return Inference(features, self.model.predict(features.inputs))
 
 
-def _unit_edits(graph: Graph, lines: LineHistory | None) -> Ints:
-    if not lines:
-        return np.zeros((2, 0), np.intp)
-    units = graph.unit.take(graph.line_owner[lines.line]).astype(np.int64)
-    pairs = distinct((units << 32 | lines.edit)[units > 0])
+def _distinct_pairs(first: Ints, second: Ints) -> Ints:
+    pairs = distinct(first.astype(np.int64) << 32 | second)
     return np.array([pairs >> 32, pairs & 0xFFFFFFFF])
 
 

@@ -31,9 +31,9 @@ def score_units(
     rows, graph, density = code.rows.copy(), code.graph, prediction.density.astype(float)
     expected, counts = _with_file_total(prediction.expected[:, 0]), ablated_fix_counts(code, prediction, scales)
     risk = risks_from_counts(counts, scales)[:, 0]
-    rows["risk"], rows["density"], rows["expected_fixes"] = _rounded(
-        np.array([risk, expected / rows["lines"], expected])
-    )
+    lines: Ints = rows["lines"]
+    scores = _rounded(np.array([risk, expected / lines, expected]))
+    rows["risk"], rows["density"], rows["expected_fixes"] = scores
     rows["band"] = scales.function.band(rows["risk"])
     rows["band"][0] = scales.file.band(rows["risk"][:1])[0]
     # For each signal, store by how much it multiplies the fix count. Reports give the largest as reasons.
@@ -88,7 +88,8 @@ def ablated_fix_counts(code: CodeFeatures, prediction: Prediction, scales: Scale
     counts = fix_counts(prediction)
     typical_lines = np.full(len(counts), scales.function.lines)
     typical_lines[0] = scales.file.lines
-    counts[:, 1 + SIGNALS.index("complexity")] *= typical_lines / code.rows["lines"]
+    shrinkage: Floats = typical_lines / code.rows["lines"]
+    counts[:, 1 + SIGNALS.index("complexity")] *= shrinkage
     return counts
 
 

@@ -26,6 +26,10 @@ _INTERPOLATION = re.compile(rb"\{[^{}]*+\}")
 _LAYOUT_TOKENS = frozenset(b"( ) { } , ; \\".split())  # formatters add and remove these
 
 
+def word_id(text: bytes) -> int:
+    return zlib.crc32(text) >> 13 << 3 | min(len(text) or 1, _MAX_WEIGHT) - 1
+
+
 def word_ids(words: Words) -> Ints:
     return (words >> _COUNT_BITS).astype(np.intp)
 
@@ -44,8 +48,7 @@ def words_by_unit(outline: Outline) -> list[Words]:
     tokens, lists = outline.tokens, outline.parameter_lists
     body_starts = (lists + outline.syntax.size[lists]) * (lists > 0)
     is_word = tokens.is_operand & (tokens.at >= body_starts[outline.nodes.unit[tokens.node]])
-    texts = map(_without_layout, tokens.words)
-    ids = np.array([zlib.crc32(text) >> 13 << 3 | min(len(text) or 1, _MAX_WEIGHT) - 1 for text in texts], np.int64)
+    ids = np.array([word_id(_without_layout(text)) for text in tokens.words], np.int64)
     node, word = tokens.node[is_word], ids[tokens.word[is_word]]
     unit, file = outline.nodes.unit[node], outline.files[outline.file_of[node]]
     pairs, counts = np.unique(np.append(file << 32 | word, (unit << 32 | word)[unit != file]), return_counts=True)

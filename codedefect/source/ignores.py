@@ -23,7 +23,9 @@ def ignored_rules(outline: Outline) -> dict[int, list[str]]:
     for comment in np.flatnonzero(syntax.has_role(Role.COMMENT)):
         for match in _IGNORE.finditer(syntax.source, syntax.start[comment], syntax.end[comment]):
             line, counted_to = line + syntax.source.count(b"\n", counted_to, match.start()), match.start()
-            for unit in {int(outline.files[outline.file_of[outline.owner[comment]]]), _target_unit(outline, line)}:
+            owner = int(outline.owner[comment])
+            file = int(outline.file_of[owner])
+            for unit in {int(outline.files[file]), _target_unit(outline, line)}:
                 found.setdefault(unit, []).extend(match[1].decode().replace(",", " ").split())
     return found
 

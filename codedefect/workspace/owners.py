@@ -55,10 +55,14 @@ class CodeOwners:
         return list(dict.fromkeys(self._spellings[owner.lower()] for owner in owners))
 
 
+def owners_file(root: Path) -> str:
+    """Return the path of the project's CODEOWNERS, or an empty string."""
+    return next((name for name in _PLACES if (root / name).is_file()), "")
+
+
 def read_owners(root: Path) -> CodeOwners:
     """Read the project's CODEOWNERS. Raises `RunError` if it has none."""
-    name = next((name for name in _PLACES if (root / name).is_file()), None)
-    if not name:
+    if not (name := owners_file(root)):
         raise RunError("--group-by owner needs a CODEOWNERS file, at the root or in .github/, docs/ or .gitlab/")
     text = validation.load(path_within(root, name, "a link inside it"), str)
     has_sections = any(_SECTION.fullmatch(line) for _, line in _entries(text))

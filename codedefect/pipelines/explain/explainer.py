@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 
-import numpy as np
-
 from codedefect.base.errors import RunError
 from codedefect.history.changes import Change
 from codedefect.history.partners import partners_of
@@ -21,7 +19,7 @@ from codedefect.pipelines.knowing import earlier_authors
 from codedefect.pipelines.open_project import OpenProject
 from codedefect.pipelines.scoring import ScoredFiles, load_history, scorer_factory, tasks_with_history
 from codedefect.records.reasons import signal_fact
-from codedefect.records.scan import Skipped
+from codedefect.records.scan import ScoredFile, Skipped
 from codedefect.records.unit import SIGNALS
 from codedefect.records.unit_table import UnitTable
 from codedefect.risk.model import Model
@@ -71,7 +69,7 @@ def explain_task(opened: OpenProject, history: History, task: Task, wanted: str,
             raise RunError(f"cannot explain {path}: {inference.reason}")
         file = scorer.scored_file(task, inference)
         number = find_unit(list(file.units), wanted)
-        fix_numbers = _fixes(inference, number, changes) if history.index else []
+        fix_numbers = _fixes(file, number, changes)
         edits = fix_edits(scorer.extractor, task, inference.features, number, fix_numbers, diffed_fixes)
     fixes = [changes[fix] for fix in fix_numbers]
     rewritten = {fix: edit.lines for fix, edit in zip(fixes, edits, strict=True)}
@@ -110,17 +108,7 @@ def _effects(inference: Inference, file: UnitTable, unit: int, model: Model) -> 
     return sorted(known, key=lambda effect: -effect.factor)
 
 
-def _fixes(inference: Inference, unit: int, changes: Sequence[Change]) -> list[int]:
-    """Return the indices of the past fixes that touched the unit, newest first.
-
-    For a whole file, that includes the fixes that cannot be traced to any of its current lines.
-    """
-    trace, graph = inference.features.line_history, inference.features.code.graph
-    assert trace
-    if unit:
-        is_in_unit = graph.unit[graph.line_owner[trace.line]] == unit
-        numbers = trace.change[is_in_unit]
-    else:
-        numbers = np.append(trace.change, np.array(trace.unplaced, np.intp))
-    fixes = (number for number in set(numbers.tolist()) if changes[number].is_fix)
-    return sorted(fixes, key=lambda number: (changes[number].time, number), reverse=True)
+def _fixes(file: ScoredFile, unit: int, changes: Sequence[Change]) -> list[int]:
+    """Return the indices of the past fixes that touched the unit, newest first."""
+    units, fixes = file.unit_fixes
+    return sorted(fixes[units == unit].tolist(), key=lambda number: (changes[number].time, number), reverse=True)

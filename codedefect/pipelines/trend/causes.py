@@ -1,12 +1,11 @@
 """Find the change that made a function better or worse, by bisecting the versions of its file."""
 
-import re
 from bisect import bisect_left
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from functools import cache, partial
 
-from codedefect.base.git import git, git_or_empty, tree_blobs
+from codedefect.base.git import git, tree_blobs
 from codedefect.checks.versions import ContentReader
 from codedefect.history.changes import pull_request_text, subject_of
 from codedefect.history.log import Commit
@@ -16,6 +15,8 @@ from codedefect.records.copies import Fix
 from codedefect.records.scan import Skipped
 from codedefect.source.file import entry_for
 from codedefect.workers.worker import Task
+from codedefect.workspace.changes import commit_change
+from codedefect.workspace.diffs import Version
 
 
 def cause_of(
@@ -36,8 +37,9 @@ def cause_of(
         # A merge that is no pull request only brings in a branch, which holds the cause.
         while commit and len(commit.parents) > 1 and not pull_request_text(commit.message):
             commit = commits.get(_main_step(commit.parents[0], touching(*commit.parents[:2]), progress))
-    if not commit or (run.after > run.before and _added_lines(opened, commit) < (run.after - run.before) / 4):
-        return len(on_main_line), None  # the second is a new function's rename or move
+        # A new function may have got its name, or its code, from a commit that only renamed, moved or split another.
+        if not commit or (not run.before and _added_complexity(opened, reader, commit) < run.after / 2):
+            return len(on_main_line), None
     return len(on_main_line), Fix(
         commit.hash, commit.time, subject_of(pull_request_text(commit.message) or commit.message)
     )
@@ -64,7 +66,15 @@ def _progress(opened: OpenProject, reader: ContentReader, run: Run, commit: str)
     return 0
 
 
-def _added_lines(opened: OpenProject, commit: Commit) -> int:
-    options = "-r", "-M", "--shortstat", "--no-textconv", "--no-ext-diff"
-    summary = git_or_empty(opened.root, "diff-tree", *options, *commit.parents[:1], commit.hash, "--")
-    return sum(map(int, re.findall(r"(\d+) insertion", summary)))
+def _added_complexity(opened: OpenProject, reader: ContentReader, commit: Commit) -> int:
+    """Return how many more branches the files that a commit changed have after it."""
+
+    def branches(versions: Iterable[Version]) -> int:
+        files = reader.results([Task(entry) for path, blob in versions if (entry := entry_for(path, blob))])
+        return sum(int(file.rows["cyclomatic"][0]) for file in files if not isinstance(file, Skipped))
+
+    if not commit.parents:
+        return 0
+    change = commit_change(opened.root, commit.hash)
+    old = [*filter(None, change.files.values()), *change.deleted.items()]
+    return branches((change.revision.blobs or {}).items()) - branches(old)

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from codedefect.base.folders import folder_groups
 from codedefect.checks.versions import FileContents
 from codedefect.pipelines.trend.activity import Activity
-from codedefect.pipelines.trend.record import BusierFolder, FolderMove
 from codedefect.pipelines.trend.snapshots import Snapshot, code_state
+from codedefect.records.trend import BusierFolder, FolderMove
 
 _MIN_SHARE_DIFFERENCE, _MIN_LINES_DIFFERENCE = 0.01, 10
 _BUSIER, _MIN_MORE_CHANGES = 1.5, 5

@@ -6,8 +6,9 @@ from itertools import pairwise
 
 from codedefect.checks.matching import Key, SimilarityIndex, UnitVersion, key_of, match
 from codedefect.checks.versions import bare_versions
-from codedefect.pipelines.trend.record import COMPLEX
 from codedefect.pipelines.trend.snapshots import Snapshot
+from codedefect.records.trend import COMPLEX
+from codedefect.source.contents import word_id, word_ids
 
 _MIN_DIFFERENCE = 3
 _MIN_WORDS_ELSEWHERE = 15  # a smaller function in another file shares its words by chance
@@ -30,6 +31,13 @@ class Run:
         if self.after < self.before:
             return min(max([self.after, *map(complexity, self.parts)]) - self.before, 0)
         return self.after - (self.before or COMPLEX)
+
+    def sure_parts(self) -> list[UnitVersion]:
+        """Return the parts that are callbacks, or that the function or another part names. Others may be chance."""
+        mentioned = {word for unit in (*self.versions[1:], *self.parts) for word in word_ids(unit.words).tolist()}
+        names = [part.name.rpartition(".")[2] for part in self.parts]
+        pairs = zip(self.parts, names, strict=True)
+        return [part for part, name in pairs if name.endswith(">") or word_id(name.encode()) in mentioned]
 
     def still_holds(self, now: int) -> bool:
         """Return whether it is large enough to tell, and half of it or more remains at today's complexity."""
@@ -96,7 +104,7 @@ def _splits(
     index, found = SimilarityIndex(shrunk), {}
     for unit in after if shrunk else ():
         if unit.name and key_of(unit) not in earlier and complexity(unit) > 1:
-            sources = [x for x in index.containing(unit) if complexity(unit) <= complexity(x)]
+            sources = [x for x in index.containing(unit) if complexity(unit) < complexity(x) + _MIN_DIFFERENCE]
             sources = [x for x in sources if x.path == unit.path or len(unit.words) >= _MIN_WORDS_ELSEWHERE]
             if source := max(sources, key=lambda each: each.path == unit.path, default=None):
                 found[key_of(unit)] = unit, source

@@ -9,8 +9,8 @@ from codedefect.base.errors import MissingVersion
 from codedefect.checks.findings import check_tables
 from codedefect.checks.versions import ContentReader, FileContents
 from codedefect.pipelines.open_project import OpenProject
-from codedefect.pipelines.trend.record import COMPLEX, CodeState
 from codedefect.records.scan import Skipped
+from codedefect.records.trend import COMPLEX, CodeState
 from codedefect.workers.pool import run_tasks
 from codedefect.workers.worker import Task
 from codedefect.workspace.config import Config

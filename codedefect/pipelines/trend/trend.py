@@ -13,9 +13,9 @@ from codedefect.pipelines.trend.activity import read_activity
 from codedefect.pipelines.trend.causes import cause_of
 from codedefect.pipelines.trend.folders import busier_folders, folder_moves
 from codedefect.pipelines.trend.lineages import Run, complexity, follow
-from codedefect.pipelines.trend.record import FunctionMove, Quarter, Trend
 from codedefect.pipelines.trend.snapshots import Snapshot, code_state, finding_count, read_snapshots
 from codedefect.records.scan import sorted_skips
+from codedefect.records.trend import FunctionMove, Quarter, Trend
 
 _Candidate = tuple[Run, Key, int, int]  # a run, and its function's key, line and complexity today
 
@@ -37,7 +37,7 @@ def trend(opened: OpenProject, quarters: int, top: int) -> Trend:
         for run, (path, name, _), line, now in chosen[: top or None]:
             when = periods[run.start].name, periods[run.end - 1].name
             changes, cause = cause_of(opened, run, commits, activity.commits)
-            parts = sorted(((part.name, complexity(part)) for part in run.parts), key=lambda part: -part[1])
+            parts = sorted(((part.name, complexity(part)) for part in run.sure_parts()), key=lambda part: -part[1])
             yield FunctionMove(path, name, line, *when, run.before or None, run.after, now, parts, changes, cause)
 
     return Trend(

@@ -44,7 +44,8 @@ def node_features(outline: Outline, lines: Ints, edges: Ints) -> Floats:
     last_of_file = code.searchsorted(np.append(outline.lines.starts[1:], len(outline.lines.owner))) - 1
     file = outline.file_of[outline.lines.owner[comments]]
     # A comment line counts for the next line of code, or for the file's last line of code if none follows.
-    explained = code[np.minimum(code.searchsorted(comments), last_of_file[file])]
+    following: Ints = np.minimum(code.searchsorted(comments), last_of_file[file])
+    explained = code[following]
     is_in_file = outline.file_of[outline.lines.owner[explained]] == file
     explained = explained[is_in_file]
     columns = [

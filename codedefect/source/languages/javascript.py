@@ -106,7 +106,7 @@ JAVASCRIPT = Language(
     strip_from_names=rb"""^(this|module\.exports|exports|globalThis)\.|\.prototype\b|^['"]|['"]$""",
     comment_or_import=SLASH_COMMENT + rb"""|import.*['"];?$|\}from['"]|(const|let|var)[^=]+=require\([^()]*\);?$""",
     test_files=r"\.(test|spec)(-d)?\.\w+$",
-    likely_test_files=r"(^|[.-])(tests?|spec|cy|e2e)\.\w+$",
+    likely_test_files=r"((^|[._-])(tests?|spec|cy|e2e)|[a-z0-9](Spec|Tests?))\.\w+$",
     test_signs=(rb"""^[ \t]*+(describe|it|test|suite|context|QUnit)(\.\w+)*\(\s*['"`\[]""",),
     generated_files=r"\.(min|bundle)\.[cm]?js$|\.(generated|gen)(\.d)?\.\w+$|_pb\.(js|d\.ts)$|^\.pnp\.",
     project_folders={"dist": GENERATED, "cypress": TEST, "e2e": TEST},

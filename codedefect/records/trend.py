@@ -1,10 +1,12 @@
 """The records that hold the result of `codedefect trend`."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from codedefect.records.copies import Fix
-from codedefect.records.scan import Skipped
+
+if TYPE_CHECKING:
+    from codedefect.records.scan import Skipped
 
 COMPLEX = 10
 """A function with a higher cyclomatic complexity is complex. This is McCabe's limit."""
