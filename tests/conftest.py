@@ -1,7 +1,10 @@
 import json
 import os
+import re
 import shutil
 import subprocess
+import zlib
+from base64 import b64decode
 from pathlib import Path
 from textwrap import dedent
 
@@ -85,6 +88,19 @@ def scan(*arguments):
     result = run("scan", "--format", "json", *arguments)
     assert result.exit_code == 0, result.output
     return json.loads(result.stdout)
+
+
+def page_data(page):
+    """The index of an HTML page, and its listings by the number of their file."""
+    packed = re.findall(r'type="text/plain">([^<]*)', page)
+    index, *chunks = (json.loads(zlib.decompress(b64decode(each))) for each in packed)
+    return index, {number: listing for chunk in chunks for number, listing in chunk.items()}
+
+
+def readable(report):
+    """A report, with the data of a page in place of that page."""
+    is_page = report.startswith("<!doctype")
+    return json.dumps(page_data(report), indent=1, ensure_ascii=False) + "\n" if is_page else report
 
 
 def by(key, items):

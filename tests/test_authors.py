@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from conftest import assert_one_line, branchy, by, run, scan
+from conftest import assert_one_line, branchy, by, readable, run, scan
 
 from codedefect.base.folders import folder_groups
 from codedefect.reports import FORMATS
@@ -87,7 +87,7 @@ def test_no_report_holds_an_address(team):
     team.write({"CODEOWNERS": "a.py bob@example.com\nb.py stranger@example.com\n"})
     commands = [("scan", "--group-by", "owner", "--format", name) for name in FORMATS]
     commands += [("scan",), ("explain", "a.py"), ("explain", "b.py", "--format", "json"), ("trend",)]
-    assert not any("@example." in run(*command).output for command in commands)
+    assert not any("@example." in readable(run(*command).output) for command in commands)
     assert [each["owner"] for each in scan("--group-by", "owner")["owners"]] == ["bob", "stranger@…"]
 
 

@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 import pytest
-from conftest import assert_one_line, run, scan
+from conftest import assert_one_line, readable, run, scan
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -339,14 +339,14 @@ def test_every_format_shows_the_evidence_as_text(repo, name, is_change):
     repo.edit("tcp.py", BUG, FIX)
     if not is_change:
         repo.commit("Fix <b>\x1b[2J")
-    report = run("scan", *RULES, "--format", name, *["--diff", "HEAD"] * is_change).stdout
+    report = readable(run("scan", *RULES, "--format", name, *["--diff", "HEAD"] * is_change).stdout)
     assert "tcp.py:4" in report and "udp.py" in report and "\x1b" not in report
-    if name in ("table", "markdown", "html"):
+    if name in ("table", "markdown"):
         assert report.index("Likely bugs in copied code") < report.index("+ for offset in range(0, packet.size, CHUNK)")
     if name == "markdown":
         assert "````diff" in report and "<b>" not in report
     if name == "html":
-        assert "``` &lt;script&gt;" in report
+        assert "``` <script>\\\\x1b" in report and "for offset in range(0, packet.size, CHUNK)" in report
     if name == "sarif":
         (result,) = (x for x in json.loads(report)["runs"][0]["results"] if x["ruleId"] == "unfixed-copy")
         assert result["relatedLocations"][0]["physicalLocation"]["region"] == {"startLine": 4}

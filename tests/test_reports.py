@@ -3,7 +3,7 @@ import os
 import re
 
 import pytest
-from conftest import branchy, run
+from conftest import branchy, readable, run
 
 from codedefect.base.wording import amount
 
@@ -168,7 +168,7 @@ def uneven(repo):
 def test_a_report_opens_with_where_the_fixes_are(uneven, name):
     files = json.loads(report("json"))["files"]
     share = files[0]["expected_fixes"] / sum(file["expected_fixes"] for file in files)
-    assert f"1 folder holds {share:.0%} of the expected fixes in 10% of the code: core/net/." in report(name)
+    assert f"1 folder holds {share:.0%} of the expected fixes in 10% of the code: core/net/." in readable(report(name))
 
 
 def test_a_saturated_chance_has_its_expected_fixes_beside_it_and_the_last_fix_below(uneven):

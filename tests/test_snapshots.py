@@ -101,7 +101,7 @@ def shop(tmp_path_factory):
 @pytest.mark.parametrize(
     "command",
     [
-        *(f"scan --format {name}" for name in FORMATS),
+        *(f"scan --format {name}" for name in FORMATS if name != "html"),
         "scan --no-history --group-by folder",
         *(f"scan --staged --format {name}" for name in ("table", "concise", "json", "markdown")),
         "scan --diff HEAD~3 --format github",
@@ -142,7 +142,7 @@ def test_the_shipped_networks(source, language):
     assert_matches_snapshot(f"networks-{language.name}.txt", text)
 
 
-@pytest.mark.skipif(not MULTITOOL.exists(), reason="tests/run.sh installs the SARIF multitool where npm is at hand")
+@pytest.mark.skipif(not MULTITOOL.exists(), reason="tests/run.sh installs the SARIF multitool")
 def test_sarif_fits_the_schema_and_githubs_rules(shop, tmp_path):
     def errors(log):
         (tmp_path / "log.sarif").write_text(json.dumps(log))

@@ -105,6 +105,13 @@ def test_only_what_a_function_calls_is_named_as_its_part(project):
     assert moves(trend(), "better") == [("tangle", 33, 16, {})]
 
 
+def test_a_callback_is_not_taken_for_another_of_the_same_name(project):
+    tests = "".join(f"if (row.limit{n} > {n}) return size{n};\n" for n in range(16))
+    project.commit("Add", {"app/a.js": f"rows.map((row) => {{\n{tests}}});\n"}, days=QUARTER)
+    project.commit("Replace", {"app/a.js": "users.map((user) => {\n  return user.address;\n});\n"}, days=QUARTER)
+    assert moves(trend(), "better") == []
+
+
 def test_the_cause_is_found_across_a_move_and_inside_a_merged_branch(project):
     project.git("switch", "-qc", "develop")
     project.commit("Edit it", {"app/big.py": "A = 1\n" + branchy("tangle", 32)}, days=QUARTER)

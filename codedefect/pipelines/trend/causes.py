@@ -14,6 +14,7 @@ from codedefect.pipelines.trend.lineages import Run
 from codedefect.records.copies import Fix
 from codedefect.records.scan import Skipped
 from codedefect.source.file import entry_for
+from codedefect.source.languages import language_of
 from codedefect.workers.worker import Task
 from codedefect.workspace.changes import commit_change
 from codedefect.workspace.diffs import Version
@@ -38,7 +39,9 @@ def cause_of(
         while commit and len(commit.parents) > 1 and not pull_request_text(commit.message):
             commit = commits.get(_main_step(commit.parents[0], touching(*commit.parents[:2]), progress))
         # A new function may have got its name, or its code, from a commit that only renamed, moved or split another.
-        if not commit or (not run.before and _added_complexity(opened, reader, commit) < run.after / 2):
+        if not commit or (
+            not run.before and _added_complexity(opened, reader, commit, run.versions[0].path) < run.after / 2
+        ):
             return len(on_main_line), None
     return len(on_main_line), Fix(
         commit.hash, commit.time, subject_of(pull_request_text(commit.message) or commit.message)
@@ -66,15 +69,16 @@ def _progress(opened: OpenProject, reader: ContentReader, run: Run, commit: str)
     return 0
 
 
-def _added_complexity(opened: OpenProject, reader: ContentReader, commit: Commit) -> int:
-    """Return how many more branches the files that a commit changed have after it."""
-
-    def branches(versions: Iterable[Version]) -> int:
-        files = reader.results([Task(entry) for path, blob in versions if (entry := entry_for(path, blob))])
-        return sum(int(file.rows["cyclomatic"][0]) for file in files if not isinstance(file, Skipped))
-
+def _added_complexity(opened: OpenProject, reader: ContentReader, commit: Commit, path: str) -> int:
+    """Return how many branches a commit added to the file at `path`, less those of the files that it deleted."""
     if not commit.parents:
         return 0
+
+    def branches(versions: Iterable[Version | None]) -> int:
+        entries = (entry_for(*version, allowed_kinds=frozenset()) for version in filter(None, versions))
+        files = reader.results([Task(entry) for entry in entries if entry and entry.language is language_of(path)])
+        return sum(int(file.rows["cyclomatic"][0]) for file in files if not isinstance(file, Skipped))
+
     change = commit_change(opened.root, commit.hash)
-    old = [*filter(None, change.files.values()), *change.deleted.items()]
-    return branches((change.revision.blobs or {}).items()) - branches(old)
+    new = (change.revision.blobs or {}).get(path)
+    return branches([(path, new)] if new else []) - branches([change.files.get(path), *change.deleted.items()])

@@ -47,7 +47,7 @@ class Run:
 
 
 def complexity(unit: UnitVersion) -> int:
-    return int(unit.sums["cyclomatic"])
+    return int(unit.values["cyclomatic"])
 
 
 def follow(snapshots: Sequence[Snapshot]) -> tuple[dict[Key, list[Run]], dict[str, str]]:
@@ -82,7 +82,8 @@ def _differing(old: Snapshot, new: Snapshot) -> tuple[list[UnitVersion], list[Un
             if other.get(path) is not file:
                 values = file.rows["cyclomatic"].tolist()
                 for unit, words, value in zip(bare_versions(file.table(path)), file.words, values, strict=True):
-                    yield (key_of(unit), unit.sketch, value), unit._replace(words=words, sums={"cyclomatic": value})
+                    # With `values`, a callback is matched only by its code, and not by its made-up name.
+                    yield (key_of(unit), unit.sketch, value), unit._replace(words=words, values={"cyclomatic": value})
 
     before, after = dict(versions(old, new)), dict(versions(new, old))
     return [before[x] for x in before if x not in after], [after[x] for x in after if x not in before]

@@ -34,7 +34,7 @@ def listing_chunks(scan: Scan, room: int) -> Iterator[Chunk]:
             if (needed := len(chunk.files) + len(chunk.data)) <= room:
                 room -= needed
                 yield chunk
-            elif len(listings) > 1:  # one huge file is no reason to stop
+            elif size < 2 * _CHUNK_CHARACTERS:  # a huge file is no reason to stop
                 return
             listings, size = {}, 0
 
