@@ -20,7 +20,7 @@ _ROUNDS = 5
 _QUERIES = "e", "get", "config", "read file", "main.go:120", "nothing at all"
 _PAINTED = "await new Promise(done => requestAnimationFrame(() => setTimeout(done)));"
 _WATCH_OPENING = f"""new MutationObserver(async (_, watcher) => {{
-    if (!document.querySelector("#map svg")) return;
+    if (!document.querySelector("#map canvas")) return;
     watcher.disconnect();
     {_PAINTED}
     window.openedAt = performance.now();
@@ -44,6 +44,7 @@ def one_visit(page: Page, file: Path) -> dict[str, float]:
     page.wait_for_function("() => window.openedAt")
     return {
         "Opening": page.evaluate("() => window.openedAt"),
+        "Entering the search box": milliseconds(page, "document.querySelector(target).focus();", "#search"),
         f"Search, the slowest of {len(_QUERIES)}": max(milliseconds(page, _TYPE, query) for query in _QUERIES),
         "Zoom into the largest folder": milliseconds(page, _CLICK, "#map .folder a"),
         "Zoom out to the root": milliseconds(page, _CLICK, "#breadcrumbs a"),
@@ -63,7 +64,8 @@ def figures(file: Path) -> Iterator[tuple[str, str]]:
         page = browser.new_page()
         page.goto(file.as_uri())
         yield "Lines of code", page.inner_text(".figures div:has-text('lines in') dd")
-        yield "Functions", page.inner_text("#start .more").split()[1]
+        page.click("#start .more a")
+        yield "Functions", page.inner_text("#ranking h2").split()[0]
         chunks = page.locator("script[data-files]").evaluate_all("all => all.map(each => each.dataset.files)")
         yield "Files with source", f"{len(' '.join(chunks).split()):,}"
     for title in visits[0]:

@@ -1,4 +1,7 @@
-"""The page in a real browser, opened from a file. `TEST_BROWSER=firefox` uses the system's Firefox."""
+"""The page in a real browser, opened from a file. `TEST_BROWSER=firefox` uses the system's Firefox.
+
+For Firefox 157 or older, install Playwright 1.63.
+"""
 
 import os
 import random
@@ -44,6 +47,7 @@ def scale_height(image, factor):
     image.resize(image.max_width * factor)
     return image.crop(0, image.max_height)
 """
+IS_FIREFOX = os.environ.get("TEST_BROWSER") == "firefox"
 VIEWS = "", "files", "functions", "findings", "untested", "owners", "trend", "about"
 WIDE, NARROW = {"width": 1280, "height": 800}, {"width": 390, "height": 844}
 
@@ -51,7 +55,7 @@ WIDE, NARROW = {"width": 1280, "height": 800}, {"width": 390, "height": 844}
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        if os.environ.get("TEST_BROWSER") == "firefox":
+        if IS_FIREFOX:
             yield playwright.firefox.launch(channel="moz-firefox", executable_path=shutil.which("firefox"))
         else:
             yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
@@ -154,7 +158,9 @@ def test_the_riskiest_file_has_the_hottest_colour_and_a_tiny_one_the_coldest(vis
         page.keyboard.press("ArrowRight")
     is_coldest = """() => {
         const {offsetLeft: x, offsetTop: y} = document.querySelector(".outline");
-        return document.querySelector("#map path.step0").isPointInFill(new DOMPoint(x + 1.2, y + 1.2));
+        const [red, green, blue] = document.querySelector("canvas").getContext("2d").getImageData(x, y, 1, 1).data;
+        const coldest = getComputedStyle(document.querySelector("#legend i")).backgroundColor;
+        return coldest === `rgb(${red}, ${green}, ${blue})`;
     }"""
     assert page.evaluate(is_coldest)
 
@@ -206,9 +212,8 @@ def test_a_tiles_figures_stand_at_the_pointer_and_on_the_screen(page):
     assert all(words in page.inner_text("#tip") for words in (LONG_FILE, "Rank 1", "6 fixes in 3 years"))
 
 
-@pytest.mark.parametrize(
-    "query",
-    [
+def test_a_search_finds_the_function_by_its_name_or_by_a_pasted_place(page):
+    for query in [
         "Repository.findOneBy",
         "repository::findoneby()",
         "store findOneBy",
@@ -217,13 +222,12 @@ def test_a_tiles_figures_stand_at_the_pointer_and_on_the_screen(page):
         "repository.py:1606:9: a message",
         "C:\\ci\\src\\store\\repository.py:1605",
         f'File "/srv/{LONG_FILE}", line 1606, in findOneBy',
-    ],
-)
-def test_a_search_finds_the_function(page, query):
-    page.fill("#search", query)
+    ]:
+        page.fill("#search", query)
+        assert page.inner_text("#match-0 b") == "Repository.findOneBy", query
     page.keyboard.press("Enter")
     assert page.inner_text("#unit").startswith("Repository.findOneBy")
-    assert_in_view(page, "[data-line='1606']")
+    assert_in_view(page, ".marked[data-line='1606']")
 
 
 def test_typing_does_not_move_the_page_and_no_match_is_said_in_words(page):
@@ -303,21 +307,22 @@ def test_coverage_owners_and_the_trend_lead_to_the_code(page):
     assert page.inner_text("#unit").startswith("f3")
 
 
-@pytest.mark.parametrize(
-    "address", [*(f"view={name}" for name in VIEWS), f"file={LONG_FILE}", "file=src/place.py&line=3"]
-)
-def test_a_narrow_screen_has_no_tiny_clipped_or_covered_text(visit, written, address):
-    page = visit(written(), address, viewport=NARROW, has_touch=True)
+def test_a_narrow_screen_has_no_tiny_clipped_or_covered_text(visit, written):
+    page = visit(written(), viewport=NARROW, has_touch=True)
     faults = """() => [...document.querySelectorAll("body :not(script, .pane *, .excerpt *)")].filter(element => {
         const [style, box] = [getComputedStyle(element), element.getBoundingClientRect()];
         const isFloating = ["fixed", "sticky"].includes(style.position);
         const isClipped = box.right > 391 && !element.closest("#map");
         return box.width && (parseFloat(style.fontSize) < 12 || isFloating || isClipped);
     }).map(element => element.outerHTML.slice(0, 80))"""
-    assert page.evaluate(faults) == []
-    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    for address in *(f"view={name}" for name in VIEWS), f"file={LONG_FILE}", "file=src/place.py&finding=1":
+        page.evaluate("to => new Promise(done => { onhashchange = done; location.hash = to; })", address)
+        page.wait_for_selector(".pane" if "file=" in address else "main h2")
+        assert page.evaluate(faults) == [], address
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390, address
 
 
+@pytest.mark.skipif(IS_FIREFOX, reason="Playwright cannot tap in Firefox")
 def test_a_finger_reaches_a_files_hottest_line(visit, written):
     page = visit(written(), viewport=NARROW, has_touch=True)
     page.tap("#map .folder a:has-text('src/')")
@@ -336,9 +341,10 @@ def test_top_is_stated_and_every_tile_still_leads_somewhere(visit, written):
 
 
 def test_without_history_it_says_so_and_promises_no_past_fixes(visit, written):
-    for address in "", "view=files", f"file={LONG_FILE}":
-        page = visit(written("--no-history"), address)
-        page.wait_for_selector("#map .tile, td, .pane")
+    page = visit(written("--no-history"))
+    for link, shown in ("h1 a", "#map .tile"), ("#tabs :text('Files')", "#ranking"), ("td a", ".pane"):
+        page.click(link)
+        page.wait_for_selector(shown)
         assert "--no-history" in page.inner_text("#limits")
         assert "past fix" not in page.inner_text("main").lower() and "Trend" not in page.inner_text("#tabs")
 
@@ -407,6 +413,9 @@ def test_the_colours_differ_in_lightness_and_not_in_hue_alone(page, scheme):
 
 def test_an_empty_scan_and_an_unknown_address_are_explained(visit, written, repo):
     assert run("scan", "--format", "html", "--output", "page.html").exit_code == 0
-    for name in VIEWS:
-        assert visit(repo.path / "page.html", f"view={name}").locator("main h2").count()
+    page = visit(repo.path / "page.html")
+    assert "Scanned 0 files" in page.inner_text("#empty")
+    for tab in page.locator("#tabs a").all():
+        tab.click()
+        assert page.locator("main h2").count()
     assert "This scan has no gone.py" in visit(written(), "file=gone.py").inner_text("main")

@@ -11,7 +11,6 @@ from importlib.resources import files
 
 from jinja2 import Environment, StrictUndefined
 
-from codedefect.base.wording import counted
 from codedefect.records.scan import Scan
 from codedefect.reports import View, printable
 from codedefect.reports.html.index import index
@@ -42,8 +41,7 @@ def render(scan: Scan, view: View) -> str:
 
 def own_notices(scan: Scan) -> list[str]:
     """Return a warning that the page holds source code, if it does."""
-    most = counted(len(scan.sources), "file")
-    return [f"the page holds the source of up to {most}; --no-source writes it without"] * bool(scan.sources)
+    return ["the page holds source code; --no-source writes it without"] * bool(scan.sources)
 
 
 def _texts(folder: str, suffix: str) -> Iterator[str]:

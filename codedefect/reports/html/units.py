@@ -25,7 +25,7 @@ def unit_data(scan: Scan) -> dict[str, Any]:
     """Return the columns of `files` and `units`, and the reasons, fixes and people that they refer to by index."""
     reasons, fixes, people = _Numbering[str](), _Numbering[int](), _Numbering[Person]()
     files, rows = scan.files, scan.stack.rows
-    units = {
+    units: dict[str, Any] = {
         "name": [printable(name) for file in files for name in file.units.text.names],
         "lineStep": np.diff(rows["name_line"], prepend=0),
         "above": rows["name_line"] - rows["start_line"],
@@ -39,7 +39,11 @@ def unit_data(scan: Scan) -> dict[str, Any]:
         "fixes": [fixes.of(own) for file in files for own in _by_unit(file, file.unit_fixes)],
         "authors": [own for file in files for own in _authors(file, scan.editors.get(file.path, ()), people)],
     }
+    lists = _Numbering[tuple[int, ...]]()  # most of them recur, and a browser is slow to parse many
+    for name in "reasons", "fixes", "authors":
+        units[name] = lists.of(map(tuple, units[name]))
     return {
+        "lists": list(lists),
         "files": {
             "path": [printable(file.path) for file in files],
             "language": [file.language for file in files],

@@ -1,7 +1,7 @@
 // The columns and cells that describe files, functions and folders.
 
 import { inFolder, link, stateOf } from "./address.js";
-import { breakable, plain } from "./dom.js";
+import { breakable, pathLine, plain, withShortPaths } from "./dom.js";
 import { amount, counted, percent, sum, whole } from "./wording.js";
 
 export const RISK_HINT = "The chance of a bug fix within 12 months";
@@ -31,7 +31,7 @@ export function nameCell(unit) {
   return [
     link(stateOf(unit), breakable(unit.name)),
     !unit.number && purpose && [" ", plain("span.tag", purpose)],
-    where && plain("small.path", breakable(where)),
+    where && pathLine(where),
   ];
 }
 
@@ -75,24 +75,23 @@ export function unitColumns(report, noun) {
   };
 }
 
-/** The sums of groups of files, such as folders or owners.
- * @param {Context} context @returns {Column<{all: Unit[]}>[]} */
+/** @typedef {{all: Unit[], lines: number, expected: number}} Group */
+
+/** The sums of groups of files, such as folders or owners. @param {Context} context @returns {Column<Group>[]} */
 export function sumColumns({ report, folder }) {
-  const total = sum(folder.all, (file) => file.expected);
-  /** @param {string} title @param {(file: Unit) => number} of @param {(value: number, all: Unit[]) => Child} show */
-  const column = (title, of, show) => ({
-    title,
-    value: (/** @type {{all: Unit[]}} */ { all }) => sum(all, of),
-    cell: (/** @type {{all: Unit[]}} */ { all }) => show(sum(all, of), all),
-  });
-  /** @param {number} value @param {Unit[]} all */
-  const ifMeasured = (value, all) => (all.some((file) => file.measured !== null) ? amount(value) : "unknown");
+  /** @type {Column<Group>} */
+  const untested = {
+    title: "Untested fixes",
+    isFigure: true,
+    cell: ({ all }) =>
+      all.some((file) => file.measured !== null) ? amount(sum(all, (file) => file.untested)) : "unknown",
+  };
   return [
-    column("Share", (file) => file.expected / total, shareBar),
-    column("Expected fixes", (file) => file.expected, amount),
-    ...(report.hasCoverage ? [column("Untested fixes", (file) => file.untested, ifMeasured)] : []),
-    column("Files", () => 1, whole),
-    column("Lines", (file) => file.lines, whole),
+    { title: "Share", isFigure: true, cell: ({ expected }) => shareBar(expected / folder.expected) },
+    { title: "Expected fixes", isFigure: true, cell: ({ expected }) => amount(expected) },
+    ...(report.hasCoverage ? [untested] : []),
+    { title: "Files", isFigure: true, cell: ({ all }) => whole(all.length) },
+    { title: "Lines", isFigure: true, cell: ({ lines }) => whole(lines) },
     { title: "Riskiest file", cell: ({ all }) => link(stateOf(all[0]), breakable(all[0].name)) },
   ];
 }
@@ -106,5 +105,5 @@ function shareBar(share) {
 
 /** @param {Context} context @param {Folder} inner */
 export function folderLink({ state, folder }, inner) {
-  return link(inFolder(state, inner.path), breakable(inner.path.slice(folder.path.length)));
+  return link(inFolder(state, inner.path), breakable(withShortPaths(inner.path.slice(folder.path.length))));
 }

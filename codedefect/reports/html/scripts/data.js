@@ -27,19 +27,20 @@ export async function loadReport() {
     rule: /** @type {Rule} */ (rules.get(found.rule)),
   }));
   for (const finding of findings) finding.unit.file.findings.push(finding);
+  const units = files.flatMap((file) => file.units);
   return {
     ...index,
     files,
     findings,
     fileAt: new Map(files.map((file) => [file.path, file])),
-    folderAt: foldersOf(ranked(files.map((file) => file.units[0]))),
-    functions: ranked(files.flatMap((file) => file.units.slice(1))),
+    folderAt: foldersOf(ranked(units, index, true)),
+    functions: ranked(units, index, false),
     hasCoverage: files.some((file) => file.units[0].measured !== null),
   };
 }
 
 /** @param {Index} index */
-function filesOf({ files, units, listed }) {
+function filesOf({ files, units, lists, listed }) {
   let row = 0;
   let line = 0;
   return files.path.map((path, number) => {
@@ -71,9 +72,9 @@ function filesOf({ files, units, listed }) {
         untested: units.untested_fixes[row] / MILLION,
         measured: units.measured[row],
         uncovered: units.uncovered[row],
-        reasons: units.reasons[row],
-        fixes: units.fixes[row],
-        authors: units.authors[row],
+        reasons: lists[units.reasons[row]],
+        fixes: lists[units.fixes[row]],
+        authors: lists[units.authors[row]],
         rank: 0,
         isListed: !listed,
       });
@@ -82,33 +83,43 @@ function filesOf({ files, units, listed }) {
   });
 }
 
-/** @param {Unit[]} units */
-function ranked(units) {
-  units.sort((one, other) => other.risk - one.risk || other.expected - one.expected);
-  for (const [number, unit] of units.entries()) unit.rank = number + 1;
-  return units;
+/** Rank the files or the functions among all units. @param {Unit[]} units @param {Index} index @param {boolean} ofFiles */
+function ranked(units, { units: { name, risk, expected_fixes: expected } }, ofFiles) {
+  const rows = Array.from(units.keys()).filter((row) => !name[row] === ofFiles);
+  rows.sort((one, other) => risk[other] - risk[one] || expected[other] - expected[one]);
+  return rows.map((row, number) => {
+    units[row].rank = number + 1;
+    return units[row];
+  });
 }
 
 /** @param {Unit[]} files in order of rank */
 function foldersOf(files) {
-  /** @type {Map<string, Folder>} */
-  const folders = new Map();
-  /** @param {string} path */
-  const folderAt = (path) => folders.get(path) ?? { path, folders: [], files: [], all: [], lines: 0 };
-  folders.set("", folderAt(""));
+  /** @param {string} path @returns {Folder} */
+  const emptyFolder = (path) => ({ path, folders: [], files: [], all: [], lines: 0, expected: 0 });
+  const chains = new Map([["", [emptyFolder("")]]]);
+
+  /** A folder, and then those above it. @param {string} path @returns {Folder[]} */
+  function chainOf(path) {
+    let chain = chains.get(path);
+    if (!chain) {
+      chain = [emptyFolder(path), ...chainOf(path.slice(0, path.lastIndexOf("/", path.length - 2) + 1))];
+      chain[1].folders.push(chain[0]);
+      chains.set(path, chain);
+    }
+    return chain;
+  }
+
   for (const unit of files) {
-    let parent = null;
-    for (const path of ["", ...foldersAbove(unit.file.path)]) {
-      const folder = folderAt(path);
-      if (!folders.has(path)) parent?.folders.push(folder);
-      folders.set(path, folder);
+    const chain = chainOf(unit.file.path.slice(0, -unit.file.name.length));
+    chain[0].files.push(unit);
+    for (const folder of chain) {
       folder.all.push(unit);
       folder.lines += unit.lines;
-      parent = folder;
+      folder.expected += unit.expected;
     }
-    parent?.files.push(unit);
   }
-  return folders;
+  return new Map(Array.from(chains, ([path, [folder]]) => [path, folder]));
 }
 
 /** For `a/b/c`, the paths `a/` and `a/b/`. @param {string} path */
@@ -119,6 +130,17 @@ export function foldersAbove(path) {
 /** A folder, or the one below it at which its files part ways. @param {Folder} folder @returns {Folder} */
 export function branchingFolder(folder) {
   return folder.folders.length === 1 && !folder.files.length ? branchingFolder(folder.folders[0]) : folder;
+}
+
+/** Whether a subfolder is nearly all of its folder, and so tells nothing by itself.
+ * @param {Folder} inner @param {Folder} outer */
+export function dominates(inner, outer) {
+  return inner.folders.length > 0 && inner.lines > 0.85 * outer.lines;
+}
+
+/** The subfolders that divide a folder's code. @param {Folder} folder @returns {Folder[]} */
+export function mainFolders(folder) {
+  return folder.folders.flatMap((inner) => (dominates(inner, folder) ? mainFolders(inner) : branchingFolder(inner)));
 }
 
 /** The innermost function at a line, or else the file. @param {ScannedFile} file @param {number} line */

@@ -54,3 +54,13 @@ export function figures(items) {
 export function breakable(text) {
   return text.split(/(?<=[/._])/).map((part, number) => [number > 0 && plain("wbr"), part]);
 }
+
+/** Leave out the middle of each long path in a text. @param {string} text */
+export function withShortPaths(text) {
+  return text.replace(/\S{56,}/g, (word) => word.replace(/^([^/]+\/)(?:[^/]+\/){2,}([^/]+\/[^/]+\/?\W?)$/, "$1…/$2"));
+}
+
+/** A path in small print. @param {string} path */
+export function pathLine(path) {
+  return element("small.path", { title: path }, breakable(withShortPaths(path)));
+}

@@ -9,7 +9,7 @@ import { listingCard } from "./listing.js";
 import { authorsOf } from "./owners.js";
 import { amount, counted, percent, whole } from "./wording.js";
 
-const MAX_FUNCTIONS = 300;
+const MAX_FUNCTIONS = 100;
 
 /** @param {Context} context @param {ScannedFile} file */
 export function fileView({ report, state }, file) {
@@ -80,11 +80,13 @@ function shortList(label, items) {
 /** @param {ScannedFile} file @param {Unit} chosen */
 function functionsCard(file, chosen) {
   const functions = file.units.slice(1).sort((one, other) => one.rank - other.rank);
-  const items = functions.slice(0, MAX_FUNCTIONS).map((unit) => {
-    const name = link(stateOf(unit), breakable(unit.name));
-    const attributes = { "aria-current": unit === chosen && "true" };
-    return element("li", attributes, riskBadge(unit), name, plain("small", `line ${unit.line}`));
-  });
+  const items = functions
+    .filter((unit, number) => number < MAX_FUNCTIONS || unit === chosen)
+    .map((unit) => {
+      const name = link(stateOf(unit), breakable(unit.name));
+      const attributes = { "aria-current": unit === chosen && "true" };
+      return element("li", attributes, riskBadge(unit), name, plain("small", `line ${unit.line}`));
+    });
   const rest = functions.length - items.length;
   if (rest) items.push(plain("li.faint", `And ${whole(rest)} more, which the search finds.`));
   return (

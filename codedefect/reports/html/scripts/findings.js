@@ -2,7 +2,7 @@
 
 import { link, stateOf } from "./address.js";
 import { riskBadge } from "./columns.js";
-import { breakable, card, element, plain } from "./dom.js";
+import { breakable, card, element, pathLine, plain, withShortPaths } from "./dom.js";
 import { filter, longTable, table } from "./table.js";
 import { counted } from "./wording.js";
 
@@ -37,10 +37,10 @@ export function findingsView(context) {
       title: "Where",
       cell: (finding) => [
         link(findingState(finding), breakable(finding.unit.name)),
-        plain("small.path", breakable(`${finding.unit.file.path}:${finding.lines[0]}`)),
+        pathLine(`${finding.unit.file.path}:${finding.lines[0]}`),
       ],
     },
-    { title: "What was found", cell: ({ message }) => plain("span.why", breakable(message)) },
+    { title: "What was found", cell: ({ message }) => plain("span.why", breakable(withShortPaths(message))) },
     { title: "Rule", cell: ({ rule }) => plain("span.rule", levelTag(rule), " ", rule.id) },
     { title: "Risk", cell: ({ unit }) => riskBadge(unit), value: ({ unit }) => unit.risk },
   ];

@@ -1,15 +1,17 @@
-// The map of a folder. All tiles of one colour are one path, so that ten thousand files draw at once.
+// The map of a folder. The tiles are painted on a canvas, as ten thousand elements would be slow; only labels are links.
 
 import { addressOf, control, go, inFolder, link, stateOf } from "./address.js";
 import { reasonsOf, untestedLines } from "./columns.js";
-import { branchingFolder, foldersAbove } from "./data.js";
+import { foldersAbove, mainFolders } from "./data.js";
 import { breakable, element, fill, plain } from "./dom.js";
 import { scalesOf } from "./scales.js";
 import { layOut } from "./treemap.js";
-import { amount, counted, percent, sum, whole } from "./wording.js";
+import { amount, counted, percent, whole } from "./wording.js";
 
-const SVG = "http://www.w3.org/2000/svg";
+const DARK_THEME = matchMedia("(prefers-color-scheme: dark)");
 const [LABEL_WIDTH, LABEL_HEIGHT, FINGER] = [52, 20, 24];
+const STEP_LOOKS = ["step0", "step1", "step2", "step3", "step4"];
+const CHARACTER_WIDTH = 7.5;
 const KEY_STEPS = new Map([
   ["ArrowRight", 1],
   ["ArrowDown", 1],
@@ -27,7 +29,7 @@ export function mapCard(context) {
   const choices = scales.map((each) =>
     control(`colour-${each.name}`, { colour: each.name }, each === scale, each.title),
   );
-  const swatches = scale.labels.map((label, step) => plain("span", plain(`i.step${step}`), label));
+  const swatches = scale.labels.map((label, step) => plain("span", plain(`i.${STEP_LOOKS[step]}`), label));
   return element(
     "section.card",
     { id: "map-card" },
@@ -69,14 +71,11 @@ class FolderMap {
   draw({ width, height }) {
     const titleHeight = matchMedia("(pointer: coarse)").matches ? 28 : 20;
     this.tiles = layOut(this.context.folder, { x: 0, y: 0, width, height }, titleHeight);
-    const picture = document.createElementNS(SVG, "svg");
-    for (const [look, tiles] of Map.groupBy(this.tiles.files, (tile) => this.lookOf(tile))) {
-      const path = picture.appendChild(document.createElementNS(SVG, "path"));
-      path.setAttribute("class", look);
-      path.setAttribute("d", tiles.map(outlineOf).join(""));
-    }
+    const picture = document.createElement("canvas");
+    DARK_THEME.onchange = () => this.paint(picture, width, height);
+    this.paint(picture, width, height);
     const folders = this.tiles.folders.map((tile) => {
-      const title = placed(link(inFolder(this.context.state, tile.folder.path), plain("bdi", tile.title)));
+      const title = placed(link(inFolder(this.context.state, tile.folder.path), folderName(tile)));
       title.style.lineHeight = `${titleHeight}px`;
       return placed(plain("div.folder", title), tile);
     });
@@ -90,10 +89,28 @@ class FolderMap {
     fill(this.area, folders, picture, labels, this.outline, this.tip);
   }
 
+  /** Paint the tiles in the key's colours, each with a gap if it can spare one.
+   * @param {HTMLCanvasElement} picture @param {number} width @param {number} height */
+  paint(picture, width, height) {
+    const ratio = devicePixelRatio;
+    /** @param {number} length */
+    const pixels = (length) => Math.round(length * ratio);
+    [picture.width, picture.height] = [pixels(width), pixels(height)];
+    const brush = /** @type {CanvasRenderingContext2D} */ (picture.getContext("2d"));
+    for (const [look, tiles] of Map.groupBy(this.tiles.files, (tile) => this.lookOf(tile))) {
+      const swatch = document.querySelector(`#legend .${look}`);
+      if (swatch) brush.fillStyle = getComputedStyle(swatch).backgroundColor;
+      for (const { x, y, width, height } of tiles) {
+        const gap = Math.min(width, height) > 3 ? 1 : 0;
+        brush.fillRect(pixels(x), pixels(y), pixels(x + width - gap) - pixels(x), pixels(y + height - gap) - pixels(y));
+      }
+    }
+  }
+
   /** @param {FileTile} tile */
   lookOf(tile) {
     const step = this.scale.step(tile.file);
-    return step === null ? "unknown" : `step${step}`;
+    return step === null ? "unknown" : STEP_LOOKS[step];
   }
 
   /** @param {MouseEvent} event */
@@ -124,10 +141,7 @@ class FolderMap {
     if (!tile || /** @type {Element} */ (event.target).closest("a")) return;
     let folder = "folder" in tile ? tile.folder : undefined;
     if ("file" in tile && matchMedia("(pointer: coarse)").matches && Math.min(tile.width, tile.height) < FINGER) {
-      const inner = branchingFolder(this.context.folder).folders.find(({ path }) =>
-        tile.file.file.path.startsWith(path),
-      );
-      folder = inner && branchingFolder(inner);
+      folder = mainFolders(this.context.folder).find(({ path }) => tile.file.file.path.startsWith(path));
     }
     if (folder) go(addressOf(inFolder(this.context.state, folder.path)));
     else if ("file" in tile) go(addressOf(stateOf(tile.file)));
@@ -151,16 +165,14 @@ class FolderMap {
   }
 }
 
+/** A title that is too long keeps only its end. @param {FolderTile} tile */
+function folderName({ title, width }) {
+  return title.length * CHARACTER_WIDTH < width ? title : title.replace(/.*\/(?=.)/, "…/");
+}
+
 /** A name such as `index.ts` tells nothing without its folder. @param {ScannedFile} file */
 function tileName({ path, name }) {
   return /^(__init__|index|mod|main|lib)\./.test(name) ? path.split("/").slice(-2).join("/") : name;
-}
-
-/** A rectangle in SVG's path syntax, with a gap to its neighbours if it can spare one. @param {Box} box */
-function outlineOf({ x, y, width, height }) {
-  const gap = Math.min(width, height) > 3 ? 1 : 0;
-  const [left, top] = [Math.round(x), Math.round(y)];
-  return `M${left} ${top}H${Math.round(x + width) - gap}V${Math.round(y + height) - gap}H${left}z`;
 }
 
 /** Put a part in the map. The map has its own keys, so Tab skips the part. @param {HTMLElement} part @param {Box} [box] */
@@ -188,10 +200,10 @@ function fileTip(report, unit) {
 }
 
 /** @param {Folder} folder */
-function folderTip({ path, all, lines }) {
+function folderTip({ path, all, lines, expected }) {
   return [
     plain("b", breakable(path)),
-    plain("p", `${amount(sum(all, (file) => file.expected))} expected fixes`),
+    plain("p", `${amount(expected)} expected fixes`),
     plain("p", `${counted(all.length, "file")} · ${counted(lines, "line")}`),
   ];
 }

@@ -3,7 +3,7 @@
 import { stateOf } from "./address.js";
 import { unitAt } from "./data.js";
 
-const MAX_MATCHES = 12;
+export const MAX_MATCHES = 12;
 
 /** @typedef {{state: State, unit?: Unit, folder?: Folder}} Match */
 
@@ -15,67 +15,86 @@ function normalised(text) {
     .replace(/::|#|->/g, ".");
 }
 
-/** Return a function that gives the best matches for a search, and the number of all. @param {Report} report */
-export function matcher(report) {
-  const files = report.folderAt.get("")?.all ?? [];
-  const paths = report.files.map(({ path }) => normalised(path));
-  const names = report.functions.map(({ name }) => normalised(name));
-  const folders = Array.from(report.folderAt.values(), (folder) => ({ folder, path: normalised(folder.path) }));
+/** All names stand in one text, one to a line and in order of rank, so that a search can stop at its first hits. */
+export class Matcher {
+  /** @param {Report} report */
+  constructor(report) {
+    const folders = Array.from(report.folderAt.values()).slice(1);
+    const files = report.folderAt.get("")?.all ?? [];
+    this.items = /** @type {(Folder | Unit)[]} */ (folders).concat(files, report.functions);
+    this.paths = report.files.map(({ path }) => `/${normalised(path)}`);
+    this.filesNamed = Map.groupBy(files, ({ file }) => normalised(file.name));
+    const names = [
+      folders.map(({ path }) => `/${path.split("/").at(-2)}/`),
+      files.map(({ file }) => `/${file.name}`),
+      report.functions.map(({ name }) => name),
+    ];
+    this.text = `\n${normalised(names.flatMap((some) => (some.length ? some.join("\n") : [])).join("\n"))}\n`;
+    this.starts = new Int32Array(this.items.length + 1);
+    for (let line = 1; line < this.starts.length; line++) {
+      this.starts[line] = this.text.indexOf("\n", this.starts[line - 1] + 1);
+    }
+  }
+
+  /** The best matches; one more than `MAX_MATCHES` if there are more. @param {string} text @returns {Match[]} */
+  find(text) {
+    const query = normalised(text.trim());
+    const atLine = this.places(query);
+    if (atLine.length) return atLine;
+    const named = this.named(query);
+    return (named.length ? named : this.filesEndingAs(query)).map((item) =>
+      "file" in item ? { state: stateOf(item), unit: item } : { state: { folder: item.path }, folder: item },
+    );
+  }
 
   /** A path may have more before it than the page's, as in a stack trace, or less. @param {string} given */
-  function filesEndingAs(given) {
-    const own = files.filter(({ file }) => `/${given}`.endsWith(`/${paths[file.number]}`));
+  filesEndingAs(given) {
+    const alike = this.filesNamed.get(given.slice(given.lastIndexOf("/") + 1)) ?? [];
+    const own = alike.filter(({ file }) => `/${given}`.endsWith(this.paths[file.number]));
     if (own.length) return own.sort((one, other) => other.file.path.length - one.file.path.length).slice(0, 1);
-    return files.filter(({ file }) => paths[file.number].endsWith(`/${given.replace(/^\.\//, "")}`));
+    return alike.filter(({ file }) => this.paths[file.number].endsWith(`/${given.replace(/^\.\//, "")}`));
   }
 
   /** @param {string} query @returns {Match[]} */
-  function places(query) {
+  places(query) {
     const [, path, line] = query.match(/([^\s"'(]+?)(?::|", line |\.l|\()(\d+)/) ?? [];
     if (!path) return [];
-    const found = [query.slice(0, query.indexOf(path)) + path, path].map(filesEndingAs).find((each) => each.length);
-    return (found ?? []).map(({ file }) => ({ state: { file: file.path, line }, unit: unitAt(file, Number(line)) }));
+    const spellings = [query.slice(0, query.indexOf(path)) + path, path]; // a path can hold spaces
+    const found = spellings.map((each) => this.filesEndingAs(each)).find((files) => files.length) ?? [];
+    return found.map(({ file }) => ({ state: { file: file.path, line }, unit: unitAt(file, Number(line)) }));
   }
 
-  /** Whole names come first, then their last parts, then their starts. Within each, the order is by rank.
-   * @param {string} query */
-  function named(query) {
-    const words = query
-      .replace(/\(\)?$/, "")
-      .split(/[\s:]+/)
-      .filter(Boolean);
-    const last = words.at(-1) ?? query;
-    /** @type {(Unit | Folder)[][]} */
-    const grades = [[], [], [], []];
-    /** @param {Unit | Folder} item @param {string} name @param {string} path */
-    const consider = (item, name, path) => {
-      if (!name.includes(last) || !words.every((word) => name.includes(word) || path.includes(word))) return;
-      const at = name.lastIndexOf(last);
-      const starts = at === 0 || "./".includes(name[at - 1]);
-      const ends = at + last.length === name.length || "./".includes(name[at + last.length]);
-      grades[name === last ? 0 : 3 - Number(starts) - Number(starts && ends)].push(item);
-    };
-    for (const { folder, path } of folders) {
-      if (path.slice(0, -1).endsWith(last.replace(/\/$/, ""))) consider(folder, path, path);
+  /** The last word must be in a name, and the others in that or in its path. Whole names come first, then whole parts
+   * of names, then the starts of parts. @param {string} query */
+  named(query) {
+    const words = query.replace(/\(\)?$/, "").match(/[^\s:]+/g) ?? [query];
+    const [, folders, last] = words.at(-1)?.match(/^(.*\/(?=.))?(.*)/) ?? [];
+    const others = [...words.slice(0, -1), folders ?? ""];
+    const whole = [`\n${last}\n`, `/${last}\n`, `/${last}/`, `/${last}.`, `\n${last}.`, `.${last}\n`];
+    /** @type {Set<Unit | Folder>} */
+    const found = new Set();
+    for (const needle of this.text.includes(last) ? [...whole, `\n${last}`, `/${last}`, `.${last}`, last] : []) {
+      for (const line of this.linesWith(needle)) {
+        if (others.every((word) => this.mentions(line, word))) found.add(this.items[line]);
+        if (found.size > MAX_MATCHES) return [...found];
+      }
     }
-    for (const unit of files) consider(unit, paths[unit.file.number], "");
-    for (const [number, unit] of report.functions.entries()) consider(unit, names[number], paths[unit.file.number]);
-    return grades;
+    return [...found];
   }
 
-  /** @param {string} text @returns {{count: number, best: Match[]}} */
-  return (text) => {
-    const query = normalised(text.trim());
-    const atLine = places(query);
-    if (atLine.length) return { count: atLine.length, best: atLine.slice(0, MAX_MATCHES) };
-    const grades = named(query);
-    if (grades.every((grade) => !grade.length)) grades.push(filesEndingAs(query));
-    const best = grades.flatMap((grade) => grade.slice(0, MAX_MATCHES)).slice(0, MAX_MATCHES);
-    return {
-      count: grades.reduce((count, grade) => count + grade.length, 0),
-      best: best.map((item) =>
-        "file" in item ? { state: stateOf(item), unit: item } : { state: { folder: item.path }, folder: item },
-      ),
-    };
-  };
+  /** @param {string} needle */
+  *linesWith(needle) {
+    let line = 0;
+    for (let at = this.text.indexOf(needle); at >= 0; at = this.text.indexOf(needle, this.starts[++line])) {
+      while (this.starts[line + 1] <= at) line++;
+      yield line;
+    }
+  }
+
+  /** @param {number} line @param {string} word */
+  mentions(line, word) {
+    const item = this.items[line];
+    const path = "file" in item ? this.paths[item.file.number] : `/${normalised(item.path)}`;
+    return path.includes(word) || this.text.slice(this.starts[line], this.starts[line + 1]).includes(word);
+  }
 }

@@ -2,15 +2,15 @@
 
 import { link, stateOf } from "./address.js";
 import { folderLink, placeOf, reasonsOf, riskBadge, sumColumns, unitColumns } from "./columns.js";
-import { branchingFolder } from "./data.js";
-import { breakable, card, figures, plain } from "./dom.js";
+import { mainFolders } from "./data.js";
+import { breakable, card, figures, pathLine, plain, withShortPaths } from "./dom.js";
 import { findingState, findingsIn } from "./findings.js";
 import { mapCard } from "./map.js";
 import { listedFiles, listedFunctions } from "./rankings.js";
 import { table } from "./table.js";
 import { amount, counted, percent, sum, whole } from "./wording.js";
 
-const [FEW_PLACES, FEW_BUGS, FEW_ROWS, MAX_FOLDERS] = [5, 3, 10, 30];
+const [FEW_PLACES, FEW_BUGS, FEW_ROWS, MAX_FOLDERS] = [5, 2, 10, 30];
 
 /** @param {Context} context */
 export function overview(context) {
@@ -29,7 +29,7 @@ export function overview(context) {
       sentences.length > 0 &&
         plain(
           "div.sentences",
-          sentences.map((line) => plain("p", line)),
+          sentences.map((line) => plain("p", withFolderLinks(report, line))),
         ),
     ),
     plain("div.beside-map", startingPoints(context), mapCard(context)),
@@ -38,14 +38,23 @@ export function overview(context) {
   ];
 }
 
+/** @param {Report} report @param {string} sentence */
+function withFolderLinks(report, sentence) {
+  return sentence
+    .split(/(\S+\/)(?=[ ,.](?: |$|and))/)
+    .map((part) =>
+      part && report.folderAt.has(part) ? link({ folder: part }, breakable(withShortPaths(part))) : part,
+    );
+}
+
 /** @param {Context} context */
 function totals(context) {
   const { report, folder } = context;
-  const expected = sum(folder.all, (file) => file.expected);
+  const { expected } = folder;
   const measured = folder.all.filter((file) => file.measured !== null);
   const untested = sum(measured, (file) => file.untested) / sum(measured, (file) => file.expected);
   const findings = findingsIn(context).length;
-  const ofAll = expected / sum(report.files, (file) => file.units[0].expected);
+  const ofAll = expected / (report.folderAt.get("")?.expected ?? 1);
   const where = measured.length < folder.all.length ? ", where measured" : "";
   return figures([
     [`fixes expected in 12 months${report.review ? " in its files" : ""}`, amount(expected)],
@@ -61,7 +70,7 @@ function totals(context) {
 
 /** @param {Child} badge @param {Child} name @param {string} place @param {string} why */
 function point(badge, name, place, why) {
-  return plain("li", badge, plain("div", name, plain("small.path", breakable(place)), plain("small", why)));
+  return plain("li", badge, plain("div", name, pathLine(place), plain("small.reason", withShortPaths(why))));
 }
 
 /** Likely bugs come first, and then a change's spots or the riskiest functions. @param {Context} context */
@@ -78,7 +87,7 @@ function startingPoints(context) {
     const target = link({ file: path, line: String(line) }, breakable(name || fileName));
     points.push(point(plain("span.risk", "read"), target, `${path}:${line}`, reasons.join(", ")));
   }
-  const functions = listedFunctions(context);
+  const functions = listedFunctions(context, FEW_PLACES);
   const hasSpots = Boolean(report.review?.spots.length);
   for (const unit of hasSpots ? [] : (functions.length ? functions : listedFiles(context)).slice(0, FEW_PLACES)) {
     points.push(
@@ -91,8 +100,7 @@ function startingPoints(context) {
     "Start here",
     plain("p.faint", points.length ? meaning : "None of the listed code is in this folder."),
     plain("ol.points", points.slice(0, FEW_PLACES)),
-    functions.length > 0 &&
-      plain("p.more", link({ view: "functions", folder: folder.path }, `All ${counted(functions.length, "function")}`)),
+    functions.length > 0 && plain("p.more", link({ view: "functions", folder: folder.path }, "All functions")),
   );
 }
 
@@ -109,10 +117,8 @@ function riskiestFiles(context) {
 
 /** @param {Context} context */
 function subfolders(context) {
-  /** @param {Folder} folder */
-  const expected = (folder) => sum(folder.all, (file) => file.expected);
-  const folders = branchingFolder(context.folder).folders.map(branchingFolder);
-  folders.sort((one, other) => expected(other) - expected(one));
+  const folders = mainFolders(context.folder);
+  folders.sort((one, other) => other.expected - one.expected);
   /** @type {Column<Folder>[]} */
   const columns = [{ title: "Folder", cell: (inner) => folderLink(context, inner) }, ...sumColumns(context)];
   const rest = folders.length - MAX_FOLDERS;

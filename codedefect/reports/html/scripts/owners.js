@@ -4,7 +4,7 @@ import { link } from "./address.js";
 import { sumColumns, unitColumns } from "./columns.js";
 import { breakable, card, plain } from "./dom.js";
 import { longTable, table } from "./table.js";
-import { counted } from "./wording.js";
+import { counted, sum } from "./wording.js";
 
 const NO_OWNER = "(no owner)";
 const NOTABLE_RISK = 0.25;
@@ -36,13 +36,16 @@ function ownersCard(context) {
   const owned = folder.all.flatMap((unit) => ownersOf(unit.file).map((name) => ({ name, unit })));
   const rows = Array.from(
     Map.groupBy(owned, ({ name }) => name),
-    ([name, pairs]) => ({ name, all: pairs.map(({ unit }) => unit) }),
+    ([name, pairs]) => {
+      const all = pairs.map(({ unit }) => unit);
+      return { name, all, lines: sum(all, (file) => file.lines), expected: sum(all, (file) => file.expected) };
+    },
   );
   rows.sort(
     (one, other) =>
       Number(one.name === NO_OWNER) - Number(other.name === NO_OWNER) || one.name.localeCompare(other.name, "en"),
   );
-  /** @type {Column<{name: string, all: Unit[]}>[]} */
+  /** @type {Column<import("./columns.js").Group & {name: string}>[]} */
   const columns = [
     { title: "Owner", cell: ({ name }) => link({ view: "files", folder: folder.path, owner: name }, breakable(name)) },
     ...sumColumns(context),

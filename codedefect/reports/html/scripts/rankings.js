@@ -14,10 +14,13 @@ export function listedFiles({ folder }) {
   return folder.all.filter((unit) => unit.isListed);
 }
 
-/** @param {Context} context */
-export function listedFunctions({ report, folder }) {
-  const isInside = report.files.map(({ path }) => path.startsWith(folder.path));
-  return report.functions.filter((unit) => unit.isListed && isInside[unit.file.number]);
+/** @param {Context} context @param {number} [most] */
+export function listedFunctions({ report, folder }, most = Infinity) {
+  const found = [];
+  for (const unit of report.functions) {
+    if (unit.isListed && unit.file.path.startsWith(folder.path) && found.push(unit) >= most) break;
+  }
+  return found;
 }
 
 /** @param {Context} context */

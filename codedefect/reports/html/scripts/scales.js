@@ -6,7 +6,7 @@ const SHARES_OF_CODE = [0.06, 0.18, 0.4, 0.7];
 
 /** @param {number} value @param {number[]} steps */
 function stepOf(value, steps) {
-  return steps.filter((step) => value >= step).length;
+  return steps.findLastIndex((step) => value >= step) + 1;
 }
 
 /** The risks, in percent, at which the colours change. They are fitted to the scan, so that a few files stand out.

@@ -2,14 +2,16 @@
 
 import { addressOf, amendState } from "./address.js";
 import { placeOf, riskBadge } from "./columns.js";
-import { breakable, element, fill, plain } from "./dom.js";
-import { matcher } from "./matches.js";
-import { counted, whole } from "./wording.js";
+import { breakable, element, fill, pathLine, plain } from "./dom.js";
+import { MAX_MATCHES, Matcher } from "./matches.js";
+import { counted } from "./wording.js";
 
 export class SearchBox {
   /** @param {Report} report */
   constructor(report) {
-    this.match = matcher(report);
+    this.report = report;
+    /** @type {Matcher | undefined} */
+    this.matcher = undefined;
     this.active = 0;
     this.list = element("div", { id: "matches", role: "listbox", "aria-label": "Matches" });
     this.status = element("p.faint", { id: "match-count", role: "status" });
@@ -32,6 +34,7 @@ export class SearchBox {
     };
     this.input = /** @type {HTMLInputElement} */ (element("input", attributes));
     this.box = element("div.search", { role: "search" }, this.input, this.popup);
+    this.input.addEventListener("focus", () => setTimeout(() => this.prepared()));
     this.input.addEventListener("input", () => this.search(this.input.value));
     this.input.addEventListener("keydown", (event) => this.press(event));
     document.addEventListener("click", ({ target }) => {
@@ -42,6 +45,12 @@ export class SearchBox {
       event.preventDefault();
       this.input.focus();
     });
+  }
+
+  /** On a large scan this takes a moment, so it is done between the click and the first key. */
+  prepared() {
+    this.matcher ??= new Matcher(this.report);
+    return this.matcher;
   }
 
   /** @param {string} text */
@@ -55,11 +64,12 @@ export class SearchBox {
     if (this.input.value !== text) this.input.value = text;
     this.popup.hidden = !text.trim();
     this.input.ariaExpanded = String(!this.popup.hidden);
-    const { count, best } = this.popup.hidden ? { count: 0, best: [] } : this.match(text);
-    fill(this.list, best.map(matchOption));
-    const some = count > best.length ? `The first ${best.length} of ${whole(count)} matches` : counted(count, "match");
+    const matches = this.popup.hidden ? [] : this.prepared().find(text);
+    fill(this.list, matches.slice(0, MAX_MATCHES).map(matchOption));
+    const some =
+      matches.length > MAX_MATCHES ? "More match: add a word from the path." : counted(matches.length, "match");
     const none = "No function, file or folder matches. Tests, vendored and generated code are usually not scanned.";
-    fill(this.status, count ? some : none);
+    fill(this.status, matches.length ? some : none);
     this.activate(0);
   }
 
@@ -92,10 +102,6 @@ function matchOption({ state, unit, folder }, number) {
     "a",
     { id: `match-${number}`, href: addressOf(state), role: "option", tabindex: -1 },
     unit ? riskBadge(unit) : plain("span.risk", "folder"),
-    plain(
-      "div",
-      plain("b", breakable(unit?.name ?? folder?.path ?? "")),
-      place && plain("small.path", breakable(place)),
-    ),
+    plain("div", plain("b", breakable(unit?.name ?? folder?.path ?? "")), place && pathLine(place)),
   );
 }

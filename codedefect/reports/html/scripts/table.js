@@ -9,7 +9,7 @@ const FIRST_ROWS = 50;
 /** @template Row @param {Column<Row>[]} columns @param {Row[]} rows @param {Node[]} [headings] */
 export function table(columns, rows, headings) {
   /** @param {number} number */
-  const look = (number) => (number && columns[number].value ? ".figure" : "");
+  const look = (number) => ((number && columns[number].value) || columns[number].isFigure ? ".figure" : "");
   /** @param {Row} row */
   const cells = (row) =>
     columns.map((column, number) => element(`td${look(number)}`, { "data-title": column.title }, column.cell(row)));

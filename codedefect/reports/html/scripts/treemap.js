@@ -1,6 +1,6 @@
 // Lay out files as nested rectangles, each with an area in proportion to its lines.
 
-import { branchingFolder } from "./data.js";
+import { branchingFolder, dominates } from "./data.js";
 import { sum } from "./wording.js";
 
 const PADDING = 3;
@@ -14,29 +14,35 @@ const MIN_TITLED_WIDTH = 70;
 export function layOut(root, whole, titleHeight) {
   const tiles = { files: /** @type {FileTile[]} */ ([]), folders: /** @type {FolderTile[]} */ ([]) };
 
-  /** @param {Folder} folder @param {Box} box @param {number} depth */
-  function place(folder, box, depth) {
+  /** @param {Folder} folder @param {Box} box @param {Folder} titled the nearest with a title, or the root */
+  function place(folder, box, titled) {
     const items = [...folder.folders, ...folder.files].sort((one, other) => other.lines - one.lines);
     const sizes = items.map((item) => Math.max(item.lines, 1));
-    for (const [number, part] of squarify(sizes, box).entries()) {
+    const parts = squarify(sizes, box);
+    for (let number = 0; number < items.length; number++) {
       const item = items[number];
+      const part = parts[number];
       if ("file" in item) {
         tiles.files.push({ x: part.x, y: part.y, width: part.width, height: part.height, file: item });
         continue;
       }
       const inner = branchingFolder(item);
-      const needed = depth ? 1.6 : 1;
-      if (part.width < needed * MIN_TITLED_WIDTH || part.height < needed * 2.6 * titleHeight) {
-        place(inner, part, depth + 1);
+      const needed = titled === root ? 1 : 1.6;
+      if (
+        dominates(inner, folder) ||
+        part.width < needed * MIN_TITLED_WIDTH ||
+        part.height < needed * 2.6 * titleHeight
+      ) {
+        place(inner, part, titled);
         continue;
       }
-      tiles.folders.push({ ...part, folder: inner, title: inner.path.slice(folder.path.length) });
+      tiles.folders.push({ ...part, folder: inner, title: inner.path.slice(titled.path.length) });
       const [width, height] = [part.width - 2 * PADDING, part.height - titleHeight - PADDING];
-      place(inner, { x: part.x + PADDING, y: part.y + titleHeight, width, height }, depth + 1);
+      place(inner, { x: part.x + PADDING, y: part.y + titleHeight, width, height }, inner);
     }
   }
 
-  place(root, whole, 0);
+  place(root, whole, root);
   return tiles;
 }
 
@@ -59,8 +65,10 @@ function squarify(sizes, { x, y, width, height }) {
       else boxes.push({ x: x + offset, y, width: length, height: thickness });
       offset += length;
     }
-    if (isColumn) [x, width] = [x + thickness, width - thickness];
-    else [y, height] = [y + thickness, height - thickness];
+    x += isColumn ? thickness : 0;
+    y += isColumn ? 0 : thickness;
+    width -= isColumn ? thickness : 0;
+    height -= isColumn ? 0 : thickness;
   }
   return boxes;
 }
@@ -68,7 +76,9 @@ function squarify(sizes, { x, y, width, height }) {
 /** Take areas for as long as that makes the row's worst rectangle squarer.
  * @param {number[]} areas @param {number} start @param {number} side */
 function nextRow(areas, start, side) {
-  let [end, total, best] = [start, 0, Infinity];
+  let end = start;
+  let total = 0;
+  let best = Infinity;
   for (; end < areas.length; end++) {
     total += areas[end];
     const square = (total / side) ** 2;

@@ -1,7 +1,7 @@
 // The trend by quarter, and what got better or worse.
 
 import { link } from "./address.js";
-import { breakable, card, element, plain } from "./dom.js";
+import { breakable, card, element, pathLine, plain } from "./dom.js";
 
 const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });
 /** The code comes before the activity. */
@@ -28,7 +28,7 @@ export function trendView({ report }) {
       moves.map(([path, line, name, values, when, how]) => [
         values,
         report.fileAt.has(path) ? link({ file: path, line: String(line) }, breakable(name)) : breakable(name),
-        [plain("small.path", breakable(`${path}:${line}`)), plain("small", breakable(`${when}: ${how}`))],
+        [pathLine(`${path}:${line}`), plain("small", breakable(`${when}: ${how}`))],
       ]),
     ),
   );

@@ -52,10 +52,12 @@ interface Index extends Texts {
     untested_fixes: number[];
     measured: (number | null)[];
     uncovered: number[];
-    reasons: number[][];
-    fixes: number[][];
-    authors: number[][];
+    /** These three are indices into `lists`. */
+    reasons: number[];
+    fixes: number[];
+    authors: number[];
   };
+  lists: number[][];
 }
 
 interface Rule {
@@ -136,6 +138,7 @@ interface Folder {
   files: Unit[];
   all: Unit[];
   lines: number;
+  expected: number;
 }
 
 interface Finding {
@@ -188,6 +191,8 @@ interface Column<Row> {
   cell: (row: Row) => Child;
   /** What it sorts by. A column that has one holds figures, unless it is the first. */
   value?: (row: Row) => number | string;
+  /** For figures that it does not sort by. */
+  isFigure?: boolean;
   hint?: string;
 }
 
