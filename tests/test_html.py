@@ -141,8 +141,8 @@ def test_it_opens_with_the_repository_the_places_that_matter_and_a_key(page, pro
     report = scan(project.path)
     assert page.inner_text("h1") == "shop" and project.head[:10] in page.inner_text("header")
     assert_in_view(page, "#start li:nth-child(3)", "#legend", "#map .tile")
-    assert page.locator("#start li a").all_text_contents()[:3] == ["scale_height"] + [
-        function["name"] for function in report["functions"][:2]
+    assert page.locator("#start li a").all_text_contents()[:3] == [
+        function["name"] for function in report["functions"][:3]
     ]
     assert "chance of a bug fix within 12 months" in page.inner_text("#legend")
     assert "Left out" not in page.inner_text("main")
@@ -217,6 +217,9 @@ def test_a_search_finds_the_function_by_its_name_or_by_a_pasted_place(page):
         "Repository.findOneBy",
         "repository::findoneby()",
         "store findOneBy",
+        "`Repository.findOneBy`",
+        "fidnOneBy",
+        "Repositry.findOneBy",
         f"{LONG_FILE}:findOneBy",
         f"{LONG_FILE}:1606",
         "repository.py:1606:9: a message",
@@ -248,7 +251,7 @@ def test_a_finding_shows_what_the_rule_means_what_to_do_and_the_code(page):
 
 
 def test_a_likely_bug_shows_its_evidence(page):
-    page.click("#start li a")
+    page.click("#suspects li a")
     assert "The original" in page.inner_text("#finding") and "'max_height'" in page.inner_text("#finding")
     assert "resize(image.max_width * factor)" in page.inner_text("#source .marked")
 
@@ -301,6 +304,8 @@ def test_coverage_owners_and_the_trend_lead_to_the_code(page):
     assert names(page, "owners") == ["@shop/core", "(no owner)"]
     page.click("#owners a:has-text('(no owner)')")
     assert page.inner_text("#ranking h2") == "46 files"
+    page.click("#tabs :text('Functions')")
+    assert page.inner_text("#ranking h2") == "46 functions"
     page.click("#tabs :text('Trend')")
     assert "7 → 21" in page.inner_text("#functions-that-got-worse")
     page.click("#functions-that-got-worse a")
@@ -335,7 +340,9 @@ def test_a_finger_reaches_a_files_hottest_line(visit, written):
 def test_top_is_stated_and_every_tile_still_leads_somewhere(visit, written):
     page = visit(written("--top", "5"), "view=functions")
     assert "--top 5" in page.inner_text("#limits") and len(names(page, "ranking")) == 5
-    page = visit(written("--top", "5"), "folder=tools/")
+    page = visit(written("--top", "5"), "view=files&folder=tools/")
+    assert (page.inner_text("#ranking h2"), len(names(page, "ranking"))) == ("45 files", 5)
+    page.click("#tabs :text('Overview')")
     tile(page, "t7.py").click()
     assert page.inner_text("#functions li a") == "tool7" and "left out for --top 5" in page.inner_text("#source")
 
@@ -354,7 +361,7 @@ def test_no_source_leaves_out_every_line_of_code(visit, written):
     index, listings = page_data(path.read_text())
     assert (listings, "resize" in str(index)) == ({}, False)
     page = visit(path)
-    page.click("#start li a")
+    page.click("#suspects li a")
     assert "--no-source" in page.inner_text("#source")
     page.click("#tabs :text('Trend')")
     assert "--no-trend" in page.inner_text("#trend")
@@ -378,7 +385,8 @@ def test_a_change_opens_with_its_verdict_and_spots(visit, written):
     assert "chance that a bug fix touches its lines" in page.inner_text(".sentences")
     page.click("#start li a")
     assert page.inner_text("#unit").startswith("f3")
-    assert_in_view(page, "#source .marked")
+    assert_in_view(page, "#source .marked.written")
+    assert "since commit" in page.inner_text("#limits")
 
 
 def test_the_keyboard_reaches_a_file_through_the_map(page):
@@ -390,6 +398,19 @@ def test_the_keyboard_reaches_a_file_through_the_map(page):
     assert page.inner_text("#unit").startswith("repository.py")
     page.keyboard.press("Tab")
     assert page.evaluate("document.activeElement.textContent") == "shop"
+    page.focus("#functions a")
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    assert page.inner_text("#unit").startswith("Repository.findOneBy")
+    page.evaluate("history.go(-2)")
+    expect(page.locator("#map")).to_be_focused()
+
+
+def test_a_link_that_is_slightly_wrong_still_leads_there(visit, written):
+    assert visit(written(), "folder=src/pkg1").inner_text("#breadcrumbs a:last-child") == "pkg1"
+    page = visit(written(), f"file={LONG_FILE}&function=Repository.findOneBy:7&line=9999")
+    assert page.inner_text("#unit").startswith("Repository.findOneBy")
+    expect(page.locator("#source")).to_contain_text("no line 9999")
 
 
 def test_users_text_stays_text_and_holds_no_address_or_password(page, written):

@@ -93,7 +93,7 @@ def scan(
         if is_page:
             from codedefect.pipelines.page import with_page_parts
 
-            result = with_page_parts(opened, result, with_trend=not no_trend)
+            result = with_page_parts(opened, result, change, with_trend=not no_trend)
     view = console.view_for(output)
     view = replace(view, top=_DEFAULT_TOP.get(format_name, 0) if top is None else top, is_short=top is None)
     view = replace(view, sort=sort, group_by=group_by, with_source=not no_source)

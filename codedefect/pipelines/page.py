@@ -9,18 +9,17 @@ from codedefect.pipelines.knowing import with_owners
 from codedefect.pipelines.open_project import OpenProject
 from codedefect.pipelines.trend.trend import trend
 from codedefect.records.scan import Scan, Subject
-from codedefect.workspace.changes import uncommitted_edits
+from codedefect.workspace.changes import ChangeSet, uncommitted_edits
 from codedefect.workspace.owners import owners_file, read_owners
 
 _QUARTERS, _MOVES = 8, 5
 
 
-def with_page_parts(opened: OpenProject, scan: Scan, with_trend: bool) -> Scan:
+def with_page_parts(opened: OpenProject, scan: Scan, change: ChangeSet | None, with_trend: bool) -> Scan:
     """Return the scan with those parts. If one cannot be had, the page says why, and is written all the same."""
-    targets = sorted(opened.project.targets - {"."})
-    scan = replace(
-        scan, subject=Subject(_name(opened), opened.head(), bool(uncommitted_edits(opened.project)), targets)
-    )
+    targets, base = sorted(opened.project.targets - {"."}), change.parents[0].commit if change else ""
+    has_edits = bool(uncommitted_edits(opened.project))
+    scan = replace(scan, subject=Subject(_name(opened), opened.head(), has_edits, targets, base))
     if owners_file(opened.root) and not scan.owners:
         try:
             scan = with_owners(opened, scan, read_owners(opened.root))

@@ -140,6 +140,7 @@ class Subject(NamedTuple):
     commit: str = ""
     has_edits: bool = False  # in the work tree
     targets: Sequence[str] = ()  # none for the whole project
+    base: str = ""  # the commit that a change is compared with
 
 
 @dataclass(frozen=True)

@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 
 _ROUTINE_SKIP_REASONS = (TEST, VENDORED, GENERATED, EXCLUDED, UNSUPPORTED, NOT_SOURCE, NO_CODE, ABSENT, "submodule")
 _WITHOUT_SYNTAX_TREE = {
-    LIZARD: "lizard's metrics and history, without a syntax tree",
-    LINES: "lines and history alone, without functions",
+    LIZARD: "lizard's metrics{}, without a syntax tree",
+    LINES: "lines{} alone, without functions",
 }
 _MAX_NOTICES, _MAX_SUBJECT = 5, 100
 
@@ -69,7 +69,7 @@ def summary(scan: Scan) -> list[str]:
     for parser, method in _WITHOUT_SYNTAX_TREE.items():
         if languages := Counter(file.language for file in scan.files if file.parser == parser):
             counts = ", ".join(f"{count:,} {language}" for language, count in languages.most_common())
-            lines.append(f"Scored from {method}: {counts}.")
+            lines.append(f"Scored from {method.format(' and history' * bool(scan.editors))}: {counts}.")
     if not scan.files and any(reason == TEST for _, reason in scan.skipped) and scan.touched is None:
         lines.append("--include-tests ranks tests too.")
     return lines

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from codedefect.base.wording import counted, listed, percent
-from codedefect.records.trend import COMPLEX, FolderMove, FunctionMove, Trend
+from codedefect.records.trend import COMPLEX, FolderMove, FunctionMove, Quarter, Trend
 from codedefect.reports import phrases
 
 _MAX_PARTS = 3
+_NOTABLE_SHARE = 0.01
 
 
 class Column(NamedTuple):
@@ -38,12 +39,21 @@ def headline(trend: Trend) -> list[str]:
     earlier = [quarter for quarter in earlier if quarter.commit != now.commit]
     if not now.code.lines:
         return ["HEAD has no product code in these paths."]
-    state = f"{now.code.complex_share:.1%} of the code is in complex functions, with {counted(now.findings, 'finding')}"
+    findings = f"{counted(now.findings, 'finding')} on code metrics"
+    state = f"{now.code.complex_share:.1%} of the code is in complex functions, with {findings}"
     thens = [
         f"{then.code.complex_share:.1%} and {then.findings:,} at the end of {then.name}"
         for then in {quarter.name: quarter for quarter in (*earlier[-1:], *earlier[:1])}.values()
     ]
-    return [state + f", against {', and '.join(thens)}" * bool(thens) + "."]
+    verdict = [_verdict(earlier[0], now)] if earlier else []
+    return [*verdict, state + f", against {', and '.join(thens)}" * bool(thens) + "."]
+
+
+def _verdict(then: Quarter, now: Quarter) -> str:
+    difference = now.code.complex_share - then.code.complex_share
+    if abs(difference) < _NOTABLE_SHARE:
+        return f"The code is about as complex as in {then.name}."
+    return f"The code has become {'more complex' if difference > 0 else 'simpler'} since {then.name}."
 
 
 def key(trend: Trend) -> str:

@@ -33,11 +33,13 @@ class Run:
         return self.after - (self.before or COMPLEX)
 
     def sure_parts(self) -> list[UnitVersion]:
-        """Return the parts that are callbacks, or that the function or another part names. Others may be chance."""
+        """Return the parts inside the function, or named by it or by another part. Others may be alike by chance."""
         mentioned = {word for unit in (*self.versions[1:], *self.parts) for word in word_ids(unit.words).tolist()}
-        names = [part.name.rpartition(".")[2] for part in self.parts]
-        pairs = zip(self.parts, names, strict=True)
-        return [part for part, name in pairs if name.endswith(">") or word_id(name.encode()) in mentioned]
+        inside = tuple(f"{unit.name}." for unit in self.versions)
+        named = (word_id(part.name.rpartition(".")[2].encode()) in mentioned for part in self.parts)
+        return [
+            part for part, is_named in zip(self.parts, named, strict=True) if is_named or part.name.startswith(inside)
+        ]
 
     def still_holds(self, now: int) -> bool:
         """Return whether it is large enough to tell, and half of it or more remains at today's complexity."""

@@ -37,8 +37,7 @@ def index(scan: Scan, view: View) -> dict[str, Any]:
             "excerpts": [excerpt._asdict() for excerpt in excerpts.get(id(finding), ())],
         }
 
-    is_limited = view.top or scan.touched is not None
-    ranked = scan.riskiest_files(view.top, view.sort), scan.riskiest_functions(view.top, view.sort)
+    touched = None if scan.touched is None else [*scan.riskiest_files(), *scan.riskiest_functions()]
     texts = {
         "version": __version__,
         "name": subject.name,
@@ -54,7 +53,7 @@ def index(scan: Scan, view: View) -> dict[str, Any]:
         "summary": phrases.summary(scan),
         "notices": [*phrases.notices(scan), *scan.errors],
         "coverage": list(report_notices(scan.coverage)),
-        "listed": [place for units in ranked for place in places(units)] if is_limited else None,
+        "listed": None if touched is None else places(touched),
         "findings": list(map(finding_data, most_severe_first(scan.findings))),
         "rules": list(map(_rule, rules.values())),
         "review": scan.review and _review(scan.review, number_of),
@@ -78,9 +77,11 @@ def _limits(scan: Scan, view: View) -> list[str]:
     limits = []
     if scan.subject.targets:
         limits.append(f"Only these paths were scanned: {listed(scan.subject.targets, 5)}.")
+    if scan.review:
+        base = f" since commit {scan.subject.base[:10]}" * bool(scan.subject.base)
+        limits.append(f"This page covers only the files that were changed{base}.")
     if view.top:
-        first = f"{counted(view.top, 'file')} and {counted(view.top, 'function')}"
-        limits.append(f"Written with --top {view.top}: the lists hold only the first {first}.")
+        limits.append(f"Written with --top {view.top}: each ranking stops after {counted(view.top, 'row')}.")
     if scan.files and not scan.editors:
         cause = scan.history.note or "written with --no-history"
         limits.append(f"Scored from the code alone, so there are no past fixes, authors or trend ({cause}).")
@@ -101,7 +102,8 @@ def _rule(rule: Rule) -> dict[str, Any]:
 
 def _review(found: Review, number_of: Mapping[str, int]) -> dict[str, Any]:
     spots = review.unshown_spots(found, [])[:_MAX_SPOTS] if not found.is_harmless else []
-    sentences = [review.verdict(found), review.why(found) if spots and found.reasons else "", review.whom_to_ask(found)]
+    asking = f"Apart from its authors, ask {listed(found.reviewers)}." * bool(found.reviewers)
+    sentences = [review.verdict(found), review.why(found) if spots and found.reasons else "", asking]
     return {
         "sentences": list(filter(None, sentences)),
         "spots": [

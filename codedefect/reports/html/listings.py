@@ -1,6 +1,7 @@
 """The source listings of the page. They are packed in chunks, so that it unpacks only what a reader opens."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -25,9 +26,12 @@ class Chunk(NamedTuple):
 def listing_chunks(scan: Scan, room: int) -> Iterator[Chunk]:
     """Yield the listings in the order of `scan.sources`, for as long as they fit in `room` bytes."""
     number_of = {file.path: number for number, file in enumerate(scan.files)}
+    written = defaultdict[str, list[int]](list)
+    for spot in scan.review.spots if scan.review else ():
+        written[spot.path] += range(spot.start_line, spot.end_line + 1)
     listings, size = {}, 0
     for left, (path, text) in zip(range(len(scan.sources), 0, -1), scan.sources.items(), strict=True):
-        listings[str(number_of[path])] = _listing(scan.files_by_path[path], text)
+        listings[str(number_of[path])] = _listing(scan.files_by_path[path], text) | {"written": written[path]}
         size += len(text)
         if size >= min(_CHUNK_CHARACTERS, room) or left == 1:
             chunk = Chunk(" ".join(listings), packed(listings))

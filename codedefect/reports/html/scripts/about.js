@@ -11,10 +11,13 @@ const TERMS = [
   ],
   [
     "Expected fixes",
-    "The bug fixes expected on its lines within 12 months, where a fix is shared among the lines that it touches. They add up over files and folders.",
+    "The bug fixes expected on its lines within 12 months, where a fix is shared among the lines that it touches. So a short function can have a risk above its expected fixes. They add up over files and folders.",
   ],
   ["Heat", "A line's expected fixes, against the hottest line of the function or file that is open."],
-  ["Past fixes", "The changes of the last 3 years whose messages read as bug fixes."],
+  [
+    "Past fixes",
+    "The changes of the last 3 years whose messages read as bug fixes. A reason counts only those that were aimed at the code, so it may say 'at least' a lower number.",
+  ],
   [
     "Untested fixes",
     "The expected fixes on statements that no test runs, by the coverage reports that the scan was given.",

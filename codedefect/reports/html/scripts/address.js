@@ -13,9 +13,13 @@ export function addressOf(state) {
   return `#${given.toString().replaceAll("%2F", "/").replaceAll("%3A", ":")}`;
 }
 
-/** Change the address without a step in the browser's history, and without drawing. @param {State} changes */
+/** Change the address without a step in the browser's history, and without drawing. It also keeps the
+ * scroll position and the focus, for the Back button. @param {State} changes */
 export function amendState(changes) {
-  history.replaceState({ scroll: scrollY }, "", addressOf({ ...currentState(), ...changes }));
+  const { id } = document.activeElement ?? document.body;
+  const target = document.activeElement?.getAttribute("href");
+  const focus = id ? `#${id}` : target && `a[href="${CSS.escape(target)}"]`;
+  history.replaceState({ scroll: scrollY, focus }, "", addressOf({ ...currentState(), ...changes }));
 }
 
 /** @param {string} address */

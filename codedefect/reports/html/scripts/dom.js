@@ -64,3 +64,8 @@ export function withShortPaths(text) {
 export function pathLine(path) {
   return element("small.path", { title: path }, breakable(withShortPaths(path)));
 }
+
+/** A text of our own, in which backticks mark code. @param {string} text */
+export function withCode(text) {
+  return text.split("`").map((part, number) => (number % 2 ? plain("code", part) : part));
+}

@@ -3,7 +3,7 @@
 import { link, stateOf } from "./address.js";
 import { reasonsOf, riskBadge, untestedLines } from "./columns.js";
 import { unitAt } from "./data.js";
-import { breakable, card, element, figures, plain } from "./dom.js";
+import { breakable, card, element, figures, plain, withCode } from "./dom.js";
 import { findingCard, findingState, levelTag } from "./findings.js";
 import { listingCard } from "./listing.js";
 import { authorsOf } from "./owners.js";
@@ -14,7 +14,9 @@ const MAX_FUNCTIONS = 100;
 /** @param {Context} context @param {ScannedFile} file */
 export function fileView({ report, state }, file) {
   const line = Number(state.line);
-  const named = file.units.find((unit) => stateOf(unit).function === state.function);
+  const named =
+    file.units.find((unit) => stateOf(unit).function === state.function) ??
+    file.units.find(({ name }) => name === state.function?.replace(/:\d+$/, "")); // as in a link to an older page
   const finding = file.findings.find(({ number }) => number + 1 === Number(state.finding));
   const unit = named ?? (line ? unitAt(file, line) : file.units[0]);
   /** @type {[number, number] | undefined} */
@@ -44,7 +46,8 @@ function suspectLines({ lines, rule }) {
 /** @param {Report} report @param {Unit} unit */
 function summary(report, unit) {
   const { file } = unit;
-  const rank = `Rank ${whole(unit.rank)} of ${unit.number ? counted(report.functions.length, "function") : counted(report.files.length, "file")}`;
+  const among = unit.number ? counted(report.functions.length, "function") : counted(report.files.length, "file");
+  const rank = report.review ? "Why" : `Rank ${whole(unit.rank)} of ${among}`;
   const owners = file.owners.map((owner) => plain("span.tag", link({ view: "files", owner }, owner)));
   return plain(
     "div.summary",
@@ -69,11 +72,22 @@ function summary(report, unit) {
   );
 }
 
-/** A list that scrolls within its card, to its current item if it has one. @param {string} label @param {Node[]} items */
+/** A list that scrolls within its card, to its current item if it has one. Tab stops at one link, and arrows go on.
+ * @param {string} label @param {Node[]} items */
 function shortList(label, items) {
-  const list = element("ol.short", { tabindex: 0, "aria-label": label }, items);
+  const list = element("ol.short", { "aria-label": label }, items);
   const current = /** @type {HTMLElement | null} */ (list.querySelector("[aria-current]"));
   if (current) requestAnimationFrame(() => list.scrollTo(0, current.offsetTop - list.clientHeight / 2));
+  const links = Array.from(list.querySelectorAll("a"));
+  for (const each of links) each.tabIndex = each === (current?.querySelector("a") ?? links[0]) ? 0 : -1;
+  list.addEventListener("keydown", (event) => {
+    const step = Number(event.key === "ArrowDown") - Number(event.key === "ArrowUp");
+    const next = step && links[links.indexOf(/** @type {HTMLAnchorElement} */ (event.target)) + step];
+    if (!next) return;
+    event.preventDefault();
+    next.focus();
+  });
+  if (!links.length) list.tabIndex = 0;
   return list;
 }
 
@@ -124,8 +138,8 @@ function authorsCard(report, unit) {
     const activity = isActive ? "active" : `last active ${lastActive}`;
     return plain("li", plain("span", name), plain("small", `${counted(commits, "commit")}, ${activity}`));
   });
-  return (
-    items.length > 0 &&
-    card("authors", `Who knows this ${known.number ? "function" : "file"}`, plain("ol.short", items))
-  );
+  const nobody =
+    "No person's commit of the last 3 years counts for this file. `codedefect explain` looks further back.";
+  const title = `Who knows this ${known.number ? "function" : "file"} best`;
+  return card("authors", title, items.length ? plain("ol.short", items) : plain("p.faint", withCode(nobody)));
 }

@@ -2,7 +2,7 @@
 
 import { link, stateOf } from "./address.js";
 import { riskBadge } from "./columns.js";
-import { breakable, card, element, pathLine, plain, withShortPaths } from "./dom.js";
+import { breakable, card, element, pathLine, plain, withCode, withShortPaths } from "./dom.js";
 import { filter, longTable, table } from "./table.js";
 import { counted } from "./wording.js";
 
@@ -51,7 +51,13 @@ export function findingsView(context) {
     state,
   );
   return [
-    bugs.length > 0 && card("bugs", "Likely bugs in copied code", table(columns, bugs)),
+    bugs.length > 0 &&
+      card(
+        "bugs",
+        "Likely bugs in copied code",
+        plain("p.faint", "Each is a quick check against its evidence. Many prove to be right as they stand."),
+        table(columns, bugs),
+      ),
     card(
       "findings",
       counted(rows.length, bugs.length ? "other finding" : "finding"),
@@ -79,9 +85,4 @@ export function findingCard({ rule, message, excerpts }) {
     help.map(([title, text]) => [plain("h3", title), plain("p", withCode(text))]),
     plain("p.faint", plain("code", rule.id), ": ", withCode(trigger)),
   );
-}
-
-/** A rule's text marks code with backticks. @param {string} text */
-function withCode(text) {
-  return text.split("`").map((part, number) => (number % 2 ? plain("code", part) : part));
 }

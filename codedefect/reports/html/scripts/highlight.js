@@ -37,7 +37,10 @@ export function highlighted(text, language) {
   const add = (part, look) => {
     for (const [number, piece] of part.split("\n").entries()) {
       if (number) lines.push([]);
-      if (piece) lines[lines.length - 1].push([piece, look]);
+      const line = lines[lines.length - 1];
+      const indent = line.length ? 0 : piece.length - piece.trimStart().length;
+      if (indent) line.push([piece.slice(0, indent), "indent"]);
+      if (indent < piece.length) line.push([piece.slice(indent), look]);
     }
   };
   let done = 0;

@@ -50,6 +50,7 @@ function showListing(box, report, unit, listing, marked) {
   const key = [
     `Heat is a line's expected fixes, against the hottest in this ${unit.number ? "function" : "file"}.`,
     report.hasHistory && "Fixes is how many past fixes touched it.",
+    listing.written.length > 0 && "+ marks the change's new code.",
     unit.measured !== null && "✗ means that no test runs it.",
   ];
   const button = element("button", { type: "button", click: () => show(hottest) }, `Hottest: line ${hottest}`);
@@ -72,6 +73,11 @@ function showListing(box, report, unit, listing, marked) {
     if (lines.length <= LONG_FILE) draw();
     else whenNear(block, pane, draw);
   }
+  if (marked && marked[0] > lines.length) {
+    pane.before(
+      plain("p.message", `This version of the file has only ${lines.length} lines, and no line ${marked[0]}.`),
+    );
+  }
   show(marked?.[0] ?? hottest);
 }
 
@@ -90,7 +96,7 @@ function whenNear(block, root, draw) {
 
 /** @param {Report} report @param {Unit} unit @param {Listing} listing @param {[number, number]} [marked] */
 function lineDrawer(report, unit, listing, marked) {
-  const [fixes, untested] = [new Map(listing.fixes), new Set(listing.untested)];
+  const [fixes, untested, written] = [new Map(listing.fixes), new Set(listing.untested), new Set(listing.written)];
   const hottest = listing.hottest[unit.number];
   const own = listing.coldness.slice(unit.start - 1, unit.end).filter((steps) => steps >= 0);
   const least = own.reduce((one, other) => Math.min(one, other), Infinity);
@@ -101,11 +107,12 @@ function lineDrawer(report, unit, listing, marked) {
     const heat = plain("span.heat");
     if (isInside && coldness >= 0) {
       const share = Math.min(2 ** ((least - coldness) / STEPS_PER_HALVING), 1);
-      heat.appendChild(plain(`i.step${Math.max(Math.floor(4 * share), 1)}`)).style.width = `${100 * share}%`;
+      heat.appendChild(plain("i")).style.width = `${100 * share}%`;
     }
     const looks = [
       "div.line",
       !isInside && "outside",
+      written.has(line) && "written",
       hottest[0] <= line && line <= hottest[1] && "hottest",
       marked && marked[0] <= line && line <= marked[1] && "marked",
     ];

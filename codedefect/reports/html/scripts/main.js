@@ -12,14 +12,14 @@ import { filesView, functionsView, untestedView } from "./rankings.js";
 import { SearchBox } from "./search.js";
 import { trendView } from "./trend.js";
 
-/** @typedef {{name: string, title: string, draw: (context: Context) => Child, isOfAll?: boolean}} View */
+/** @typedef {{name: string, title: string, draw: (context: Context) => Child, isOfAll?: boolean, hasFilters?: boolean}} View */
 
 /** The views for which the report has data. @param {Report} report @returns {View[]} */
 function viewsOf(report) {
   const views = [
     { name: "", title: "Overview", draw: overview },
-    { name: "files", title: "Files", draw: filesView },
-    { name: "functions", title: "Functions", draw: functionsView },
+    { name: "files", title: "Files", draw: filesView, hasFilters: true },
+    { name: "functions", title: "Functions", draw: functionsView, hasFilters: true },
     { name: "findings", title: "Findings", draw: findingsView },
     report.hasCoverage && { name: "untested", title: "Untested", draw: untestedView },
     { name: "owners", title: "Owners", draw: ownersView },
@@ -54,11 +54,13 @@ function breadcrumbs({ report, state, folder }, file) {
 function drawView(report, state, tabs, main) {
   const views = viewsOf(report);
   const view = views.find(({ name }) => name === (state.view ?? "")) ?? views[0];
-  const [file, folder] = [report.fileAt.get(state.file ?? ""), report.folderAt.get(state.folder ?? "")];
+  const file = report.fileAt.get(state.file ?? "");
+  const folder = report.folderAt.get(state.folder?.replace(/\/*$/, "/").replace(/^\/$/, "") ?? "");
+  const filters = { owner: state.owner, class: state.class };
   fill(
     tabs,
     views.map((each) => {
-      const href = addressOf({ view: each.name, folder: folder?.path });
+      const href = addressOf({ view: each.name, folder: folder?.path, ...(each.hasFilters && filters) });
       return element("a", { href, "aria-current": each === view && !state.file && "page" }, each.title);
     }),
   );
@@ -108,7 +110,8 @@ export async function start() {
     search.show(state.search ?? "");
     // A setting, such as the order of a table, leaves the reader where they were.
     const keepsFocus = place === before || focused === "map";
-    if (before) ((keepsFocus && document.getElementById(focused ?? "")) || main).focus({ preventScroll: true });
+    const left = history.state?.focus && main.querySelector(history.state.focus);
+    if (before) (left || (keepsFocus && document.getElementById(focused ?? "")) || main).focus({ preventScroll: true });
     scrollTo(0, history.state?.scroll ?? (place === before ? scroll : 0));
   }
 

@@ -38,11 +38,13 @@ export class Matcher {
 
   /** The best matches; one more than `MAX_MATCHES` if there are more. @param {string} text @returns {Match[]} */
   find(text) {
-    const query = normalised(text.trim());
+    const query = normalised(text.trim().replace(/^[`'"]+|[`'",;]+$/g, ""));
     const atLine = this.places(query);
     if (atLine.length) return atLine;
-    const named = this.named(query);
-    return (named.length ? named : this.filesEndingAs(query)).map((item) =>
+    let found = this.named(query);
+    if (!found.length) found = this.filesEndingAs(query);
+    if (!found.length) found = this.misspelt(query);
+    return found.map((item) =>
       "file" in item ? { state: stateOf(item), unit: item } : { state: { folder: item.path }, folder: item },
     );
   }
@@ -69,7 +71,10 @@ export class Matcher {
   named(query) {
     const words = query.replace(/\(\)?$/, "").match(/[^\s:]+/g) ?? [query];
     const [, folders, last] = words.at(-1)?.match(/^(.*\/(?=.))?(.*)/) ?? [];
-    const others = [...words.slice(0, -1), folders ?? ""];
+    const others = [
+      ...words.slice(0, -1).map((word) => (this.filesNamed.has(word) ? `/${word}` : word)),
+      folders ?? "",
+    ];
     const whole = [`\n${last}\n`, `/${last}\n`, `/${last}/`, `/${last}.`, `\n${last}.`, `.${last}\n`];
     /** @type {Set<Unit | Folder>} */
     const found = new Set();
@@ -80,6 +85,29 @@ export class Matcher {
       }
     }
     return [...found];
+  }
+
+  /** The names that differ from the query by one slip. That leaves its start or its end as it was.
+   * @param {string} query */
+  misspelt(query) {
+    if (!/^[\w.$-]{6,80}$/.test(query)) return [];
+    const letters = Array.from(query, (letter) => letter.replace(/[.$]/, "\\$&"));
+    const slips = letters.flatMap((letter, at) => [
+      letters.toSpliced(at, 1, ".?"),
+      letters.toSpliced(at, 0, "."),
+      letters.toSpliced(at, 2, letters[at + 1] ?? "", letter),
+    ]);
+    const pattern = new RegExp(slips.map((slip) => slip.join("")).join("|"));
+    const half = Math.floor(query.length / 2);
+    const lines = new Set([query.slice(0, half - 1), query.slice(half)].flatMap((part) => [...this.linesWith(part)]));
+    const close = [...lines].filter((line) => pattern.test(this.nameAt(line)));
+    close.sort((one, other) => this.nameAt(one).length - this.nameAt(other).length || one - other);
+    return close.slice(0, MAX_MATCHES + 1).map((line) => this.items[line]);
+  }
+
+  /** @param {number} line */
+  nameAt(line) {
+    return this.text.slice(this.starts[line], this.starts[line + 1]);
   }
 
   /** @param {string} needle */
@@ -95,6 +123,6 @@ export class Matcher {
   mentions(line, word) {
     const item = this.items[line];
     const path = "file" in item ? this.paths[item.file.number] : `/${normalised(item.path)}`;
-    return path.includes(word) || this.text.slice(this.starts[line], this.starts[line + 1]).includes(word);
+    return path.includes(word) || this.nameAt(line).includes(word);
   }
 }

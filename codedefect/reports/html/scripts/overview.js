@@ -3,14 +3,14 @@
 import { link, stateOf } from "./address.js";
 import { folderLink, placeOf, reasonsOf, riskBadge, sumColumns, unitColumns } from "./columns.js";
 import { mainFolders } from "./data.js";
-import { breakable, card, figures, pathLine, plain, withShortPaths } from "./dom.js";
+import { breakable, card, element, figures, pathLine, plain, withShortPaths } from "./dom.js";
 import { findingState, findingsIn } from "./findings.js";
 import { mapCard } from "./map.js";
 import { listedFiles, listedFunctions } from "./rankings.js";
 import { table } from "./table.js";
 import { amount, counted, percent, sum, whole } from "./wording.js";
 
-const [FEW_PLACES, FEW_BUGS, FEW_ROWS, MAX_FOLDERS] = [5, 2, 10, 30];
+const [FEW_PLACES, FEW_ROWS, MAX_FOLDERS] = [5, 10, 30];
 
 /** @param {Context} context */
 export function overview(context) {
@@ -55,12 +55,12 @@ function totals(context) {
   const untested = sum(measured, (file) => file.untested) / sum(measured, (file) => file.expected);
   const findings = findingsIn(context).length;
   const ofAll = expected / (report.folderAt.get("")?.expected ?? 1);
-  const where = measured.length < folder.all.length ? ", where measured" : "";
+  const isPartial = measured.length < folder.all.length;
   return figures([
     [`fixes expected in 12 months${report.review ? " in its files" : ""}`, amount(expected)],
     Boolean(folder.path) && ["of the whole scan's", percent(Math.min(ofAll, 1))],
     measured.length > 0 && [
-      `of them untested${where}`,
+      isPartial ? `untested, in ${counted(measured.length, "measured file")}` : "of them untested",
       link({ view: "untested", folder: folder.path }, percent(untested)),
     ],
     [`lines in ${counted(folder.all.length, "file")}`, whole(folder.lines)],
@@ -73,35 +73,48 @@ function point(badge, name, place, why) {
   return plain("li", badge, plain("div", name, pathLine(place), plain("small.reason", withShortPaths(why))));
 }
 
-/** Likely bugs come first, and then a change's spots or the riskiest functions. @param {Context} context */
+/** A change's spots or else the riskiest code, and then the first of the likely bugs. @param {Context} context */
 function startingPoints(context) {
   const { report, folder } = context;
   const bugs = findingsIn(context).filter(({ rule }) => rule.isLikelyBug);
-  const points = bugs.slice(0, FEW_BUGS).map((bug) => {
-    const name = link(findingState(bug), breakable(bug.unit.name));
-    return point(plain("span.risk.bug", "bug?"), name, `${bug.unit.file.path}:${bug.lines[0]}`, bug.message);
-  });
-  for (const { file, line, name, reasons } of report.review?.spots ?? []) {
-    const { path, name: fileName } = report.files[file];
-    if (!path.startsWith(folder.path)) continue;
-    const target = link({ file: path, line: String(line) }, breakable(name || fileName));
-    points.push(point(plain("span.risk", "read"), target, `${path}:${line}`, reasons.join(", ")));
-  }
-  const functions = listedFunctions(context, FEW_PLACES);
-  const hasSpots = Boolean(report.review?.spots.length);
-  for (const unit of hasSpots ? [] : (functions.length ? functions : listedFiles(context)).slice(0, FEW_PLACES)) {
-    points.push(
-      point(riskBadge(unit), link(stateOf(unit), breakable(unit.name)), placeOf(unit), reasonsOf(report, unit)),
-    );
-  }
-  const meaning = hasSpots ? "The lines of the change to read first." : "By the chance of a bug fix in 12 months.";
+  const spots = spotPoints(context);
+  const count = Math.min(report.top || FEW_PLACES, bugs.length ? FEW_PLACES - 2 : FEW_PLACES);
+  const functions = listedFunctions(context, count);
+  const riskiest = (functions.length ? functions : listedFiles(context).slice(0, count)).map((unit) =>
+    point(riskBadge(unit), link(stateOf(unit), breakable(unit.name)), placeOf(unit), reasonsOf(report, unit)),
+  );
+  const meaning = spots.length ? "The lines of the change to read first." : "By the chance of a bug fix in 12 months.";
   return card(
     "start",
     "Start here",
-    plain("p.faint", points.length ? meaning : "None of the listed code is in this folder."),
-    plain("ol.points", points.slice(0, FEW_PLACES)),
-    functions.length > 0 && plain("p.more", link({ view: "functions", folder: folder.path }, "All functions")),
+    plain("p.faint", meaning),
+    plain("ol.points", spots.length ? spots : riskiest),
+    functions.length > 0 && plain("p", link({ view: "functions", folder: folder.path }, "All functions")),
+    bugs.slice(0, 1).map((bug) => {
+      const name = link(findingState(bug), breakable(bug.unit.name));
+      const all = link({ view: "findings", folder: folder.path }, counted(bugs.length, "place"));
+      return element(
+        "div",
+        { id: "suspects" },
+        plain("h3", "Likely bugs in copied code"),
+        plain("p.faint", all, " to check; many prove to be right."),
+        plain(
+          "ol.points",
+          point(plain("span.risk", "check"), name, `${bug.unit.file.path}:${bug.lines[0]}`, bug.message),
+        ),
+      );
+    }),
   );
+}
+
+/** @param {Context} context */
+function spotPoints({ report, folder }) {
+  const spots = (report.review?.spots ?? []).filter(({ file }) => report.files[file].path.startsWith(folder.path));
+  return spots.slice(0, FEW_PLACES).map(({ file, line, name, reasons }) => {
+    const { path, name: fileName } = report.files[file];
+    const target = link({ file: path, line: String(line) }, breakable(name || fileName));
+    return point(plain("span.risk", "read"), target, `${path}:${line}`, reasons.join(", "));
+  });
 }
 
 /** @param {Context} context */
@@ -112,7 +125,10 @@ function riskiestFiles(context) {
   const columns = [name, risk, expected, lines, why];
   const all = link({ view: "files", folder: folder.path }, `All ${counted(files.length, "file")}`);
   const more = files.length > FEW_ROWS && plain("p.more", all);
-  return files.length > 0 && card("files", "Riskiest files", table(columns, files.slice(0, FEW_ROWS)), more);
+  return (
+    files.length > 0 &&
+    card("files", "Riskiest files", table(columns, files.slice(0, Math.min(report.top || FEW_ROWS, FEW_ROWS))), more)
+  );
 }
 
 /** @param {Context} context */

@@ -72,6 +72,7 @@ function thinKnowledge({ report, state, folder }) {
       "p.faint",
       `${counted(rows.length, "file")} with a risk of 25% or more, and at most one author who has made a commit in 6 months.`,
     ),
-    rows.length > 0 && longTable([name, risk, lines, { title: "Known by", cell: known }], rows, state, risk.title),
+    rows.length > 0 &&
+      longTable([name, risk, lines, { title: "Known by", cell: known }], rows, state, risk.title, report.top),
   );
 }

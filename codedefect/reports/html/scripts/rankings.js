@@ -58,7 +58,7 @@ function ranking({ report, state, folder }, noun, units) {
     counted(rows.length, noun.toLowerCase()),
     plain("div.card-top", plain("p.faint", `Risk is ${RISK_HINT.toLowerCase()}.`), plain("div", filters)),
     rows.length
-      ? longTable([...columns, why], rows, state, SORT_TITLES[report.sort])
+      ? longTable([...columns, why], rows, state, SORT_TITLES[report.sort], report.top)
       : plain("p", "There is none here."),
   );
 }
@@ -91,7 +91,7 @@ export function untestedView(context) {
     "ranking",
     "Untested code",
     plain("p", sentences.filter(Boolean).join(" ")),
-    rows.length > 0 && longTable([name, untested, uncovered, risk, why], rows, state, untested.title),
+    rows.length > 0 && longTable([name, untested, uncovered, risk, why], rows, state, untested.title, report.top),
     report.coverage.map((line) => plain("p.faint", `${line}.`)),
   );
 }

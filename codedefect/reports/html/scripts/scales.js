@@ -3,6 +3,8 @@
 const ROUND_PERCENTS = [1, 2, 3, 5, 10, 15, 20, 25, 30, 40, 50, 60, 70, 80, 90, 95, 99];
 /** About how much of the code has each colour or a hotter one, from the hottest down. */
 const SHARES_OF_CODE = [0.06, 0.18, 0.4, 0.7];
+/** One huge, risky file must not make a high risk look cold. */
+const HIGHEST_STEPS = [99, 80, 50, 25];
 
 /** @param {number} value @param {number[]} steps */
 function stepOf(value, steps) {
@@ -15,7 +17,9 @@ function riskSteps({ all, lines }) {
   let [next, covered, position] = [0, 0, ROUND_PERCENTS.length];
   const steps = SHARES_OF_CODE.map((share, number) => {
     while (next < all.length && covered < share * lines) covered += all[next++].lines;
-    const fitting = ROUND_PERCENTS.findLastIndex((step) => step <= 100 * (all[next - 1]?.risk ?? 0));
+    const fitting = ROUND_PERCENTS.findLastIndex(
+      (step) => step <= Math.min(100 * (all[next - 1]?.risk ?? 0), HIGHEST_STEPS[number]),
+    );
     position = Math.max(Math.min(fitting, position - 1), SHARES_OF_CODE.length - 1 - number);
     return ROUND_PERCENTS[position];
   });

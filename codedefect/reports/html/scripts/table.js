@@ -27,8 +27,9 @@ export function table(columns, rows, headings) {
 }
 
 /** A table that the reader can sort and extend. A minus before the state's `sort` reverses the column's usual order.
- * @template Row @param {Column<Row>[]} columns @param {Row[]} rows @param {State} state @param {string} usualSort */
-export function longTable(columns, rows, state, usualSort) {
+ * @template Row @param {Column<Row>[]} columns @param {Row[]} rows @param {State} state @param {string} usualSort
+ * @param {number} top the most rows that it may show; 0 for any number */
+export function longTable(columns, rows, state, usualSort, top = 0) {
   const sort = state.sort || usualSort;
   const chosen = columns.find(({ title }) => title === sort.replace(/^-/, ""));
   const isReversed = sort.startsWith("-");
@@ -39,11 +40,14 @@ export function longTable(columns, rows, state, usualSort) {
     return control(`sort-${number}`, { sort: next }, column === chosen, [column.title, column === chosen && arrow]);
   });
   const sorted = chosen?.value ? sortedBy(rows, chosen.value) : rows;
-  const count = Math.min(Number(state.rows) || FIRST_ROWS, rows.length);
-  const more = count < rows.length && control("more", { rows: String(2 * count) }, false, "Show more");
+  const count = Math.min(Number(state.rows) || FIRST_ROWS, top || Infinity, rows.length);
+  const more =
+    count === top
+      ? `The page was written with --top ${top}.`
+      : control("more", { rows: String(2 * count) }, false, "Show more");
   return [
     table(columns, (isReversed ? sorted.toReversed() : sorted).slice(0, count), headings),
-    more && plain("p.more", `The first ${whole(count)} of ${whole(rows.length)}. `, more),
+    count < rows.length && plain("p.more", `The first ${whole(count)} of ${whole(rows.length)}. `, more),
   ];
 }
 

@@ -15,7 +15,7 @@ const CHART_TITLES = new Map([
 ]);
 
 /** @param {Context} context */
-export function trendView({ report }) {
+export function trendView({ report, folder }) {
   const { trend } = report;
   if (!trend) return card("trend", "Trend", plain("p", `This page has no trend: ${report.whyNoTrend}.`));
   const charts = Array.from(CHART_TITLES, ([title, longTitle]) =>
@@ -47,6 +47,7 @@ export function trendView({ report }) {
     card(
       "trend",
       "Is it getting better?",
+      folder.path && plain("p.message", `This is the trend of the whole scan, and not of ${folder.path} alone.`),
       [...trend.headline, ...trend.notes].map((line) => plain("p", line)),
       plain("div.charts", charts),
       plain("p.faint", `${trend.key} The last quarter is not over.`),

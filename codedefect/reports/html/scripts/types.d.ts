@@ -28,7 +28,7 @@ interface Texts {
 }
 
 interface Index extends Texts {
-  /** The units that the lists show, if they do not show all. */
+  /** For a change, the units that it touches. The lists show only those. */
   listed: Place[] | null;
   findings: { unit: Place; rule: string; lines: [number, number]; message: string; excerpts: Excerpt[] }[];
   files: {
@@ -88,6 +88,8 @@ interface Listing {
   coldness: number[];
   fixes: [line: number, count: number][];
   untested: number[];
+  /** The lines of code that a reviewed change wrote. */
+  written: number[];
   /** The first and last line of each unit's hottest statement. */
   hottest: [number, number][];
 }
