@@ -16,6 +16,8 @@ from rich.console import Console
 from rich.terminal_theme import MONOKAI
 from rich.text import Text
 
+from codedefect.base.git import git
+
 COLUMNS = 118
 _TERMINAL = """<body style="margin:0"><pre style="display:inline-block;margin:0;padding:16px;font:14px/1.3 monospace;
 background:{background};color:{foreground}">{code}</pre>"""
@@ -37,10 +39,13 @@ def main() -> None:
     clone, folder = map(Path, sys.argv[1:])
     with checkout(clone) as root, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1200, "height": 1120})
+        page = browser.new_page(viewport={"width": 1280, "height": 790})
         page.set_content(as_terminal(output_of(root, "scan", "--top", "4").partition("\n\n\x1b[1mFindings")[0]))
         page.locator("pre").screenshot(path=folder / "table.png")
-        page.set_content(output_of(root, "scan", "--format", "html"))
+        git(root, "remote", "add", "origin", f"/{clone.name.rpartition('+')[2]}")  # the page takes its name from that
+        output_of(root, "scan", "--format", "html", "--output", str(file := root.with_name("page.html")))
+        page.goto(file.as_uri())
+        page.wait_for_selector("#map canvas")
         page.screenshot(path=folder / "page.png")
 
 

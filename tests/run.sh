@@ -5,6 +5,7 @@ cd "$(dirname "$0")/.."
 [ -x .venv/bin/python ] || "python$(cat .python-version)" -m venv .venv
 export PATH="$PWD/.venv/bin:$PATH"
 unset PYTHONDONTWRITEBYTECODE # or else each of the tests' processes compiles torch or codedefect again
+export OMP_NUM_THREADS=1       # several tests run at once, and threads that wait for a core spin
 pip install --quiet uv
 uv pip install --quiet --python .venv/bin/python --editable ".[dev]"
 
@@ -30,7 +31,7 @@ check_code() {
   ruff format --check .
   (cd codedefect/reports/html && biome ci --error-on-warnings && tsc)
   mypy
-  lint-imports --no-cache
+  lint-imports --no-cache --no-logo
 }
 
 if [ $# -gt 0 ]; then

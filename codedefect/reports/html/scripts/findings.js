@@ -55,7 +55,7 @@ export function findingsView(context) {
       card(
         "bugs",
         "Likely bugs in copied code",
-        plain("p.faint", "Each is a quick check against its evidence. Many prove to be right as they stand."),
+        plain("p.faint", "Each is a quick check against its evidence. Many turn out to be fine."),
         table(columns, bugs),
       ),
     card(

@@ -97,7 +97,7 @@ function startingPoints(context) {
         "div",
         { id: "suspects" },
         plain("h3", "Likely bugs in copied code"),
-        plain("p.faint", all, " to check; many prove to be right."),
+        plain("p.faint", all, " to check; many turn out to be fine."),
         plain(
           "ol.points",
           point(plain("span.risk", "check"), name, `${bug.unit.file.path}:${bug.lines[0]}`, bug.message),

@@ -67,7 +67,7 @@ export class SearchBox {
     const matches = this.popup.hidden ? [] : this.prepared().find(text);
     fill(this.list, matches.slice(0, MAX_MATCHES).map(matchOption));
     const some =
-      matches.length > MAX_MATCHES ? "More match: add a word from the path." : counted(matches.length, "match");
+      matches.length > MAX_MATCHES ? "There are more. Add a word from the path." : counted(matches.length, "match");
     const none = "No function, file or folder matches. Try a part of the name; tests are usually not scanned.";
     fill(this.status, matches.length ? some : none);
     this.activate(0);
