@@ -64,7 +64,7 @@ def figures(file: Path) -> Iterator[tuple[str, str]]:
         page = browser.new_page()
         page.goto(file.as_uri())
         yield "Lines of code", page.inner_text(".figures div:has-text('lines in') dd")
-        page.click("#start .more a")
+        page.click("#tabs a[href*=functions]")
         yield "Functions", page.inner_text("#ranking h2").split()[0]
         chunks = page.locator("script[data-files]").evaluate_all("all => all.map(each => each.dataset.files)")
         yield "Files with source", f"{len(' '.join(chunks).split()):,}"

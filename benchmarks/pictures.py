@@ -39,7 +39,7 @@ def main() -> None:
     clone, folder = map(Path, sys.argv[1:])
     with checkout(clone) as root, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1280, "height": 790})
+        page = browser.new_page(viewport={"width": 1280, "height": 900})
         page.set_content(as_terminal(output_of(root, "scan", "--top", "4").partition("\n\n\x1b[1mFindings")[0]))
         page.locator("pre").screenshot(path=folder / "table.png")
         git(root, "remote", "add", "origin", f"/{clone.name.rpartition('+')[2]}")  # the page takes its name from that

@@ -39,13 +39,11 @@ def cause_of(
         while commit and len(commit.parents) > 1 and not pull_request_text(commit.message):
             commit = commits.get(_main_step(commit.parents[0], touching(*commit.parents[:2]), progress))
         # A new function may have got its name, or its code, from a commit that only renamed, moved or split another.
-        if not commit or (
-            not run.before and _added_complexity(opened, reader, commit, run.versions[0].path) < run.after / 2
-        ):
+        path = run.versions[0].path
+        if not commit or (not run.before and _added_complexity(opened, reader, commit, path) < run.after / 2):
             return len(on_main_line), None
-    return len(on_main_line), Fix(
-        commit.hash, commit.time, subject_of(pull_request_text(commit.message) or commit.message)
-    )
+    subject = subject_of(pull_request_text(commit.message) or commit.message)
+    return len(on_main_line), Fix(commit.hash, commit.time, subject)
 
 
 def _main_step(start: str, candidates: Sequence[str], progress: Callable[[str], float]) -> str:

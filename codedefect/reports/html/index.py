@@ -8,7 +8,7 @@ from codedefect import __version__
 from codedefect.base.wording import counted, listed
 from codedefect.records.review import Review
 from codedefect.records.rules import Rule
-from codedefect.records.scan import Finding, Scan
+from codedefect.records.scan import Finding, Scan, failure_errors
 from codedefect.records.trend import Trend
 from codedefect.records.unit import Unit
 from codedefect.reports import View, copies, phrases, printable, review, rule_help, trend_text
@@ -116,7 +116,7 @@ def _trend(trend: Trend) -> dict[str, Any]:
     return {
         "headline": trend_text.headline(trend),
         "key": trend_text.key(trend),
-        "notes": trend.notes,
+        "notes": [*trend.notes, *failure_errors(trend.skipped)],
         "quarters": [quarter.name for quarter in trend.quarters],
         "columns": [{"title": x.title, "values": x.values, "cells": x.cells} for x in trend_text.columns(trend)],
         "functions": {
