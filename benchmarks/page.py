@@ -2,7 +2,7 @@
 
 python benchmarks/page.py CLONES/helm+helm CLONES/apache+hadoop ...
 
-An answer is timed from the event to the frame that shows it.
+An answer is timed from the event to the frame that shows it. After a zoom, that is the frame with the map.
 """
 
 import shutil

@@ -123,6 +123,7 @@ def tile(page, name):
 
 
 def names(page, card):
+    page.wait_for_selector(f"#{card}")
     return page.locator(f"#{card} td:first-child > a").all_text_contents()
 
 
@@ -322,7 +323,7 @@ def test_a_narrow_screen_has_no_tiny_clipped_or_covered_text(visit, written):
     }).map(element => element.outerHTML.slice(0, 80))"""
     for address in *(f"view={name}" for name in VIEWS), f"file={LONG_FILE}", "file=src/place.py&finding=1":
         page.evaluate("to => new Promise(done => { onhashchange = done; location.hash = to; })", address)
-        page.wait_for_selector(".pane" if "file=" in address else "main h2")
+        page.wait_for_selector(".pane" if "file=" in address else "main table, #trend, #terms")
         assert page.evaluate(faults) == [], address
         assert page.evaluate("document.documentElement.scrollWidth") <= 390, address
 

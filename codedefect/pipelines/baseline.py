@@ -16,7 +16,7 @@ from codedefect.pipelines.accepting import accepted_by, is_about_code
 from codedefect.pipelines.checking import assemble_scan
 from codedefect.pipelines.comparing import entries_at, old_entries, read_versions
 from codedefect.pipelines.copies import copies_in_scan, index_project, suspects_of_change
-from codedefect.pipelines.covering import score_with_coverage
+from codedefect.pipelines.covering import cover
 from codedefect.pipelines.knowing import authors_in_scan
 from codedefect.pipelines.open_project import OpenProject
 from codedefect.pipelines.reviewing import read_diffs
@@ -36,7 +36,7 @@ def renew_baseline(opened: OpenProject, again: bool = False) -> tuple[Scan, list
     marked as renewed even if nothing else about them changes.
     """
     earlier = _earlier_entries(opened)
-    scored = score_with_coverage(opened, WORK_TREE)
+    scored = cover(opened, score_revision(opened, WORK_TREE), WORK_TREE)
     findings = check_files(scored.files, opened.config) + _copies(opened, scored) + authors_in_scan(opened, scored)
     scan = assemble_scan(opened, scored, findings, None, {})
     gone = deleted_files(opened.project, filter(opened.project.covers, {entry.path for entry in earlier}))

@@ -1,29 +1,32 @@
 """The stage of a scan that reads the coverage reports, and adds what they say to the scored files."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 
 from codedefect.base.wording import listed
 from codedefect.coverage.weighing import statements_run, with_coverage
 from codedefect.pipelines.coverage_reports import LineStates, read_line_states
 from codedefect.pipelines.open_project import OpenProject
-from codedefect.pipelines.scoring import ScoredFiles, score_revision
+from codedefect.pipelines.scoring import ScoredFiles
 from codedefect.records.review import Review, Spot
 from codedefect.records.scan import ScoredFile
 from codedefect.workers.background import in_background
 from codedefect.workspace.revisions import Revision
 
 
-def score_with_coverage(opened: OpenProject, revision: Revision) -> ScoredFiles:
-    """Score the project's targets, while a second process reads the coverage reports."""
+@contextmanager
+def reading_coverage(opened: OpenProject, revision: Revision) -> Iterator[Callable[[ScoredFiles], ScoredFiles]]:
+    """Read the reports in a second process, and provide a function that adds them to all the scored targets."""
     if not opened.config.has_coverage:
-        return score_revision(opened, revision)
+        yield lambda scored: scored
+        return
     with in_background(partial(read_line_states, opened, revision), opened.jobs) as line_states:
-        return _covered(score_revision(opened, revision), line_states())
+        yield lambda scored: _covered(scored, line_states())
 
 
 def cover(opened: OpenProject, scored: ScoredFiles, revision: Revision) -> ScoredFiles:
-    """Return a few scored files with their coverage."""
+    """Return the scored files with their coverage."""
     if not opened.config.has_coverage:
         return scored
     return _covered(scored, read_line_states(opened, revision, [task.entry for task in scored.tasks]))

@@ -7,8 +7,9 @@ import { highlighted } from "./highlight.js";
 
 const STEPS_PER_HALVING = 3;
 const LINE_HEIGHT = 20;
-/** The lines of a long file are drawn in blocks, as they come near the view. */
-const [BLOCK_LINES, LONG_FILE] = [100, 1500];
+/** Lines are drawn in blocks, as they come near the view. Unless the file is long, the rest follow, so that the
+ * browser's own search finds them. */
+const [BLOCK_LINES, LONG_FILE, PAUSE] = [100, 3000, 50];
 
 /** @param {Report} report @param {Unit} unit @param {[number, number]} [marked] the lines to show, if not the hottest */
 export function listingCard(report, unit, marked) {
@@ -61,18 +62,23 @@ function showListing(box, report, unit, listing, marked) {
     pane,
   );
 
-  for (let first = 0; first < lines.length; first += BLOCK_LINES) {
+  const blocks = Array.from({ length: Math.ceil(lines.length / BLOCK_LINES) }, (_, number) => {
+    const first = number * BLOCK_LINES;
     const own = lines.slice(first, first + BLOCK_LINES);
     const block = pane.appendChild(plain("div.block"));
     block.style.height = `${own.length * LINE_HEIGHT}px`;
-    const draw = () =>
-      fill(
-        block,
-        own.map((pieces, number) => drawLine(first + number + 1, pieces)),
-      );
-    if (lines.length <= LONG_FILE) draw();
-    else whenNear(block, pane, draw);
-  }
+    const draw = () => {
+      if (!block.hasChildNodes()) block.append(...own.map((pieces, offset) => drawLine(first + offset + 1, pieces)));
+    };
+    if (Math.abs(first + BLOCK_LINES / 2 - (marked?.[0] ?? hottest)) <= BLOCK_LINES) draw();
+    whenNear(block, pane, draw);
+    return draw;
+  });
+  const drawRest = () => {
+    blocks.shift()?.();
+    if (blocks.length && pane.isConnected) setTimeout(drawRest, PAUSE);
+  };
+  if (lines.length <= LONG_FILE) setTimeout(drawRest, PAUSE);
   if (marked && marked[0] > lines.length) {
     pane.before(
       plain("p.message", `This version of the file has only ${lines.length} lines, and no line ${marked[0]}.`),

@@ -3,7 +3,7 @@
 import { link, stateOf } from "./address.js";
 import { folderLink, placeOf, reasonsOf, riskBadge, sumColumns, unitColumns } from "./columns.js";
 import { mainFolders } from "./data.js";
-import { breakable, card, element, figures, pathLine, plain, withShortPaths } from "./dom.js";
+import { breakable, card, element, figures, fill, pathLine, plain, withShortPaths } from "./dom.js";
 import { findingState, findingsIn } from "./findings.js";
 import { mapCard } from "./map.js";
 import { listedFiles, listedFunctions } from "./rankings.js";
@@ -11,6 +11,7 @@ import { table } from "./table.js";
 import { amount, counted, percent, sum, whole } from "./wording.js";
 
 const [FEW_PLACES, FEW_ROWS, MAX_FOLDERS] = [5, 10, 30];
+const FRAME = 16; // milliseconds
 
 /** @param {Context} context */
 export function overview(context) {
@@ -33,9 +34,17 @@ export function overview(context) {
         ),
     ),
     plain("div.beside-map", startingPoints(context), mapCard(context)),
-    riskiestFiles(context),
-    subfolders(context),
+    belowTheMap(() => [riskiestFiles(context), subfolders(context)]),
   ];
+}
+
+/** The map is painted first, so that a zoom answers at once. Back needs the whole page, to scroll to where it was.
+ * @param {() => Child} build */
+function belowTheMap(build) {
+  const holder = plain("div.stack");
+  if (history.state?.scroll) fill(holder, build());
+  else requestAnimationFrame(() => setTimeout(() => fill(holder, build()), FRAME));
+  return holder;
 }
 
 /** @param {Report} report @param {string} sentence */
