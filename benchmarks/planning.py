@@ -10,6 +10,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from itertools import count
 from pathlib import Path
+from statistics import median
 
 from harness import checkout, cold, scan, seconds
 
@@ -58,10 +59,12 @@ def figures(root: Path) -> Iterator[tuple[str, float]]:
     for file in scan(root)["files"]:
         texts = (text.strip() for text in (root / file["path"]).read_bytes().splitlines())
         lines[file["path"]] = [number for number, text in enumerate(texts, 1) if text[:1].isalpha()]
-    yield "`scan`, warm", (warm := min(seconds(root, _SCAN) for _ in range(_ROUNDS)))
+    yield "`scan`, warm", median(seconds(root, _SCAN) for _ in range(_ROUNDS))
     for name, text in reports(lines):
         (file := root.with_name("report")).write_text(text, "utf-8")
-        yield f"Added by {name}", min(seconds(root, [*_SCAN, "--coverage", str(file)]) for _ in range(_ROUNDS)) - warm
+        covered = [*_SCAN, "--coverage", str(file)]
+        # A machine's speed drifts, so each run is compared with one right after it.
+        yield f"Added by {name}", median(seconds(root, covered) - seconds(root, _SCAN) for _ in range(_ROUNDS))
 
 
 def main() -> None:

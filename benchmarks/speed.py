@@ -92,7 +92,7 @@ def all_timers(subject: Subject) -> dict[str, Timer]:
         "`explain`, cold": subject.cold("codedefect", "explain", subject.riskiest),
         "`scan --no-classify`, cold": subject.cold(*SCAN, "--no-classify"),
         "`scan`, cold": subject.cold(*SCAN),
-        **{f"`scan` as {name}": subject.warm(*SCAN, "--format", name) for name in FORMATS},
+        **{f"`scan` as {name}": subject.warm(*SCAN, "--format", name) for name in FORMATS if name != "html"},
         "`baseline`": subject.warm("codedefect", "baseline", "--baseline", ".git/baseline.json"),
         "`explain`": subject.warm("codedefect", "explain", subject.riskiest),
     }

@@ -54,15 +54,13 @@ def scan(
     group_by: Literal["folder", "owner"] | None,
     diff: str | None,
     staged: bool,
-    no_classify: bool,
-    no_source: bool,
-    no_trend: bool,
     **given: Any,
 ) -> None:
     """Rank files and functions by their chance of a bug fix within 12 months.
 
     Exits with 0, with 1 if --fail-on is met, or with 2 if the run itself failed.
     """
+    no_classify, no_source, no_trend = map(given.pop, ("no_classify", "no_source", "no_trend"))
     if diff is not None and staged:
         raise RunError("--diff and --staged each name a change; give one of them")
     if not (is_page := format_name == "html") and (no_source or no_trend):
